@@ -1,0 +1,1 @@
+"""Grades machine-learning coursework, and names each mistake and its line."""

@@ -1,0 +1,32 @@
+"""The `grader` command."""
+
+import importlib
+import sys
+
+import typer
+
+from grader.errors import GraderError
+
+# Each command is the function `command` in the module of its name, which imports its work lazily to start fast.
+COMMANDS = [
+]
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback(help="Grade machine-learning coursework, and name each mistake and its line.")(lambda: None)
+    for name in COMMANDS:
+        app.command(name)(importlib.import_module(f"grader.cli.{name}").command)
+    return app
+
+
+def main() -> None:
+    try:
+        build_app()()
+    except (GraderError, OSError) as error:
+        print(f"grader: {error}", file=sys.stderr)
+        sys.exit(2)
+    except Exception as error:
+        sys.excepthook(type(error), error, error.__traceback__)
+        print("grader: this is a fault of the grader, not of a submission.", file=sys.stderr)
+        sys.exit(3)
