@@ -1,0 +1,76 @@
+"""The teacher's page about a whole class."""
+
+from base64 import b64encode
+from collections import Counter
+from functools import cache, partial
+from hashlib import sha256
+from statistics import mean, median
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from grader.feedback import tally
+from grader.feedback.report import MARKS, lost_points, points_text, state_of, task_title
+from grader.feedback.templating import asset, render
+from grader.feedback.text import visible
+from grader.feedback.words import Words
+from grader.model import Outline, Result
+
+FIRST_ROWS = 200  # the browser lays out no more until it is asked to
+
+
+def class_page(results: list[Result], outline: Outline, notices: list[str]) -> str:
+    """The page links to `reports/<student>.html`. It may show repairs, so it is not for students."""
+    words = Words(Counter(result.lang for result in results).most_common(1)[0][0] if results else "en", outline)
+    results = sorted(results, key=lambda result: result.student.casefold())
+    scored = tally.fairly_scored(results)
+    scores = [result.score for result in scored]
+    present = {task.id for result in results for task in result.tasks}
+    columns = [task.id for task in outline.tasks if task.id in present]
+    points = partial(points_text, words=words)
+
+    # A class has few distinct cells, and each student is linked many times.
+    @cache
+    def cell(state: str, score: float | None, max_score: float) -> Markup:
+        partial_score = points(score) if score and score < max_score else ""
+        value = -1 if score is None else score
+        return Markup('<td class="{}" data-value="{:g}">{}{}</td>').format(state, value, MARKS[state], partial_score)
+
+    def cells(result: Result) -> Markup:
+        tasks = [] if result.unreadable else result.tasks
+        by_id = {task.id: cell(state_of(task), task.score, task.max_score) for task in tasks}
+        return Markup("".join(by_id.get(column, '<td data-value="-1"></td>') for column in columns))
+
+    return render(
+        "class.html",
+        words=words,
+        title=words.get("title", outline.name),
+        results=results,
+        notices=notices,
+        scored=scored,
+        averages={"class.median": median(scores), "class.mean": mean(scores)} if scores else {},
+        max_score=max((result.max_score for result in results), default=0.0),
+        bins=tally.distribution(scored),
+        rates=tally.pass_rates(results, outline),
+        mistakes=tally.mistakes(results),
+        unmarked=tally.waiting(results, "manual"),
+        ungraded=tally.waiting(results, "ungraded"),
+        unreadable=[result for result in results if result.unreadable],
+        columns=columns,
+        first_rows=FIRST_ROWS,
+        script_hash=b64encode(sha256(asset("class.js").encode()).digest()).decode(),
+        cells=cells,
+        codes=_codes,
+        link=cache(_link),
+        points=points,
+        task_title=partial(task_title, words=words),
+    )
+
+
+def _link(student: str) -> Markup:
+    address = quote(student, safe="", errors="surrogateescape")
+    return Markup('<a dir="auto" href="reports/{}.html">{}</a>').format(address, visible(student))
+
+
+def _codes(result: Result) -> str:
+    return " ".join(finding.code for task in result.tasks if lost_points(task) for finding in task.findings)
