@@ -1,0 +1,1 @@
+"""A whole class: intake from a learning system, the batch, the store, review and export."""

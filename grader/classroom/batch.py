@@ -1,0 +1,187 @@
+"""Grade a class into a folder, running only what the folder does not know yet."""
+
+import hashlib
+import secrets
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.classroom import executors, worker
+from grader.classroom.files import close_zips
+from grader.classroom.gradebook import Gradebook, ungraded
+from grader.classroom.handin import HandIn, listing
+from grader.classroom.intake import take_in
+from grader.classroom.people import read_roster
+from grader.classroom.publish import Move, Publisher
+from grader.classroom.scheme import Scheme, load_scheme
+from grader.classroom.store import FORMAT, Course, Record, Store
+from grader.errors import GraderError
+from grader.model import Outline, Result, TaskResult
+from grader.settings import Settings
+
+Progress = Callable[[int, int], None]  # told how many are done, of how many
+
+
+@dataclass
+class GradedClass:
+    folder: Path
+    outline: Outline
+    results: list[Result]  # without pictures, excerpts and tracebacks, which are in results/<student>.json
+    notices: list[str]
+    graded: list[str]  # the students whose files were run this time
+    moves: list[Move]
+
+    @property
+    def page(self) -> Path:
+        return self.folder / "index.html"
+
+    @property
+    def ungraded(self) -> list[str]:
+        return [result.student for result in self.results if result.with_status("ungraded")]
+
+
+def grade_class(
+    exercise: str | Path,
+    paths: Iterable[str | Path],
+    out: str | Path,
+    *,
+    settings: Settings = Settings(),  # noqa: B008 (it is frozen)
+    jobs: int | None = None,
+    course: Path | None = None,
+    roster: Path | None = None,
+    scheduler: str | None = None,
+    progress: Progress = lambda done, total: None,
+) -> GradedClass:
+    """Grade files, folders and zips. `out` remembers the course file and the roster for later runs."""
+    store = Store(Path(out))
+    name = str(Path(exercise).resolve()) if Path(exercise).is_dir() and not _is_bare_name(exercise) else str(exercise)
+    told = _course_for(store, name, settings, course, roster)
+    names = {name for task in told.outline.tasks for name in task.names}
+    ours = [Path(path) for path in (out, told.scheme_file, roster) if path]
+    try:
+        hand_ins, told.notices = take_in(map(Path, paths), names, ignored=ours)
+        if not hand_ins:
+            raise GraderError("No submission was found in the paths given.")
+        with store.locked():
+            store.sweep()
+            _agree_with_earlier_run(store, told)
+            setup = worker.Setup(name, replace(settings, secret=told.scheme.secret or told.secret), told.scheme.data)
+            return _Batch(Gradebook(store, told), setup, hand_ins).run(jobs, scheduler, progress)
+    finally:
+        close_zips()
+
+
+def _is_bare_name(exercise: str | Path) -> bool:
+    """Such a name may be a bundled exercise's, even where a folder of submissions shares it."""
+    return isinstance(exercise, str) and Path(exercise).name == exercise
+
+
+def _course_for(store: Store, exercise: str, settings: Settings, course: Path | None, roster: Path | None) -> Course:
+    earlier = store.course()
+    if course is None and earlier and earlier.scheme_file:
+        course = Path(earlier.scheme_file)
+        if not course.exists():
+            raise GraderError(f"{store.folder} was graded with {course}, which is gone. Name it again with --course.")
+    scheme = load_scheme(course) if course else Scheme()
+    outline = worker.open_exercise(exercise, scheme.data).outline
+    scheme.check(outline)
+    return Course(
+        format=FORMAT,
+        outline=outline,
+        lang=settings.lang,
+        secret=settings.secret or "",
+        scheme=scheme,
+        scheme_file=str(course.resolve()) if course else None,
+        roster=read_roster(roster) if roster else earlier.roster if earlier else [],
+    )
+
+
+def _agree_with_earlier_run(store: Store, told: Course) -> None:
+    earlier = store.course()
+    if earlier and earlier.outline.name != told.outline.name:
+        raise GraderError(f"{store.folder} holds the marks of {earlier.outline.name}. Choose another folder.")
+    told.secret = told.secret or (earlier.secret if earlier else secrets.token_hex(16))
+
+
+class _Batch:
+    def __init__(self, book: Gradebook, setup: worker.Setup, hand_ins: list[HandIn]) -> None:
+        self.book, self.setup = book, setup
+        self.hand_ins = {hand_in.student: hand_in for hand_in in hand_ins}
+        deciding = setup.settings.limits, setup.settings.search, setup.settings.secret, setup.data
+        self.settings_hash = hashlib.sha256(msgspec.json.encode(deciding, order="sorted")).hexdigest()
+
+    def run(self, jobs: int | None, scheduler: str | None, progress: Progress) -> GradedClass:
+        book, course = self.book, self.book.course
+        book.expect({student: hand_in.account for student, hand_in in self.hand_ins.items()})
+        if kept := sorted(set(book.records) - set(self.hand_ins)):
+            course.notices.append(f"Kept from earlier runs, and not among these files: {listing(kept)}.")
+        book.store.save_course(course)
+        publisher = Publisher(book)
+        due = self._record_what_needs_no_kernel()
+        if due:
+            progress(0, len(due))
+            with closing(self._outcomes(due, jobs, scheduler)) as outcomes:
+                for done, (student, outcome) in enumerate(outcomes, 1):
+                    self._save(self.hand_ins[student], outcome)
+                    publisher.publish_students([student])
+                    progress(done, len(due))
+        publisher.publish_students(sorted(set(book.records) - set(due)))
+        results = book.results()
+        publisher.publish_class(results)
+        book.store.save_course(replace(course, finished=True))
+        return GradedClass(book.store.folder, book.outline, results, book.notices(), due, sorted(publisher.moves))
+
+    def _record_what_needs_no_kernel(self) -> list[str]:
+        """Returns the students who do need one."""
+        due = []
+        for student, hand_in in self.hand_ins.items():
+            known = self.book.records.get(student)
+            if not hand_in.candidates:
+                self._save(hand_in, self._refused(hand_in))
+            elif known is None or not self._still_holds(known, hand_in):
+                due.append(student)
+            elif known.account != hand_in.account:  # the same files, uploaded again
+                self.book.save(replace(self.book.store.record(student) or known, account=hand_in.account))
+        return due
+
+    def _still_holds(self, record: Record, hand_in: HandIn) -> bool:
+        now = hand_in.digest, self.book.outline.fingerprint, self.settings_hash
+        return (record.submission, record.exercise, record.settings) == now and not record.result.with_status(
+            "ungraded"
+        )
+
+    def _outcomes(self, students: list[str], count: int | None, scheduler: str | None) -> executors.Outcomes:
+        jobs = (
+            worker.Job(self.setup, one.student, {file.name: file.read() for file in one.files}, one.candidates)
+            for one in map(self.hand_ins.__getitem__, students)
+        )
+        if scheduler:
+            return executors.on_cluster(jobs, scheduler)
+        count = min(count or executors.cores(), len(students))
+        return executors.in_workers(jobs, count) if count > 1 else executors.in_this_process(jobs)
+
+    def _refused(self, hand_in: HandIn) -> Result:
+        outline = self.book.course.outline
+        tasks = [TaskResult(id=task.id, status="missing", score=0.0, max_score=task.points) for task in outline.tasks]
+        return Result(exercise=outline.name, student=hand_in.student, unreadable=hand_in.refusal, tasks=tasks).add_up()
+
+    def _save(self, hand_in: HandIn, outcome: Result | str) -> None:
+        outline, fault = self.book.course.outline, None
+        if isinstance(outcome, str):
+            tasks = [ungraded(task.id, task.points) for task in outline.tasks]
+            fault, outcome = outcome, Result(exercise=outline.name, student=hand_in.student, tasks=tasks).add_up()
+        record = Record(
+            format=FORMAT,
+            submission=hand_in.digest,
+            exercise=outline.fingerprint,
+            settings=self.settings_hash,
+            account=hand_in.account,
+            candidates=hand_in.candidates,
+            fault=fault,
+            result=outcome,
+        )
+        self.book.save(record)

@@ -1,0 +1,160 @@
+"""Tell whose each file is, in whatever a teacher points at. docs/classroom.md gives the rules."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+
+from grader.classroom.files import CLASS_ZIP, STUDENT_ZIP, File, RefusedZip, file_at, fit_name, list_folder, list_zip
+from grader.classroom.handin import CODE, HandIn, answers_among, listing, stem_of, without_wrapper
+from grader.classroom.lms import Account, read_names, without_counter
+from grader.errors import GraderError
+
+LONGEST_NAME_BYTES = 200
+
+
+def take_in(
+    paths: Iterable[Path], names: Collection[str], ignored: Iterable[Path] = ()
+) -> tuple[list[HandIn], list[str]]:
+    """Each student's hand-in, and notices of whatever will not be graded. `names` are those the exercise asks for."""
+    intake = _Intake(names, {path.resolve() for path in ignored})
+    found = list(intake.in_paths(paths))
+    for hand_in in found:
+        hand_in.student = hand_in.student.encode()[:LONGEST_NAME_BYTES].decode(errors="ignore")
+        hand_in.prepare(names)
+    hand_ins = _told_apart(_latest_attempts(found))
+    hand_ins.sort(key=lambda hand_in: hand_in.student)
+    return hand_ins, intake.notices + [f"{one.student}: {notice}" for one in hand_ins for notice in one.notices]
+
+
+class _Intake:
+    def __init__(self, names: Collection[str], ignored: set[Path]) -> None:
+        self.names, self.ignored = names, ignored
+        self.notices: list[str] = []
+
+    def in_paths(self, paths: Iterable[Path]) -> Iterator[HandIn]:
+        loose: dict[Path, list[File]] = defaultdict(list)
+        for given in dict.fromkeys(path.absolute() for path in paths):
+            path, name = given.resolve(), fit_name(given.name)
+            if not path.exists():
+                raise GraderError(f"{given} does not exist.")
+            if path in self.ignored:
+                continue
+            if path.is_dir():
+                files = list(list_folder(path, self.ignored))
+                if name in read_names([name]) or ((path / ".git").exists() and not self.is_class(files)):
+                    loose[given.parent] += [file.at(name, *file.parts) for file in files]
+                else:
+                    yield from self.in_class(files, fit_name(path.name))
+                continue
+            file = file_at(path, name)
+            files = list_zip(file, CLASS_ZIP) if file.suffix == ".zip" and not read_names([name]) else []
+            if self.is_class(files):
+                yield from self.in_class(files, stem_of(name))
+            else:
+                loose[given.parent].append(file)
+        for folder, files in loose.items():
+            yield from self.by_student(files, fit_name(folder.name))
+
+    def is_class(self, files: list[File]) -> bool:
+        """Whether these are several students' files, and not one's."""
+        if any(read_names({file.parts[0] for file in level if file.parts}) for level in (files, _below(files))):
+            return True
+        notebooks = [file for file in files if file.suffix in (".ipynb", ".zip")]
+        return len(notebooks or answers_among([file for file in files if file.suffix == ".py"], self.names)) > 1
+
+    def in_class(self, files: list[File], origin: str) -> Iterator[HandIn]:
+        """Go down into a folder or zip that holds the whole class, if there is one."""
+        holders = {file.parts[0] for file in files if len(file.parts) > 1 or file.suffix in (*CODE, ".zip")}
+        if len(holders) == 1 and not read_names(holders):
+            inside = [file for file in files if file.parts[0] in holders]
+            inside = _below(inside) or self.in_lone_zip(inside[0])
+            if self.is_class(inside):
+                if others := [file.name for file in files if file.parts[0] not in holders]:
+                    self.notices.append(f"{listing(others)} not graded: the class is in {min(holders)}.")
+                yield from self.in_class(inside, min(holders))
+                return
+        if not files:
+            self.notices.append(f"{origin} holds no files.")
+        yield from self.by_student(files, origin)
+
+    @staticmethod
+    def in_lone_zip(file: File) -> list[File]:
+        if file.suffix != ".zip" or file.link:
+            return []
+        try:
+            return list_zip(file, STUDENT_ZIP if file.members else CLASS_ZIP)
+        except RefusedZip:
+            return []  # it is taken for a student's zip, whose row gives the reason
+
+    def by_student(self, files: list[File], origin: str) -> Iterator[HandIn]:
+        named = read_names({file.parts[0] for file in files})
+        plain: dict[str, list[File]] = defaultdict(list)
+        uploads: dict[tuple[str, str], list[tuple[Account, File]]] = defaultdict(list)
+        for file in files:
+            top, *below = file.parts
+            if top in named:
+                account, own_name = named[top]
+                parts = [own_name, *below] if own_name.strip(".") else below or [top]
+                uploads[account.system, account.id].append((account, file.at(*parts)))
+            else:
+                plain[top if below else stem_of(top)].append(file)
+        for student, own in plain.items():
+            yield HandIn(student, without_wrapper(own), origin=origin)
+        for own_uploads in uploads.values():
+            yield _from_uploads(own_uploads, origin)
+
+
+def _below(files: list[File]) -> list[File]:
+    return [file.at(*file.parts[1:]) for file in files if len(file.parts) > 1]
+
+
+def _from_uploads(uploads: list[tuple[Account, File]], origin: str) -> HandIn:
+    uploads.sort(key=lambda upload: upload[0].attachment)
+    account = uploads[-1][0]
+    hand_in = HandIn(f"{account.name}_{account.id}", [], account, origin)
+    kept: dict[str, File] = {}
+    for _, file in uploads:
+        name = without_counter(file.name) if account.system == "canvas" else file.name
+        if file.suffix not in (*CODE, ".zip"):
+            kept[file.name] = file  # data-1.csv may be its true name
+        elif name in kept:
+            hand_in.notices.append(f"{name} was handed in more than once; the later one, {file.name}, is graded.")
+        kept[name] = file.at(*name.split("/"))
+    hand_in.files = without_wrapper(list(kept.values()))
+    return hand_in
+
+
+def _latest_attempts(hand_ins: list[HandIn]) -> list[HandIn]:
+    """One account in several downloads is one student, whose latest attempt counts, whole."""
+    attempts = defaultdict(list)
+    for order, one in enumerate(hand_ins):
+        if one.account:
+            modified = max((file.modified for file in one.files), default=0)
+            attempts[one.account.system, one.account.id].append((one.account.attachment, modified, order))
+    latest = []
+    for found in attempts.values():
+        *earlier, last = (hand_ins[order] for *_, order in sorted(found))
+        if origins := [one.origin for one in earlier if one.digest != last.digest]:
+            last.notices.append(
+                f"handed in more than once; the attempt in {last.origin} counts, not {listing(origins)}."
+            )
+        latest.append(last)
+    return latest + [one for one in hand_ins if not one.account]
+
+
+def _told_apart(hand_ins: list[HandIn]) -> list[HandIn]:
+    """Without an account, two hand-ins of one name may be two people. Case is no difference on every system."""
+    namesakes = defaultdict(list)
+    for one in hand_ins:
+        namesakes[one.student.casefold()].append(one)
+    taken = {name for name, found in namesakes.items() if len(found) == 1}
+    for found in namesakes.values():
+        for one in found if len(found) > 1 else []:
+            one.notices.append(f"{len(found)} hand-ins are called {one.student}; each is graded as its own student.")
+            base = one.student = f"{one.origin[:12]}-{one.student}"
+            count = 1
+            while one.student.casefold() in taken:
+                count += 1
+                one.student = f"{base}-{count}"
+            taken.add(one.student.casefold())
+    return hand_ins

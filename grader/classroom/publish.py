@@ -1,0 +1,90 @@
+"""Write the files that people read, each only when it would change."""
+
+import csv
+import hashlib
+import io
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+import grader.feedback
+from grader.classroom.gradebook import Gradebook
+from grader.feedback.overview import class_page
+from grader.feedback.page import report_page
+from grader.model import Result
+from grader.tables import as_text
+
+
+class Move(NamedTuple):
+    student: str
+    before: float
+    after: float
+
+
+class Publisher:
+    """Use it under the store's lock."""
+
+    def __init__(self, book: Gradebook) -> None:
+        self.book, self.store, self.folder = book, book.store, book.store.folder
+        self.moves: list[Move] = []
+        self._drop_reports_of_another_look()
+
+    def report_file(self, student: str) -> Path:
+        return self.folder / "reports" / f"{student}.html"
+
+    def publish_students(self, students: Iterable[str]) -> None:
+        for student in students:
+            result = self.book.full_result(student)
+            report, record = self.report_file(student), self.folder / "results" / f"{student}.json"
+            content, before = msgspec.json.encode(result), _content(record)
+            if content != before:
+                # Gone first, so that a report that exists always agrees with its result.
+                report.unlink(missing_ok=True)
+                self.store.write(record, content)
+                self._note_move(before, result)
+            if not report.exists():
+                self.store.write(report, report_page(result, self.book.outline).encode())
+
+    def publish_class(self, results: list[Result]) -> None:
+        self._update(self.folder / "grades.csv", self._grades(results))
+        self._update(self.folder / "index.html", class_page(results, self.book.outline, self.book.notices()).encode())
+
+    def _grades(self, results: list[Result]) -> bytes:
+        text = io.StringIO(newline="")
+        writer = csv.writer(text)
+        writer.writerow(["student", *(task.id for task in self.book.outline.tasks), "score", "max_score", "total"])
+        for result in results:
+            score = None if result.with_status("ungraded") else result.score
+            total = [score, result.max_score, "complete" if result.complete else "incomplete"]
+            writer.writerow([as_text(result.student), *(task.score for task in result.tasks), *total])
+        return text.getvalue().encode()
+
+    def _update(self, path: Path, content: bytes) -> None:
+        if content != _content(path):
+            self.store.write(path, content)
+
+    def _note_move(self, content: bytes, result: Result) -> None:
+        try:
+            before = msgspec.json.decode(content, type=Result)
+        except msgspec.DecodeError:
+            return
+        if before.score != result.score:
+            self.moves.append(Move(result.student, before.score, result.score))
+
+    def _drop_reports_of_another_look(self) -> None:
+        """A report also depends on the exercise's words and on the renderer."""
+        look = hashlib.sha256(msgspec.json.encode(self.book.outline, order="sorted"))
+        for path in sorted(Path(grader.feedback.__file__).parent.rglob("*")):
+            if path.is_file() and path.suffix != ".pyc":
+                look.update(path.read_bytes())
+        stamp = self.store.root / "look"
+        if _content(stamp) != look.hexdigest().encode():
+            for student in self.book.records:
+                self.report_file(student).unlink(missing_ok=True)
+            self.store.write(stamp, look.hexdigest().encode())
+
+
+def _content(path: Path) -> bytes:
+    return path.read_bytes() if path.exists() else b""

@@ -1,0 +1,94 @@
+"""The grade sheets of Canvas and Moodle: where each student's mark goes, and out of how much."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.classroom.people import MOODLE_ID, Person, people_in
+from grader.errors import GraderError
+from grader.tables import Row, Table, fold, read_table
+
+MOODLE_GRADE = ("Grade", "Calificación", "Valutazione")
+MOODLE_MAXIMUM = ("Maximum grade", "Calificación máxima", "Valutazione massima")
+MOODLE_CHANGEABLE = (
+    *("Grade can be changed", "La calificación puede ser cambiada", "La calificación puede cambiarse"),
+    "La valutazione può essere cambiata",
+)
+CANVAS_ASSIGNMENT = re.compile(r"(.*) \((\d+)\)", re.DOTALL)
+CANVAS_EXEMPT = {"ex": "excused", "na": "not assigned this work"}
+
+
+@dataclass
+class Place:
+    person: Person
+    row: Row
+    maximum: float
+    closed: str | None  # why the cell must stay as it is
+
+
+@dataclass
+class Sheet:
+    table: Table
+    column: int
+    places: list[Place]
+    decimal_comma: bool
+
+    def put(self, place: Place, share: float) -> None:
+        text = f"{share * place.maximum:.2f}"
+        place.row[self.column] = text.replace(".", ",") if self.decimal_comma else text
+
+
+def read_moodle(path: Path) -> Sheet:
+    identifiers = set(map(fold, MOODLE_ID))
+    wanted = "Identifier, Identificador or Identificativo, as Moodle's grading worksheet has"
+    table = read_table(path, lambda cells: not identifiers.isdisjoint(cells), wanted)
+    grade, maximum = table.column(*MOODLE_GRADE), table.column(*MOODLE_MAXIMUM)
+    if grade is None or maximum is None:
+        lacking = MOODLE_GRADE if grade is None else MOODLE_MAXIMUM
+        raise GraderError(f"{path} has no column {' or '.join(lacking)}. In Moodle, the grade type must be Point.")
+    changeable = table.column(*MOODLE_CHANGEABLE)
+    places = [
+        Place(person, row, table.number(row, maximum), "locked in Moodle" if fold(row[changeable]) == "no" else None)
+        for row, person in people_in(table)
+        if row[table.column(*MOODLE_ID)]
+    ]
+    return Sheet(table, grade, places, any(_has_decimal_comma(place.row[maximum]) for place in places))
+
+
+def read_canvas(path: Path, column: str | None, titles: list[str]) -> Sheet:
+    """`column` is what the teacher said of the assignment; `titles` are the exercise's, for when they said nothing."""
+    table = read_table(
+        path,
+        lambda cells: "id" in cells and ("student" in cells or "lastname" in cells),
+        "Student and ID, as Canvas's gradebook export has",
+    )
+    grade = _assignment(table, column, titles)
+    possible = [row for row in table.rows if "pointspossible" in map(fold, row.cells)]
+    if not possible:
+        raise GraderError(f'{path} has no row "Points Possible". Export the gradebook from Canvas again.')
+    maximum = table.number(possible[0], grade)
+    if not maximum:
+        raise table.error(possible[0], f'"{table.header[grade]}" is worth 0 points; give it some in Canvas')
+    places = [Place(person, row, maximum, CANVAS_EXEMPT.get(fold(row[grade]))) for row, person in people_in(table)]
+    return Sheet(table, grade, places, _has_decimal_comma(possible[0][grade]))
+
+
+def _assignment(table: Table, column: str | None, titles: list[str]) -> int:
+    headers = enumerate(table.header.cells)
+    found = {index: parts for index, title in headers if (parts := CANVAS_ASSIGNMENT.fullmatch(title.strip()))}
+    if not found:
+        raise GraderError(f"{table.path} has no assignment's column. Publish the assignment, then export again.")
+    wanted = [fold(column)] if column else list(map(fold, titles))
+    fits = [
+        index for index, parts in found.items() if any(fold(part) in wanted for part in (parts[0], *parts.groups()))
+    ]
+    if not column and len(found) == 1:
+        fits = list(found)
+    if len(fits) != 1:
+        choices = ", ".join(f'"{parts[0]}"' for parts in found.values())
+        raise GraderError(f"Say which assignment this is, with --column and its name or number: {choices}.")
+    return fits[0]
+
+
+def _has_decimal_comma(number: str) -> bool:
+    return re.search(r",\d+$", number) is not None

@@ -1,0 +1,134 @@
+"""What a graded folder remembers, under DIR/store. Everything else in DIR is made from it."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+from filelock import FileLock, Timeout
+from msgspec import Struct
+
+from grader.classroom.lms import Account
+from grader.classroom.people import Person
+from grader.classroom.scheme import Scheme
+from grader.errors import GraderError
+from grader.model import Outline, Result
+
+FORMAT = 1
+
+
+class Busy(GraderError):
+    """Another command is at work in the folder."""
+
+
+class Course(Struct, kw_only=True):
+    """What the latest `grade` was told."""
+
+    format: int
+    outline: Outline
+    lang: str
+    secret: str
+    scheme: Scheme
+    scheme_file: str | None = None
+    roster: list[Person] = []
+    notices: list[str] = []
+    finished: bool = False
+
+
+class Record(Struct, kw_only=True):
+    """A result as the grader gave it, with the hashes of all that it depends on."""
+
+    format: int
+    submission: str
+    exercise: str
+    settings: str
+    account: Account | None = None
+    candidates: list[str] = []
+    fault: str | None = None  # why a worker gave no result
+    result: Result
+
+
+class _Versioned(Struct):
+    format: int
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.root = folder / "store"
+        self.course_file = self.root / "course.json"
+        self.marks_file = self.root / "marks.jsonl"
+        self._records = self.root / "graded"
+        self._unfinished = self.root / "unfinished"
+
+    @classmethod
+    def existing(cls, folder: Path) -> "Store":
+        store = cls(folder)
+        if not store.course_file.is_file():
+            raise GraderError(
+                f"{folder} holds no graded class. Name the folder that was given to `grader grade --out`."
+            )
+        return store
+
+    @contextmanager
+    def locked(self, patience: float = 5) -> Iterator[None]:
+        """Every writer holds this. The system releases it when its holder dies."""
+        self.root.mkdir(parents=True, exist_ok=True, mode=0o700)
+        try:
+            lock = FileLock(self.root / "lock").acquire(timeout=patience)
+        except Timeout:
+            raise Busy(f"Another grader command is writing to {self.folder}. Try again when it has ended.") from None
+        with lock:
+            yield
+
+    def sweep(self) -> None:
+        """Remove what a killed run was writing."""
+        shutil.rmtree(self._unfinished, ignore_errors=True)
+
+    def write(self, path: Path, content: bytes, durable: bool = False) -> None:
+        with self.writing(path) as file:
+            file.write(content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+
+    @contextmanager
+    def writing(self, path: Path) -> Iterator[BinaryIO]:
+        """A reader sees the old file or the new one, never a part."""
+        self._unfinished.mkdir(exist_ok=True)
+        path.parent.mkdir(exist_ok=True)
+        draft = self._unfinished / uuid.uuid4().hex
+        with draft.open("wb") as file:
+            yield file
+        draft.replace(path)
+
+    def course(self) -> Course | None:
+        if not self.course_file.exists():
+            return None
+        content = self.course_file.read_bytes()
+        try:
+            if msgspec.json.decode(content, type=_Versioned).format != FORMAT:
+                raise GraderError(f"{self.folder} was written by another version of the grader. Use that version.")
+            return msgspec.json.decode(content, type=Course)
+        except msgspec.DecodeError as error:
+            raise GraderError(f"{self.course_file} is damaged. Delete it and grade again; marks are kept.") from error
+
+    def save_course(self, course: Course) -> None:
+        self.write(self.course_file, msgspec.json.encode(course), durable=True)
+
+    def students(self) -> list[str]:
+        return sorted(path.stem for path in self._records.glob("*.json"))
+
+    def record(self, student: str) -> Record | None:
+        """None also for a damaged one, which the next run makes again."""
+        try:
+            return msgspec.json.decode((self._records / f"{student}.json").read_bytes(), type=Record)
+        except (FileNotFoundError, msgspec.DecodeError):
+            return None
+
+    def save_record(self, record: Record) -> None:
+        self.write(self._records / f"{record.result.student}.json", msgspec.json.encode(record), durable=True)

@@ -1,0 +1,137 @@
+"""Grade one student's files. Every executor calls `grade_job`; run as a program, this serves it over pipes."""
+
+import os
+import pickle
+import queue
+import signal
+import sys
+import tempfile
+import threading
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from grader.model import Result
+from grader.settings import Settings
+
+if TYPE_CHECKING:
+    from grader.exercise import Exercise
+    from grader.grading import Grader
+
+SECONDS_TO_TIDY_UP = 3
+
+
+class Setup(Struct, frozen=True):
+    exercise: str
+    settings: Settings
+    data: dict[str, str] = {}
+
+
+class Job(Struct):
+    """It carries the files themselves, so that a worker needs no sight of the teacher's folders."""
+
+    setup: Setup
+    student: str
+    files: dict[str, bytes]
+    candidates: list[str]
+
+
+def open_exercise(name: str, data: dict[str, str]) -> "Exercise":
+    from grader.exercise import load_exercise
+
+    return load_exercise(name)
+
+
+def open_grader(setup: Setup) -> "Grader":
+    from grader.grading import Grader
+
+    return Grader(open_exercise(setup.exercise, setup.data), setup.settings)
+
+
+class _KeptGrader:
+    """The one grader of this process, warm from job to job."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self._stack = ExitStack()
+        self._kept: tuple[Setup, Grader] | None = None
+
+    def get(self, setup: Setup) -> "Grader":
+        if self._kept is None or self._kept[0] != setup:
+            self.close()
+            self._kept = setup, self._stack.enter_context(open_grader(setup))
+        return self._kept[1]
+
+    def close(self) -> None:
+        with self.lock:
+            self._kept = None
+            self._stack.close()
+
+
+_kept = _KeptGrader()
+
+
+def grade_job(job: Job) -> Result | str:
+    """The result of the best candidate, or a sentence on a fault of ours."""
+    try:
+        with _kept.lock, tempfile.TemporaryDirectory(prefix="grader-") as scratch:
+            for name, content in job.files.items():
+                path = Path(scratch, name)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+            grader, results = _kept.get(job.setup), []
+            for name in job.candidates:
+                path = Path(scratch, name)
+                results.append(grader.grade(path, job.student, path.parent if len(job.files) > 1 else None))
+                results[-1].file = name
+    except Exception as error:
+        release_grader()
+        return f"{type(error).__name__}: {error}"
+    # While one is ungraded, nobody knows which is best.
+    return max(results, key=lambda result: (bool(result.with_status("ungraded")), result.score, _answered(result)))
+
+
+def _answered(result: Result) -> int:
+    return sum(task.answer is not None for task in result.tasks)
+
+
+def release_grader() -> None:
+    _kept.close()
+
+
+def serve() -> None:
+    """Answer jobs until standard input closes, which it also does when the batch is killed."""
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # a stray print must not pass for an answer
+    jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+    busy = threading.Event()
+
+    def listen() -> None:
+        try:
+            while True:
+                job = pickle.load(requests)
+                busy.set()
+                jobs.put(job)
+        except (EOFError, pickle.UnpicklingError):
+            jobs.put(None)
+            if busy.is_set():
+                os.kill(os.getpid(), signal.SIGTERM)
+            time.sleep(SECONDS_TO_TIDY_UP)
+            os._exit(1)
+
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    threading.Thread(target=listen, daemon=True).start()
+    try:
+        while job := jobs.get():
+            answer = pickle.dumps(grade_job(job))
+            busy.clear()
+            answers.write(answer)
+            answers.flush()
+    except BrokenPipeError:
+        pass
+    finally:
+        release_grader()

@@ -1,0 +1,102 @@
+"""`grader grade`: a class, from files, folders or zips."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from grader.cli.options import DEFAULT_LIMITS, CellTimeout, ExerciseName, Language, Memory, Search, Timeout
+from grader.errors import GraderError
+from grader.settings import Limits, Settings
+
+if TYPE_CHECKING:
+    from grader.classroom.batch import GradedClass
+
+MOST_LINES = 20
+
+
+def command(
+    exercise: ExerciseName,
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, folders or zips.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where marks and reports go. A second run resumes.")],
+    jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="How many at once. Default: the cores.")] = None,
+    lang: Annotated[Language | None, typer.Option(help="The students' language. Default: as before, or en.")] = None,
+    course: Annotated[Path | None, typer.Option(metavar="FILE", help="The marking scheme, course.toml.")] = None,
+    roster: Annotated[Path | None, typer.Option(metavar="FILE", help="Who is in the class, as CSV or .xlsx.")] = None,
+    cell_timeout: CellTimeout = DEFAULT_LIMITS.cell_seconds,
+    timeout: Timeout = DEFAULT_LIMITS.total_seconds,
+    memory: Memory = DEFAULT_LIMITS.memory_mb,
+    search: Search = True,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")] = None,
+    no_sandbox: Annotated[bool, typer.Option("--no-sandbox", help="Run students' code without isolation.")] = False,
+) -> None:
+    """Grade a class. Exit 0 whatever the marks; 2: bad call; 3: some task is ungraded."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from grader.classroom.batch import grade_class
+    from grader.classroom.speech import say
+    from grader.classroom.store import Store
+
+    earlier = Store(out).course()
+    settings = Settings(
+        limits=Limits(cell_seconds=float(cell_timeout), total_seconds=float(timeout), memory_mb=memory),
+        lang=lang.value if lang else earlier.lang if earlier else "en",
+        sandbox=not no_sandbox,
+        search=search,
+    )
+    if not no_sandbox and not scheduler:
+        _require_isolation()
+    if not course and not (earlier and earlier.scheme_file) and Path("course.toml").exists():
+        say("course.toml is not used. To use it, add: --course course.toml")
+    console = Console(stderr=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    try:
+        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+            task = bar.add_task("Grading", total=None)
+            graded = grade_class(
+                exercise,
+                paths,
+                out,
+                settings=settings,
+                jobs=jobs,
+                course=course,
+                roster=roster,
+                scheduler=scheduler,
+                progress=lambda done, total: bar.update(task, completed=done, total=total),
+            )
+    except KeyboardInterrupt:
+        say("Stopped. What was graded is kept, and the same command goes on from here.")
+        raise typer.Exit(130) from None
+    for line in _summary(graded):
+        say(line)
+    raise typer.Exit(3 if graded.ungraded else 0)
+
+
+def _require_isolation() -> None:
+    from grader.execution import isolation
+
+    if not isolation().available:
+        raise GraderError(
+            "This machine cannot isolate students' code; `grader doctor` says why."
+            " To let that code read and change whatever you can, add --no-sandbox."
+        )
+
+
+def _summary(graded: "GradedClass") -> list[str]:
+    from grader.classroom.handin import listing
+
+    def capped(lines: list[str], rest: str) -> list[str]:
+        return lines[:MOST_LINES] + ([f"... and {len(lines) - MOST_LINES:,} more {rest}"] if lines[MOST_LINES:] else [])
+
+    results = graded.results
+    unreadable = [f"{result.student}: {result.unreadable.message}" for result in results if result.unreadable]
+    lines = capped(unreadable + graded.notices, "notices, on the class page.")
+    lines += [f"Moved: {move.student} from {move.before:g} to {move.after:g}" for move in graded.moves]
+    run = len(graded.graded)
+    lines.append(f"Students: {len(results):,} ({run:,} run now, {len(results) - run:,} needed no run).")
+    if graded.ungraded:
+        lines.append(f"Left ungraded by a fault of the grader: {listing(graded.ungraded)}. Run again to retry them.")
+    if waiting := sum(task.score is None for result in results for task in result.with_status("manual")):
+        lines.append(f"Written answers to mark: {waiting:,}. Run: grader review {graded.folder}")
+    return [*lines, f"Open {graded.page}"]
