@@ -1,0 +1,81 @@
+"""One kernel's life: take the files, accept the limits, answer requests."""
+
+import errno
+import importlib
+import os
+import socket
+import sys
+import tempfile
+import traceback
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import psutil
+
+from .plan import MB, Plan
+from .wire import Wire
+
+if TYPE_CHECKING:
+    from .jupyter import ObservedKernel
+
+
+def live(plan: Plan, connection: socket.socket, scratch: Path, kernel: "ObservedKernel | None") -> None:
+    """`kernel` is the one that the server built before the fork, if it did."""
+    wire = Wire(connection)
+    try:
+        move_into(scratch)
+        if kernel is None:
+            from .warmup import prepare
+
+            kernel = prepare(plan, scratch / "home")
+        os.environ["MPLCONFIGDIR"] = str(scratch / "home")
+        receive_files(wire)
+        sys.path.append(str(Path.cwd()))
+        importlib.invalidate_caches()
+        if "numpy.random" in sys.modules:
+            sys.modules["numpy.random"].seed()  # or every kernel would draw what the server would have drawn
+        set_limits(plan)
+    except Exception as error:
+        full = isinstance(error, OSError) and error.errno == errno.ENOSPC and plan.sandbox
+        wire.send({"limit": "disk"} if full else {"error": traceback.format_exc()})
+        return
+    with Path(os.devnull).open("r+b") as nowhere:
+        for descriptor in range(3):
+            os.dup2(nowhere.fileno(), descriptor)
+    wire.send({})
+    while True:
+        kernel.answer(wire)
+
+
+def move_into(scratch: Path) -> None:
+    for name in ("work", "home", "tmp"):
+        (scratch / name).mkdir(parents=True, exist_ok=True)
+    os.chdir(scratch / "work")
+    os.environ.update(dict.fromkeys(("HOME", "USERPROFILE"), str(scratch / "home")))
+    os.environ.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch / "tmp")))
+    tempfile.tempdir = None
+
+
+def receive_files(wire: Wire) -> None:
+    files = {Path(name): wire.receive_bytes() for name in wire.receive()}
+    for path, content in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+
+
+def set_limits(plan: Plan) -> None:
+    """The limits that the system enforces at once, as an exception in the cell. A `Ward` watches the totals."""
+    if sys.platform == "win32":
+        return
+    import resource
+
+    limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: plan.disk_mb * MB}
+    if sys.platform == "linux":
+        # Unlike the address space, this leaves out libraries' code and what an allocator only reserves.
+        limits[resource.RLIMIT_DATA] = psutil.Process().memory_info().data + plan.memory_mb * MB
+    if plan.sandbox:  # elsewhere it would count all of the user's processes
+        limits[resource.RLIMIT_NPROC] = plan.processes
+    for kind, limit in limits.items():
+        ceiling = resource.getrlimit(kind)[1]
+        value = limit if ceiling == resource.RLIM_INFINITY else min(limit, ceiling)
+        resource.setrlimit(kind, (value, value))

@@ -1,0 +1,18 @@
+"""What a launcher tells the processes that it starts."""
+
+from typing import NamedTuple
+
+MB = 2**20
+
+
+class Plan(NamedTuple):
+    observer: str  # the folder of the package whose `serve` answers requests
+    preload: list[str]
+    libraries: list[str]  # folders of installed packages
+    hidden: list[str]
+    folder: str  # the launcher's own temporary folder
+    warm: bool
+    sandbox: bool
+    memory_mb: int
+    processes: int
+    disk_mb: int

@@ -1,0 +1,139 @@
+"""Forks a kernel for each order, watches it, and ends it. Nothing of a submission ever passes through here.
+
+An order is two sockets. The kernel gets the first. The second is its leash: when the grader hangs up on that, or the
+kernel ends, the server removes all that is left of it, writes the name of the limit that it passed, if any, and closes.
+"""
+
+import contextlib
+import os
+import selectors
+import signal
+import socket
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from . import linux, sandbox
+from .keeper import fork
+from .life import live
+from .plan import Plan
+from .ward import INTERVAL, Ward, descendants, kill, remove, sweep
+
+if TYPE_CHECKING:
+    from .jupyter import ObservedKernel
+
+
+class Child(NamedTuple):
+    pid: int
+    ward: Ward
+    leash: socket.socket
+
+
+class Server:
+    def __init__(self, plan: Plan, orders: socket.socket) -> None:
+        self.plan = plan
+        self.orders = orders
+        self.children: dict[int, Child] = {}
+        self.kernel: ObservedKernel | None = None
+        self.walls = sandbox.Walls(plan) if plan.sandbox else None
+        if plan.warm:
+            from .warmup import prepare
+
+            self.kernel = prepare(plan, Path(plan.folder))
+        elif self.walls:
+            with contextlib.suppress(ImportError):
+                import matplotlib.font_manager  # noqa: F401  (reads its cache, which is about to go out of sight)
+        if self.walls:
+            self.walls.close()
+        elif sys.platform == "linux":
+            linux.adopt_orphans()
+        self.selector = selectors.PollSelector()
+        self.selector.register(orders, selectors.EVENT_READ)
+        self.signals, self.signal_writer = socket.socketpair()
+        self.signal_writer.setblocking(False)
+        self.selector.register(self.signals, selectors.EVENT_READ)
+        signal.set_wakeup_fd(self.signal_writer.fileno())
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+
+    def run(self) -> None:
+        next_look = 0.0
+        while True:
+            wait = max(0, next_look - time.monotonic()) if self.children else None
+            for key, _ in self.selector.select(wait)[:1]:  # one at a time, since each may close another's socket
+                if key.fileobj is self.orders:
+                    self.take_order()
+                elif key.fileobj is self.signals:
+                    self.signals.recv(4096)
+                    self.end_the_dead()
+                else:
+                    self.end(key.data)
+            if time.monotonic() >= next_look:
+                for child in list(self.children.values()):
+                    if limit := child.ward.passed_limit():
+                        self.end(child, limit)
+                next_look = time.monotonic() + INTERVAL
+
+    def take_order(self) -> None:
+        _, descriptors, _, _ = socket.recv_fds(self.orders, 1, 2)
+        if not descriptors:
+            signal.pause()  # the grader is gone, and the keeper is about to clean up
+            return
+        connection, leash = (socket.socket(fileno=descriptor) for descriptor in descriptors)
+        with connection:
+            if self.walls:
+                with self.walls.new_pid_namespace() as first:
+                    pid = fork(lambda: self.become_kernel(connection, sandbox.SCRATCH))
+                ward = Ward(self.plan, [pid, first], None)
+            else:
+                scratch = Path(tempfile.mkdtemp(dir=self.plan.folder))
+                pid = fork(lambda: self.become_kernel(connection, scratch))
+                ward = Ward(self.plan, [pid], scratch)
+        child = self.children[pid] = Child(pid, ward, leash)
+        self.selector.register(leash, selectors.EVENT_READ, child)
+
+    def become_kernel(self, connection: socket.socket, scratch: Path) -> None:
+        os.setsid()
+        signal.set_wakeup_fd(-1)
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        connection.set_inheritable(False)
+        close_all_but(connection.fileno())
+        if self.walls:
+            self.walls.confine()
+        elif sys.platform == "linux":
+            linux.die_with_parent()
+            linux.adopt_orphans()
+        with contextlib.suppress(EOFError):
+            live(self.plan, connection, scratch, self.kernel)
+
+    def end_the_dead(self) -> None:
+        for child in list(self.children.values()):
+            if child.ward.roots[0].status() == "zombie":
+                self.end(child)
+
+    def end(self, child: Child, limit: str = "") -> None:
+        roots = child.ward.roots
+        if not self.walls:
+            kill(descendants(roots[0]))
+            with contextlib.suppress(OSError):
+                os.killpg(child.pid, signal.SIGKILL)
+        kill(roots)
+        for root in roots:
+            os.waitpid(root.pid, 0)
+        del self.children[child.pid]
+        if child.ward.scratch:
+            sweep(set(self.children))
+            remove(child.ward.scratch)
+        self.selector.unregister(child.leash)
+        with child.leash, contextlib.suppress(OSError):
+            child.leash.sendall(limit.encode())
+
+
+def close_all_but(kept: int) -> None:
+    """Point every other descriptor at nothing. Objects of the server still own the numbers, so none may be reused."""
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for descriptor in [int(path.name) for path in Path("/dev/fd").iterdir()]:
+        if descriptor > 2 and descriptor not in (kept, nothing):
+            os.dup2(nothing, descriptor, inheritable=False)
+    os.close(nothing)

@@ -1,0 +1,81 @@
+"""Does once, before the fork, what every kernel would otherwise do for itself."""
+
+import contextlib
+import gc
+import importlib
+import importlib.util
+import io
+import sys
+import warnings
+from pathlib import Path
+
+from .jupyter import ObservedKernel, Serve, build_kernel
+from .plan import Plan
+
+OBSERVER = "_thetacheck_observer"
+
+
+def prepare(plan: Plan, profile: Path) -> ObservedKernel:
+    gc.disable()  # imports make many objects and little garbage
+    for name in plan.preload:
+        with contextlib.suppress(Exception):  # a submission that needs a missing or broken library hears of it itself
+            importlib.import_module(name)
+    if plan.warm:
+        for name, rehearse in REHEARSALS.items():
+            if name in sys.modules:
+                with warnings.catch_warnings(), contextlib.suppress(Exception):
+                    rehearse()
+    kernel = build_kernel(load_observer(Path(plan.observer)), str(profile))
+    kernel.shell.transform_cell("%time pass")
+    gc.freeze()  # a collection would write to, and so copy, every page that a kernel shares with the server
+    gc.enable()
+    return kernel
+
+
+def load_observer(folder: Path) -> Serve:
+    spec = importlib.util.spec_from_file_location(OBSERVER, folder / "__init__.py")
+    assert spec and spec.loader
+    module = sys.modules[OBSERVER] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module.serve
+
+
+def rehearse_numpy() -> None:
+    import numpy as np
+
+    square = np.random.default_rng(0).random((3, 3))
+    repr(np.linalg.pinv(square @ np.linalg.inv(square)))
+    np.unique(square)
+
+
+def rehearse_pandas() -> None:
+    import pandas as pd
+
+    table = pd.read_csv(io.StringIO("day,value\n2000-01-01,1.5\n2000-01-02,2"), parse_dates=["day"])
+    repr(table.describe())
+
+
+def rehearse_pyplot() -> None:
+    import matplotlib.pyplot as plt
+
+    figure, axes = plt.subplots()
+    axes.plot([0, 1], label="line")
+    axes.scatter([0], [1])
+    axes.set_title("title")
+    axes.legend()
+    figure.tight_layout()
+    plt.close(figure)
+
+
+def rehearse_sklearn() -> None:
+    from sklearn.linear_model import LinearRegression
+
+    LinearRegression().fit([[0.0], [1.0]], [0.0, 1.0]).predict([[2.0]])
+
+
+REHEARSALS = {
+    "numpy": rehearse_numpy,
+    "pandas": rehearse_pandas,
+    "matplotlib.pyplot": rehearse_pyplot,
+    "sklearn.linear_model": rehearse_sklearn,
+}
