@@ -39,7 +39,7 @@ class ObservedKernel(IPythonKernel):
     shell: Any
     session: WireSession
 
-    async def do_execute(self, code: str, *args: Any, **kwargs: Any) -> dict[str, Any]:  # type: ignore[override]
+    async def do_execute(self, code: str, *args: Any, **kwargs: Any) -> dict[str, Any]:
         """The cell's first line is a label, and the rest is the payload. No name of the user's is looked up."""
         pid, streams = os.getpid(), (sys.stdout, sys.stderr)
         with self.shell.builtin_trap:

@@ -8,7 +8,6 @@ every right. Steps that are the same for all kernels are thus taken once.
 import contextlib
 import os
 import shutil
-import signal
 import socket
 from collections.abc import Iterator
 from pathlib import Path
@@ -104,15 +103,9 @@ class Walls:
         """Children forked in this block see no other processes, and all end with the one whose id is given.
 
         That one is an idle `cat`, since Linux shields a namespace's first process from signals, even its own.
-        It starts with SIGCHLD ignored, so that the orphans that it adopts leave no zombies.
         """
         linux.call("unshare", linux.NEW_PIDS)
-        handler = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-        try:
-            first = os.posix_spawn(self.idler, ["cat"], {}, file_actions=[(os.POSIX_SPAWN_DUP2, self.silence, 0)])
-        finally:
-            signal.signal(signal.SIGCHLD, handler)
-        yield first
+        yield os.posix_spawn(self.idler, ["cat"], {}, file_actions=[(os.POSIX_SPAWN_DUP2, self.silence, 0)])
         linux.call("setns", self.own_pids, linux.NEW_PIDS)
 
     def confine(self) -> None:

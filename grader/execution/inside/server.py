@@ -80,6 +80,8 @@ class Server:
         if not descriptors:
             signal.pause()  # the grader is gone, and the keeper is about to clean up
             return
+        for descriptor in descriptors:
+            os.set_inheritable(descriptor, False)
         connection, leash = (socket.socket(fileno=descriptor) for descriptor in descriptors)
         with connection:
             if self.walls:
@@ -97,7 +99,6 @@ class Server:
         os.setsid()
         signal.set_wakeup_fd(-1)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        connection.set_inheritable(False)
         close_all_but(connection.fileno())
         if self.walls:
             self.walls.confine()
