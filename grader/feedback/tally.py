@@ -29,11 +29,11 @@ class PassRate(NamedTuple):
 
 def fairly_scored(results: list[Result]) -> list[Result]:
     """Without those whose low total says nothing of the student."""
-    return [
-        result
-        for result in results
-        if not result.unreadable and not any(state_of(task) == "ungraded" for task in result.tasks)
-    ]
+    return [result for result in results if not result.unreadable and not ungraded_tasks(result)]
+
+
+def ungraded_tasks(result: Result) -> list[str]:
+    return [task.id for task in result.tasks if state_of(task) == "ungraded"]
 
 
 def distribution(results: list[Result]) -> list[int]:
@@ -59,12 +59,12 @@ def pass_rates(results: list[Result], outline: Outline) -> list[PassRate]:
     return [rate for rate in rates if rate.graded]
 
 
-def waiting(results: list[Result], state: str) -> dict[str, list[str]]:
-    """By task, the students for whom it is in that state."""
+def unmarked(results: list[Result]) -> dict[str, list[str]]:
+    """By task, the students whose prose awaits a person."""
     students = defaultdict(list)
     for result in results:
         for task in [] if result.unreadable else result.tasks:
-            if state_of(task) == state:
+            if state_of(task) == "manual":
                 students[task.id].append(result.student)
     return dict(students)
 

@@ -17,6 +17,9 @@ FAR = 8  # a student's values this many ranges away from the rest would squash t
 MOST_PATH_MARKERS = 30
 MOST_LEGEND_ENTRIES = 12
 LAYERS = ("guide", "data", "reference", "student")
+PEN = 'fill="none" stroke="currentColor" stroke-linejoin="round" stroke-linecap="round"'
+FILLED = 'fill="currentColor" stroke-width=".6"'
+HOLLOW = 'stroke-width="1.2"'
 
 
 class Look(NamedTuple):
@@ -37,8 +40,11 @@ ROLE_LOOKS = {
 # For further series of a role that have labels of their own.
 SPARE_LOOKS = (
     Look("tc-spare-1", "9 3 1 3", "m0-4 4 4-4 4-4-4z"),
-    Look("tc-spare-2", "3 3", "m-3-3 6 6m0-6-6 6"),
+    Look("tc-spare-2", "3 4", "m-3-3 6 6m0-6-6 6"),
     Look("tc-spare-3", "13 4", "m-3.5 0h7m-3.5-3.5v7"),
+    Look("tc-spare-2", "9 3 1 3 1 3", "m0 3.5 3.5-6h-7z"),
+    Look("tc-spare-1", "1 6", "m-2.5-2.5h5v5h-5z", filled=True),
+    Look("tc-spare-3", "6 8", DISC),
 )
 
 
@@ -60,7 +66,8 @@ def draw_chart(chart: Chart, words: Words) -> str:
     x_axis, y_axis = _axes(in_view, chart.log_y)
     left, top = 12 + DIGIT_WIDTH * y_axis.longest_label, 20 if chart.y_label or chart.log_y else 6
     frame = Frame(left, top, WIDTH - left - 6, HEIGHT - top - (36 if chart.x_label else 20))
-    body = [_grid(x_axis, y_axis, frame), _axis_names(chart, frame, words)]
+    ruled = all(series.role != "guide" for series in chart.series)
+    body = [_grid(x_axis, y_axis, frame, ruled), _axis_names(chart, frame, words)]
     cut = False
     for series, points, look in sorted(traces, key=lambda trace: LAYERS.index(trace.series.role)):
         points = (points - (x_axis.low, y_axis.low)) / (x_axis.high - x_axis.low, y_axis.high - y_axis.low)
@@ -104,7 +111,7 @@ def _axes(points: np.ndarray, log_y: bool) -> tuple[Axis, Axis]:
     return x_axis, (log_axis if log_y else linear_axis)(float(y.min()), float(y.max()))
 
 
-def _grid(x_axis: Axis, y_axis: Axis, frame: Frame) -> str:
+def _grid(x_axis: Axis, y_axis: Axis, frame: Frame, ruled: bool) -> str:
     bottom = frame.top + frame.height
     rules, ticks, labels = [], [f"M{frame.left:.1f} {frame.top}V{bottom}h{frame.width:.1f}"], []
     for value, text in y_axis.ticks:
@@ -116,7 +123,7 @@ def _grid(x_axis: Axis, y_axis: Axis, frame: Frame) -> str:
         ticks.append(f"M{x:.1f} {bottom}v4")
         labels.append(label(min(x, WIDTH - DIGIT_WIDTH * len(text) / 2), bottom + 16, text))
     return (
-        f'<path d="{"".join(rules)}" stroke="currentColor" opacity=".08"/>'
+        f'<path d="{"".join(rules) if ruled else ""}" stroke="currentColor" opacity=".08"/>'
         f'<path d="{"".join(ticks)}" stroke="currentColor" fill="none" opacity=".45"/>{"".join(labels)}'
     )
 
@@ -147,7 +154,7 @@ def _looks(all_series: list[Series]) -> dict[tuple[str, str], Look]:
 def _marks(points: np.ndarray, style: str, look: Look, frame: Frame) -> str:
     line = line_path(points, frame) if style != "points" else ""
     if style == "path":
-        # Evenly along the whole path, and always at its end.
+        points = points[inside(points)]
         points = points[np.linspace(0, len(points) - 1, min(len(points), MOST_PATH_MARKERS), dtype=int)]
     markers = marker_path(points, frame, look.marker) if style != "line" or not line else ""
     return _group(line, markers, look)
@@ -156,13 +163,8 @@ def _marks(points: np.ndarray, style: str, look: Look, frame: Frame) -> str:
 def _group(line: str, markers: str, look: Look) -> str:
     paths = f'<path d="{line}" stroke-width="{look.width}" stroke-dasharray="{look.dash}"/>' if line else ""
     if markers:
-        paths += f'<path d="{markers}" {_FILLED if look.filled else _HOLLOW}/>'
-    return f'<g class="{look.colour}" {_PEN}>{paths}</g>'
-
-
-_PEN = 'fill="none" stroke="currentColor" stroke-linejoin="round" stroke-linecap="round"'
-_FILLED = 'fill="currentColor" stroke-width=".6"'
-_HOLLOW = 'stroke-width="1.2"'
+        paths += f'<path d="{markers}" {FILLED if look.filled else HOLLOW}/>'
+    return f'<g class="{look.colour}" {PEN}>{paths}</g>'
 
 
 def _legend(traces: list[Trace], words: Words) -> str:

@@ -14,10 +14,11 @@ from grader.feedback.words import Words
 from grader.pictures import Box, Diagram
 
 CHAR_WIDTH, LINE_HEIGHT, PADDING = 6.65, 14, 6
-GAP, DROP, INDENT = 8, 18, 14
-WIDEST_FAN = 350
+GAP, DROP, INDENT = 8, 18, 16
+WIDEST_FAN = 410
 MOST_CHARS, MOST_LINES = 20, 6
 DEEPEST, MOST_BOXES = 6, 80
+PLAIN_BOX = 'stroke-opacity=".35" fill-opacity=".04"'
 
 
 @dataclass
@@ -117,11 +118,11 @@ def _panel(role: str, top: Node, fan: bool, words: Words) -> str:
     body = f'<path d="{links}" fill="none" stroke="currentColor" opacity=".45"/>'
     body += "".join(_box(node, role) for node in nodes)
     heading = f'<div class="tc-side tc-{role}">{escaped(name)}</div>'
-    return f'<div style="flex-basis:{width * 0.85:.0f}px">{heading}{image(width, height, description, body)}</div>'
+    return f'<div style="flex-basis:{width * 0.8:.0f}px">{heading}{image(width, height, description, body)}</div>'
 
 
 def _box(node: Node, role: str) -> str:
-    pen = f'class="tc-{role}" stroke-width="2" fill-opacity=".12"' if node.marked else _PLAIN_BOX
+    pen = f'class="tc-{role}" stroke-width="2" fill-opacity=".12"' if node.marked else PLAIN_BOX
     parts = [
         f'<rect x="{node.x:.1f}" y="{node.y}" width="{node.width:.1f}" height="{node.height}" rx="5" '
         f'fill="currentColor" stroke="currentColor" {pen}/>'
@@ -130,6 +131,3 @@ def _box(node: Node, role: str) -> str:
         kind = f"tc-flag tc-{role}" if row >= len(node.lines) - node.flag_lines else "tc-words"
         parts.append(label(node.x + node.width / 2, node.y + (row + 1) * LINE_HEIGHT + 1, line, kind=kind))
     return "".join(parts)
-
-
-_PLAIN_BOX = 'stroke-opacity=".35" fill-opacity=".04"'

@@ -22,11 +22,11 @@ class Frame(NamedTuple):
 
 
 def inside(points: np.ndarray) -> np.ndarray:
-    return ((points >= 0) & (points <= 1)).all(axis=1)
+    return np.logical_and.reduce((points >= 0) & (points <= 1), axis=1)
 
 
 def line_path(points: np.ndarray, frame: Frame) -> str:
-    points = _outline(points)
+    points = _thinned(points)
     within = inside(points)
     if within.all():
         return "M" + _repeat("%.1f %.1f ", frame.pixels(points)) if len(points) > 1 else ""
@@ -55,16 +55,27 @@ def marker_path(points: np.ndarray, frame: Frame, shape: str) -> str:
     return _repeat("M%.1f %.1f" + shape, pixels)
 
 
-def _outline(points: np.ndarray) -> np.ndarray:
-    """A long line's ends, and the extremes of each stretch of it, so that no spike is lost."""
+def _thinned(points: np.ndarray) -> np.ndarray:
+    """Fewer points for a long line. What lies in the frame is thinned apart, since it may be a small share."""
     if len(points) <= MOST_VERTICES:
         return points
+    kept, within = _extremes(points), np.flatnonzero(inside(points))
+    if len(within) < len(points):
+        within = within[_extremes(points[within])]
+        kept = np.unique(np.concatenate([kept, within - 1, within, within + 1]).clip(0, len(points) - 1))
+    return points[kept]
+
+
+def _extremes(points: np.ndarray) -> np.ndarray:
+    """The indices of a line's ends, and of the extremes of each stretch of it, so that no spike is lost."""
+    if len(points) <= MOST_VERTICES:
+        return np.arange(len(points))
     stretch = -(-len(points) * 4 // MOST_VERTICES)
     starts = np.arange(0, len(points), stretch)
     rows = points.take(starts[:, None] + np.arange(stretch), axis=0, mode="clip")
     gaps = np.isnan(rows)
     extremes = np.hstack([np.where(gaps, np.inf, rows).argmin(axis=1), np.where(gaps, -np.inf, rows).argmax(axis=1)])
-    return points[np.unique(np.append(starts[:, None] + extremes, [0, len(points) - 1]))]
+    return np.unique(np.append(starts[:, None] + extremes, [0, len(points) - 1]))
 
 
 def _repeat(pattern: str, pixels: np.ndarray) -> str:
