@@ -5,16 +5,17 @@ from collections import Counter
 from functools import cache, partial
 from hashlib import sha256
 from statistics import mean, median
+from textwrap import dedent
 from urllib.parse import quote
 
 from markupsafe import Markup
 
 from grader.feedback import tally
-from grader.feedback.report import MARKS, lost_points, points_text, state_of, task_title
+from grader.feedback.report import MARKS, code_lines, lost_points, points_text, state_of, task_title
 from grader.feedback.templating import asset, render
 from grader.feedback.text import visible
 from grader.feedback.words import Words
-from grader.model import Outline, Result
+from grader.model import Finding, Outline, Result
 
 FIRST_ROWS = 200  # the browser lays out no more until it is asked to
 
@@ -59,6 +60,7 @@ def class_page(results: list[Result], outline: Outline, notices: list[str]) -> s
         columns=columns,
         first_rows=FIRST_ROWS,
         script_hash=b64encode(sha256(asset("class.js").encode()).digest()).decode(),
+        before_and_after=_before_and_after,
         cells=cells,
         codes=_codes,
         link=cache(_link),
@@ -70,6 +72,13 @@ def class_page(results: list[Result], outline: Outline, notices: list[str]) -> s
 def _link(student: str) -> Markup:
     address = quote(student, safe="", errors="surrogateescape")
     return Markup('<a dir="auto" href="reports/{}.html">{}</a>').format(address, visible(student))
+
+
+def _before_and_after(finding: Finding) -> tuple[str, str]:
+    """The student's line and its repair, less the indentation that they share."""
+    line = next((line.text for line in code_lines(finding) if line.marked), "")
+    before, _, after = dedent(f"{line}\n{finding.repair}".expandtabs(4)).partition("\n")
+    return before, after
 
 
 def _codes(result: Result) -> str:

@@ -59,7 +59,9 @@ def test_what_needs_a_person():
 
 def test_the_teacher_sees_the_repair_in_the_results_language():
     mistakes = section(class_page([mixed_result("es")], OUTLINE, []), "mistakes")
-    assert REPAIR in mistakes and "Los errores de la clase" in mistakes and "reports/s01.html" in mistakes
+    assert (
+        f">{REPAIR.strip()}<" in mistakes and "Los errores de la clase" in mistakes and "reports/s01.html" in mistakes
+    )
 
 
 @pytest.mark.parametrize("results", [[], [PDF], [result_of()]])
