@@ -10,7 +10,9 @@ from grader.errors import GraderError
 # Each command is the function `command` in the module of its name, which imports its work lazily to start fast.
 COMMANDS = [
     "grade",
+    "review",
     "export",
+    "doctor",
 ]
 
 

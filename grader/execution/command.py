@@ -13,9 +13,8 @@ import platformdirs
 from grader.execution.inside.plan import Plan
 from grader.settings import Settings
 
-PACKAGE = Path(__file__).resolve().parent.parent
-OBSERVER = PACKAGE / "kernel"
-OWN_PACKAGES = ("reference_solutions", "thetacheck_exercises")
+OBSERVER = Path(__file__).parent.parent / "kernel"
+OWN_PACKAGES = ("grader", "reference_solutions", "thetacheck_exercises")
 INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "WINDIR", "COMSPEC", "PATHEXT")
 THREAD_COUNTS = (
     *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"),
@@ -27,7 +26,8 @@ def make_plan(
     settings: Settings, preload: Iterable[str] = (), hidden: Iterable[Path] = (), observer: Path = OBSERVER
 ) -> Plan:
     """Takes `settings.warm` and `settings.sandbox` at their word. The caller removes the plan's folder."""
-    secrets = [*hidden, PACKAGE, *own_packages(), cache_folder(), Path(os.path.expanduser("~"))]  # noqa: PTH111
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111  (unlike Path.home, it does not fail for a user without one)
+    secrets = [*hidden, *own_packages(), cache_folder(), home, home / ".local/share"]
     return Plan(
         observer=str(observer.resolve()),
         preload=list(preload),
@@ -47,8 +47,12 @@ def cache_folder() -> Path:
 
 
 def own_packages() -> list[Path]:
+    """Ours, and any other copy that is installed under this interpreter or the system's."""
     specs = [importlib.util.find_spec(name) for name in OWN_PACKAGES]
-    return [Path(folder) for spec in specs if spec for folder in spec.submodule_search_locations or ()]
+    folders = [Path(folder) for spec in specs if spec for folder in spec.submodule_search_locations or ()]
+    for prefix in {sys.prefix, sys.base_prefix, "/usr", "/usr/local"}:
+        folders += [site / name for site in Path(prefix).glob("lib/python3*/*-packages") for name in OWN_PACKAGES]
+    return folders
 
 
 def library_folders() -> list[str]:

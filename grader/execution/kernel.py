@@ -9,8 +9,6 @@ from grader.execution.inside.wire import TooLong, Wire
 from grader.execution.sources import START_SECONDS, Process, hang_up
 from grader.settings import Limits
 
-ENVELOPE = 16_384  # bytes allowed for the messages around a reply
-
 
 class Kernel:
     def __init__(self, process: Process, limits: Limits) -> None:
@@ -19,7 +17,7 @@ class Kernel:
         self._process = process
         self._limits = limits
         self._wire = Wire(process.connection)
-        self._driver = Driver(self._wire)
+        self._driver = Driver(self._wire, limits.reply_mb * MB)
         self._thread = ThreadPoolExecutor(1)  # the caller's thread may be running an event loop already
         self._closed = False
         self._limit: str | None = None
@@ -44,7 +42,6 @@ class Kernel:
         if self._closed:
             raise KernelDied(self._limit)
         self._wire.deadline = time.monotonic() + timeout
-        self._wire.allowance = self._limits.reply_mb * MB + ENVELOPE
         try:
             return self._thread.submit(self._driver.execute, payload).result()
         except TimeoutError:

@@ -1,7 +1,6 @@
 """Hands out fresh kernels."""
 
 import contextlib
-import sys
 import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
@@ -11,11 +10,11 @@ from msgspec.structs import replace
 from grader.execution.command import OBSERVER, make_plan
 from grader.execution.errors import LaunchError
 from grader.execution.kernel import Kernel
-from grader.execution.machine import CAN_FORK_WARM, isolation
+from grader.execution.machine import CAN_FORK, isolation
 from grader.execution.sources import ForkSource, Process, Source, SpawnSource
 from grader.settings import Settings
 
-SOURCE: type[Source] = SpawnSource if sys.platform == "win32" else ForkSource
+SOURCE: type[Source] = ForkSource if CAN_FORK else SpawnSource
 
 
 class Launcher:
@@ -29,7 +28,7 @@ class Launcher:
         self, settings: Settings, preload: Iterable[str] = (), hidden: Iterable[Path] = (), observer: Path = OBSERVER
     ) -> None:
         self.settings = replace(
-            settings, warm=settings.warm and CAN_FORK_WARM, sandbox=settings.sandbox and isolation().available
+            settings, warm=settings.warm and CAN_FORK, sandbox=settings.sandbox and isolation().available
         )
         self._contents = list(preload), list(hidden), observer
         self._lock = threading.Lock()

@@ -10,9 +10,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from grader.execution.command import command_line, environment, make_plan
+from grader.execution.inside.syscalls import ARCHITECTURES
 from grader.settings import Settings
 
-CAN_FORK_WARM = sys.platform == "linux"  # the system libraries of macOS are not safe to use after a fork
+CAN_FORK = sys.platform == "linux"  # the system libraries of macOS are not safe to use after a fork
 OLDEST_LINUX = (5, 14)  # the first to count processes by user namespace
 USE_CONTAINER = "Grade in a container built from the project's Containerfile, as docs/sandbox.md describes."
 # Settings of Linux that forbid user namespaces: the value that does, and one that does not.
@@ -36,6 +37,8 @@ def isolation() -> Isolation:
         return Isolation(False, "The sandbox needs Linux.", USE_CONTAINER)
     if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < OLDEST_LINUX:
         return Isolation(False, "The sandbox needs Linux {}.{} or later.".format(*OLDEST_LINUX), "Update Linux.")
+    if os.uname().machine not in ARCHITECTURES:
+        return Isolation(False, f"The sandbox needs {' or '.join(ARCHITECTURES)}.", "Grade on such a machine.")
     plan = make_plan(Settings())
     try:
         trial = subprocess.run(

@@ -1,4 +1,4 @@
-"""Where kernel processes come from: a server that forks them or, on Windows, a new interpreter each."""
+"""Where kernel processes come from: a server that forks them or, on macOS and Windows, a new interpreter each."""
 
 import contextlib
 import json
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.execution.command import command_line, environment
-from grader.execution.inside.plan import Plan
+from grader.execution.inside.plan import LIMIT_BY_EXIT_CODE, Plan
 
 START_SECONDS = 180  # a first start compiles the libraries and lists the fonts
 STOP_SECONDS = 10
@@ -83,8 +83,7 @@ class SpawnSource(Source):
     def start(self) -> Process:
         import psutil
 
-        from grader.execution.inside.lone import EXIT_CODES
-        from grader.execution.inside.ward import descendants, kill, remove
+        from grader.execution.inside.ward import descendants, kill, kill_group, remove
 
         scratch, token = tempfile.mkdtemp(dir=self.plan.folder), secrets.token_hex()
         child = subprocess.Popen(
@@ -94,14 +93,16 @@ class SpawnSource(Source):
             stdin=subprocess.PIPE,
             stdout=self.log,
             stderr=self.log,
+            start_new_session=True,
         )
         root = psutil.Process(child.pid)
 
         def stop() -> str | None:
             kill([*descendants(root), root])
+            kill_group(child.pid)
             code = child.wait()
             remove(Path(scratch))
-            return next((limit for limit in EXIT_CODES if EXIT_CODES[limit] == code), None)
+            return LIMIT_BY_EXIT_CODE.get(code)
 
         assert child.stdin
         try:

@@ -9,14 +9,15 @@ from collections.abc import Callable
 from typing import Any
 
 from ipykernel.ipkernel import IPythonKernel
+from ipykernel.zmqshell import ZMQInteractiveShell
 from IPython.core.profiledir import ProfileDir
 from jupyter_client.session import Session
+from traitlets import Type
 from traitlets.config import Config
 
 from .wire import Wire
 
 Serve = Callable[[str, dict[str, Any]], str]
-CHANNELS = {"execute_reply": "shell", "status": "iopub"}
 
 
 class WireSession(Session):
@@ -27,14 +28,27 @@ class WireSession(Session):
     def send(  # type: ignore[override]
         self, stream: object, kind: Any, content: Any = None, parent: Any = None, *args: Any, **kwargs: Any
     ) -> dict[str, Any] | None:
-        if not isinstance(kind, str) or kind not in CHANNELS:
+        if kind not in ("execute_reply", "status"):
             return None
         message = self.msg(kind, content, parent)
-        self.wire.send({**message, "channel": CHANNELS[kind]})
+        reply = content.pop("reply", "")
+        self.wire.send(message)
+        self.wire.send_bytes(reply.encode(errors="surrogatepass"))
         return message
 
 
+class HeadlessShell(ZMQInteractiveShell):
+    """`%matplotlib` and `%gui` succeed whatever they ask for, and figures stay on Agg."""
+
+    def enable_gui(self, gui: str | None = None) -> None:
+        pass
+
+    def enable_matplotlib(self, gui: str | None = None) -> tuple[None, str]:
+        return None, "agg"
+
+
 class ObservedKernel(IPythonKernel):
+    shell_class = Type(HeadlessShell)
     serve: Serve
     shell: Any
     session: WireSession
@@ -86,4 +100,5 @@ def try_out(kernel: ObservedKernel) -> None:
         Wire(ours).send(kernel.session.msg("execute_request", {"code": "label\necho", "silent": True}))
         kernel.answer(Wire(theirs))
         theirs.close()
-        assert Wire(ours).receive()["content"]["reply"] == "echo"
+        assert Wire(ours).receive()["content"]["status"] == "ok"
+        assert Wire(ours).receive_bytes() == b"echo"

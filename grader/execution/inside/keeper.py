@@ -25,7 +25,7 @@ def main(plan: Plan) -> None:
         from . import sandbox
 
         sandbox.enter_namespaces()
-    elif sys.platform == "linux":
+    else:
         linux.adopt_orphans()
     server_gone, server_alive = os.pipe()
     server = fork(lambda: run_server(plan))
@@ -40,8 +40,7 @@ def main(plan: Plan) -> None:
 
 
 def run_server(plan: Plan) -> None:
-    if sys.platform == "linux":
-        linux.die_with_parent()
+    linux.die_with_parent()
     orders = socket.socket(fileno=os.dup(ORDERS))
     os.dup2(os.open(os.devnull, os.O_RDONLY), LIFELINE)
     os.dup2(LOG, ORDERS)

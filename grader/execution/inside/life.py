@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import psutil
 
-from .plan import MB, Plan
+from .plan import EXIT_CODES, MB, Plan
 from .wire import Wire
 
 if TYPE_CHECKING:
@@ -43,8 +43,11 @@ def live(plan: Plan, connection: socket.socket, scratch: Path, kernel: "Observed
         for descriptor in range(3):
             os.dup2(nowhere.fileno(), descriptor)
     wire.send({})
-    while True:
-        kernel.answer(wire)
+    try:
+        while True:
+            kernel.answer(wire)
+    except MemoryError:  # the submission left too little even to answer with
+        os._exit(EXIT_CODES["memory"])
 
 
 def move_into(scratch: Path) -> None:

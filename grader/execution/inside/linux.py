@@ -14,7 +14,6 @@ MS_BIND, MS_REC, MS_PRIVATE = 1 << 12, 1 << 14, 1 << 18
 MNT_DETACH = 2
 PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_CHILD_SUBREAPER, PR_SET_NO_NEW_PRIVS = 1, 4, 36, 38
 SYS_MOUNT_SETATTR, AT_FDCWD, AT_RECURSIVE, MOUNT_ATTR_RDONLY, MOUNT_ATTR_NOSUID = 442, -100, 0x8000, 1, 2
-SYS_KEYCTL, KEYCTL_JOIN_SESSION_KEYRING = {"x86_64": 250, "aarch64": 219, "riscv64": 219}, 1
 CAPABILITY_VERSION_3 = 0x20080522
 
 libc = ctypes.CDLL(None, use_errno=True) if os.name == "posix" else None
@@ -55,12 +54,6 @@ def make_read_only(top: Path) -> None:
     """Applies to every mount under `top` too."""
     change = struct.pack("4Q", MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID, 0, 0, 0)
     call("syscall", SYS_MOUNT_SETATTR, AT_FDCWD, top, AT_RECURSIVE, change, len(change))
-
-
-def leave_keyring() -> None:
-    """The session's keyring, which may hold a user's tickets, is inherited across all namespaces."""
-    if libc and (number := SYS_KEYCTL.get(os.uname().machine)):
-        libc.syscall(number, KEYCTL_JOIN_SESSION_KEYRING, None)  # fails only where there are no keyrings to reach
 
 
 def drop_privileges() -> None:

@@ -1,8 +1,9 @@
-"""A kernel that is its own keeper and ward, for Windows, where nothing forks.
+"""A kernel that is its own keeper and ward, for macOS and Windows.
 
 It calls the grader back on a loopback port, given on standard input with a token by which the grader knows it.
 """
 
+import contextlib
 import json
 import os
 import socket
@@ -14,10 +15,8 @@ from pathlib import Path
 import psutil
 
 from .life import live
-from .plan import Plan
-from .ward import INTERVAL, Ward, descendants, kill
-
-EXIT_CODES = {"memory": 71, "disk": 72, "processes": 73}
+from .plan import EXIT_CODES, Plan
+from .ward import INTERVAL, Ward, descendants, kill, kill_group, remove
 
 
 def main(plan: Plan) -> None:
@@ -27,21 +26,26 @@ def main(plan: Plan) -> None:
     connection.sendall(order["token"].encode())
     scratch = Path(order["scratch"])
     ward = Ward(plan, [os.getpid()], scratch)
-    threading.Thread(target=watch, args=(ward, psutil.Process(order["grader"])), daemon=True).start()
-    try:
+    threading.Thread(target=watch, args=(ward, psutil.Process(order["grader"]), scratch), daemon=True).start()
+    with contextlib.suppress(EOFError, ConnectionError):
         live(plan, connection, scratch, None)
-    finally:
-        leave(0)
+    leave(scratch)
 
 
-def watch(ward: Ward, grader: psutil.Process) -> None:
-    while grader.is_running():
-        if limit := ward.passed_limit():
-            leave(EXIT_CODES[limit])
-        time.sleep(INTERVAL)
-    leave(0)
+def watch(ward: Ward, grader: psutil.Process, scratch: Path) -> None:
+    with contextlib.suppress(psutil.NoSuchProcess):
+        while grader.is_running() and grader.status() != psutil.STATUS_ZOMBIE:
+            if limit := ward.passed_limit():
+                kill(descendants(psutil.Process()))
+                os._exit(EXIT_CODES[limit])
+            time.sleep(INTERVAL)
+    leave(scratch)
 
 
-def leave(code: int) -> None:
+def leave(scratch: Path) -> None:
+    """Clean up in the place of a grader that is gone."""
     kill(descendants(psutil.Process()))
-    os._exit(code)
+    os.chdir(scratch.anchor)  # Windows removes no folder that is in use
+    remove(scratch)
+    kill_group(os.getpid())
+    os._exit(0)

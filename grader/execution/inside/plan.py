@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 MB = 2**20
+EXIT_CODES = {"memory": 71, "disk": 72, "processes": 73}  # of a kernel that stops itself at a limit
+LIMIT_BY_EXIT_CODE = {code: limit for limit, code in EXIT_CODES.items()}
 
 
 class Plan(NamedTuple):

@@ -12,7 +12,7 @@ import socket
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import linux, view
+from . import linux, syscalls, view
 from .keeper import fork
 from .plan import MB, Plan
 
@@ -125,8 +125,8 @@ class Walls:
         map_self(STUDENT, STUDENT, *outer)
         Path("/proc/sys/user/max_user_namespaces").write_text("0")  # in a further one it could mount a larger disk
         linux.make_read_only(Path("/proc"))
-        linux.leave_keyring()
         linux.drop_privileges()
+        syscalls.install_filter()
 
     def mount_scratch(self) -> None:
         """One disk in memory holds all that a kernel can write."""

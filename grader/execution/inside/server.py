@@ -9,7 +9,6 @@ import os
 import selectors
 import signal
 import socket
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -18,7 +17,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from . import linux, sandbox
 from .keeper import fork
 from .life import live
-from .plan import Plan
+from .plan import LIMIT_BY_EXIT_CODE, Plan
 from .ward import INTERVAL, Ward, descendants, kill, remove, sweep
 
 if TYPE_CHECKING:
@@ -43,11 +42,10 @@ class Server:
 
             self.kernel = prepare(plan, Path(plan.folder))
         elif self.walls:
-            with contextlib.suppress(ImportError):
-                import matplotlib.font_manager  # noqa: F401  (reads its cache, which is about to go out of sight)
+            import matplotlib.font_manager  # noqa: F401  (reads its cache, which is about to go out of sight)
         if self.walls:
             self.walls.close()
-        elif sys.platform == "linux":
+        else:
             linux.adopt_orphans()
         self.selector = selectors.PollSelector()
         self.selector.register(orders, selectors.EVENT_READ)
@@ -102,7 +100,7 @@ class Server:
         close_all_but(connection.fileno())
         if self.walls:
             self.walls.confine()
-        elif sys.platform == "linux":
+        else:
             linux.die_with_parent()
             linux.adopt_orphans()
         with contextlib.suppress(EOFError):
@@ -117,18 +115,15 @@ class Server:
         roots = child.ward.roots
         if not self.walls:
             kill(descendants(roots[0]))
-            with contextlib.suppress(OSError):
-                os.killpg(child.pid, signal.SIGKILL)
         kill(roots)
-        for root in roots:
-            os.waitpid(root.pid, 0)
+        code, *_ = [os.waitstatus_to_exitcode(os.waitpid(root.pid, 0)[1]) for root in roots]
         del self.children[child.pid]
         if child.ward.scratch:
             sweep(set(self.children))
             remove(child.ward.scratch)
         self.selector.unregister(child.leash)
         with child.leash, contextlib.suppress(OSError):
-            child.leash.sendall(limit.encode())
+            child.leash.sendall((limit or LIMIT_BY_EXIT_CODE.get(code, "")).encode())
 
 
 def close_all_but(kept: int) -> None:

@@ -3,7 +3,9 @@
 import contextlib
 import os
 import shutil
+import signal
 import stat
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -76,6 +78,13 @@ def kill(processes: list[psutil.Process]) -> None:
     for process in processes:
         with contextlib.suppress(psutil.Error):
             process.kill()
+
+
+def kill_group(leader: int) -> None:
+    """Reaches the orphans too, unless they have left the group."""
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.killpg(leader, signal.SIGKILL)
 
 
 def sweep(spared: set[int]) -> None:

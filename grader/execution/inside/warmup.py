@@ -17,16 +17,16 @@ OBSERVER = "_thetacheck_observer"
 
 def prepare(plan: Plan, profile: Path) -> ObservedKernel:
     gc.disable()  # imports make many objects and little garbage
-    for name in plan.preload:
+    for name in ("matplotlib.font_manager", *plan.preload):  # the first, while the cache of fonts is at hand
         with contextlib.suppress(Exception):  # a submission that needs a missing or broken library hears of it itself
             importlib.import_module(name)
+    kernel = build_kernel(load_observer(Path(plan.observer)), str(profile))
     if plan.warm:
+        kernel.shell.transform_cell("%time pass")
         for name, rehearse in REHEARSALS.items():
             if name in sys.modules:
                 with warnings.catch_warnings(), contextlib.suppress(Exception):
                     rehearse()
-    kernel = build_kernel(load_observer(Path(plan.observer)), str(profile))
-    kernel.shell.transform_cell("%time pass")
     gc.freeze()  # a collection would write to, and so copy, every page that a kernel shares with the server
     gc.enable()
     return kernel

@@ -1,10 +1,11 @@
 """Frames on a socket between the grader and a kernel: a length, then that many bytes.
 
-Jupyter's messages travel as one JSON object each, with a `channel` field, as they do over Jupyter's WebSocket.
-Unlike ZeroMQ, this needs no thread and no address, and the reader can refuse a message before holding it.
+Jupyter's messages travel as one JSON object each, and each that a kernel sends is followed by one buffer.
+Unlike ZeroMQ, this needs no thread and no address, and the reader can refuse a frame before holding it.
 """
 
 import json
+import math
 import socket
 import struct
 import time
@@ -18,29 +19,27 @@ class TooLong(Exception):
 
 
 class Wire:
-    """Raises TimeoutError past `deadline`, TooLong past `allowance`, and EOFError or OSError once the peer is gone."""
+    """Raises TimeoutError past `deadline`, and EOFError or OSError once the peer is gone."""
 
     def __init__(self, connection: socket.socket) -> None:
         self.connection = connection
         self.deadline: float | None = None
-        self.allowance = float("inf")
 
     def send_bytes(self, data: bytes) -> None:
         self._set_timeout()
         self.connection.sendall(LENGTH.pack(len(data)) + data)
 
-    def receive_bytes(self) -> bytearray:
+    def receive_bytes(self, most: float = math.inf) -> bytearray:
         (length,) = LENGTH.unpack(self._read(LENGTH.size))
-        self.allowance -= length
-        if self.allowance < 0:
+        if length > most:
             raise TooLong
         return self._read(length)
 
     def send(self, message: object) -> None:
         self.send_bytes(json.dumps(message, default=str).encode())
 
-    def receive(self) -> Any:
-        return json.loads(self.receive_bytes())
+    def receive(self, most: float = math.inf) -> Any:
+        return json.loads(self.receive_bytes(most))
 
     def _read(self, length: int) -> bytearray:
         data = bytearray(length)
