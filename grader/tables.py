@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.errors import GraderError
+from grader.feedback.text import visible
 
 MOST_MEGABYTES = 50
 SEPARATORS = ",;\t|"
@@ -68,7 +69,7 @@ class Table:
         return float(re.sub(r"\D", "", found[1]) + "." + (found[2] or "0"))
 
     def error(self, row: Row, what: str) -> GraderError:
-        return GraderError(f"{self.path}, line {row.line}: {what}.")
+        return GraderError(visible(f"{self.path}, line {row.line}: {what}."))
 
     def to_csv(self) -> bytes:
         text = io.StringIO(newline="")

@@ -15,6 +15,7 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from grader.errors import GraderError
+from grader.feedback.text import visible
 
 MB = 2**20
 CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "venv", "site-packages", "Thumbs.db", "desktop.ini"}
@@ -39,7 +40,7 @@ class RefusedZip(GraderError):
     """`reason` is the catalogue's `finding.zip-<reason>`, for the student."""
 
     def __init__(self, name: str, reason: str, why: str) -> None:
-        super().__init__(f"{name} is refused: {why}.")
+        super().__init__(visible(f"{name} is refused: {why}."))
         self.name, self.reason = name, reason
 
 

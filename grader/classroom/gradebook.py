@@ -99,7 +99,7 @@ class Gradebook:
         task = replace(task, score=round(mark.share * task.max_score, 2))
         if task.status == "manual":
             return task
-        task.findings = [*task.findings, Finding(code="marked-by-person")]
+        task.findings = [*([] if task.status == "ungraded" else task.findings), Finding(code="marked-by-person")]
         if mark.share == 1:
             task.status = "passed"
         elif task.status in (*FULL_MARKS, "ungraded"):

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from grader.feedback.text import visible
+
 
 class Target(str, Enum):
     canvas = "canvas"
@@ -24,7 +26,6 @@ def command(
 ) -> None:
     """Fill a copy of the grade sheet, and zip the feedback for upload."""
     from grader.classroom.export import export_class
-    from grader.classroom.speech import say
 
     exported = export_class(
         folder,
@@ -35,6 +36,6 @@ def command(
         absent_as_zero=absent_as_zero,
     )
     for notice in exported.notices:
-        say(notice)
-    say(f'Marks filled in under "{exported.column}": {exported.filled:,}. Upload {exported.sheet}')
-    say(f"Reports zipped: {exported.reports:,}. Upload {exported.feedback}")
+        print(visible(notice))
+    print(visible(f'Marks filled in under "{exported.column}": {exported.filled:,}. Upload {exported.sheet}'))
+    print(f"Reports zipped: {exported.reports:,}. Upload {exported.feedback}")

@@ -7,6 +7,7 @@ import typer
 
 from grader.cli.options import DEFAULT_LIMITS, CellTimeout, ExerciseName, Language, Memory, Search, Timeout
 from grader.errors import GraderError
+from grader.feedback.text import visible
 from grader.settings import Limits, Settings
 
 if TYPE_CHECKING:
@@ -35,7 +36,6 @@ def command(
     from rich.progress import MofNCompleteColumn, Progress
 
     from grader.classroom.batch import grade_class
-    from grader.classroom.speech import say
     from grader.classroom.store import Store
 
     earlier = Store(out).course()
@@ -48,7 +48,7 @@ def command(
     if not no_sandbox and not scheduler:
         _require_isolation()
     if not course and not (earlier and earlier.scheme_file) and Path("course.toml").exists():
-        say("course.toml is not used. To use it, add: --course course.toml")
+        print("course.toml is not used. To use it, add: --course course.toml")
     console = Console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     try:
@@ -66,10 +66,10 @@ def command(
                 progress=lambda done, total: bar.update(task, completed=done, total=total),
             )
     except KeyboardInterrupt:
-        say("Stopped. What was graded is kept, and the same command goes on from here.")
+        print("Stopped. What was graded is kept, and the same command goes on from here.")
         raise typer.Exit(130) from None
     for line in _summary(graded):
-        say(line)
+        print(visible(line))
     raise typer.Exit(3 if graded.ungraded else 0)
 
 
