@@ -61,11 +61,11 @@ def grade_class(
     name = str(Path(exercise).resolve()) if Path(exercise).is_dir() and not _is_bare_name(exercise) else str(exercise)
     told = _course_for(store, name, settings, course, roster)
     names = {name for task in told.outline.tasks for name in task.names}
-    ours = [Path(path) for path in (out, told.scheme_file, roster) if path]
+    ours = [Path(path) for path in (out, told.scheme_file, told.roster_file) if path]
     try:
         hand_ins, told.notices = take_in(map(Path, paths), names, ignored=ours)
         if not hand_ins:
-            raise GraderError("No submission was found in the paths given.")
+            raise GraderError(" ".join(["No submission was found.", *told.notices[:3]]))
         with store.locked():
             store.sweep()
             _agree_with_earlier_run(store, told)
@@ -86,6 +86,8 @@ def _course_for(store: Store, exercise: str, settings: Settings, course: Path | 
         course = Path(earlier.scheme_file)
         if not course.exists():
             raise GraderError(f"{store.folder} was graded with {course}, which is gone. Name it again with --course.")
+    if roster is None and earlier and earlier.roster_file and Path(earlier.roster_file).exists():
+        roster = Path(earlier.roster_file)
     scheme = load_scheme(course) if course else Scheme()
     outline = worker.open_exercise(exercise, scheme.data).outline
     scheme.check(outline)
@@ -97,6 +99,7 @@ def _course_for(store: Store, exercise: str, settings: Settings, course: Path | 
         scheme=scheme,
         scheme_file=str(course.resolve()) if course else None,
         roster=read_roster(roster) if roster else earlier.roster if earlier else [],
+        roster_file=str(roster.resolve()) if roster else None,
     )
 
 

@@ -1,5 +1,6 @@
 """Tell whose each file is, in whatever a teacher points at. docs/classroom.md gives the rules."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
@@ -10,6 +11,7 @@ from grader.classroom.lms import Account, read_names, without_counter
 from grader.errors import GraderError
 
 LONGEST_NAME_BYTES = 200
+IMPORT = re.compile(rb"(?:from|import) (\w+)")
 
 
 def take_in(
@@ -21,6 +23,9 @@ def take_in(
     for hand_in in found:
         hand_in.student = hand_in.student.encode()[:LONGEST_NAME_BYTES].decode(errors="ignore")
         hand_in.prepare(names)
+    for download in list(filter(_is_a_download, found)):
+        found.remove(download)
+        intake.notices.append(f"{download.student} not graded: it holds a whole class. Give it as a path of its own.")
     hand_ins = _told_apart(_latest_attempts(found))
     hand_ins.sort(key=lambda hand_in: hand_in.student)
     return hand_ins, intake.notices + [f"{one.student}: {notice}" for one in hand_ins for notice in one.notices]
@@ -59,8 +64,12 @@ class _Intake:
         """Whether these are several students' files, and not one's."""
         if any(read_names({file.parts[0] for file in level if file.parts}) for level in (files, _below(files))):
             return True
-        notebooks = [file for file in files if file.suffix in (".ipynb", ".zip")]
-        return len(notebooks or answers_among([file for file in files if file.suffix == ".py"], self.names)) > 1
+        answers = [file for file in files if file.suffix == ".ipynb" or (file.suffix == ".zip" and not _is_data(file))]
+        if len(answers) < 2:
+            code = answers_among([file for file in files if file.suffix in CODE and not file.link], self.names)
+            imported = {name.decode() for file in code for name in IMPORT.findall(file.read())}
+            answers += [file for file in code if stem_of(file.name) not in imported]
+        return len({(file.parts[:-1], stem_of(file.name)) for file in answers}) > 1
 
     def in_class(self, files: list[File], origin: str) -> Iterator[HandIn]:
         """Go down into a folder or zip that holds the whole class, if there is one."""
@@ -102,6 +111,18 @@ class _Intake:
             yield HandIn(student, without_wrapper(own), origin=origin)
         for own_uploads in uploads.values():
             yield _from_uploads(own_uploads, origin)
+
+
+def _is_data(archive: File) -> bool:
+    try:
+        return not archive.link and all(file.suffix not in CODE for file in list_zip(archive, STUDENT_ZIP))
+    except RefusedZip:
+        return False
+
+
+def _is_a_download(hand_in: HandIn) -> bool:
+    named = read_names({file.parts[0] for file in hand_in.files})
+    return hand_in.account is None and len({name.account.id for name in named.values()}) > 1
 
 
 def _below(files: list[File]) -> list[File]:

@@ -35,6 +35,7 @@ class Course(Struct, kw_only=True):
     scheme: Scheme
     scheme_file: str | None = None
     roster: list[Person] = []
+    roster_file: str | None = None
     notices: list[str] = []
     finished: bool = False
 
