@@ -13,13 +13,14 @@ from grader.classroom.scheme import Late
 from grader.errors import GraderError
 
 MONTHS = {
-    name: number
+    spelling: number
     for names in (
         "january february march april may june july august september october november december",
         "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
         "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
     )
     for number, name in enumerate(names.split(), 1)
+    for spelling in (name, name[:3])
 }
 # Moodle: "Monday, 2 March 2026, 9:05 PM", "lunes, 2 de marzo de 2026, 21:05", "lunedì, 2 marzo 2026, 21:05".
 SPELT_OUT = re.compile(
@@ -31,7 +32,7 @@ SPELT_OUT = re.compile(
 
 def read_time(text: str) -> datetime:
     """Raises ValueError for any spelling that leaves a doubt, such as 02/03/2026 or a day without its time."""
-    text = " ".join(text.split())
+    text = re.sub(r"^(\d{4})/(\d\d)/", r"\1-\2-", " ".join(text.split()))
     if re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d", text):
         return isoparse(re.sub(r" (?=[+-]\d\d:?\d\d$)", "", text.replace(" UTC", "Z")))
     found = SPELT_OUT.fullmatch(text.lower())
@@ -84,6 +85,6 @@ def _time_of(person: Person) -> datetime:
         return read_time(person.handed_in)
     except ValueError:
         raise GraderError(
-            f'Line {person.line} of the roster: "{person.handed_in}" is not a time that can be read in only one way.'
+            f'Line {person.line} of the roster: "{person.handed_in}" is not a time in a known spelling.'
             " Write it as 2026-03-02 21:05."
         ) from None

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from grader.classroom.lms import Account, System
+from grader.errors import GraderError
 from grader.tables import Row, Table, fold, read_table
 
 MOODLE_ID = ("Identifier", "Identificador", "Identificativo")
@@ -47,7 +48,9 @@ def read_roster(path: Path) -> list[Person]:
     """A list of the class: the teacher's own, Canvas's gradebook or Moodle's grading worksheet."""
     titles = set(map(fold, (*MOODLE_ID, *OTHER_IDS, *FULL_NAME, *FIRST_NAME, *LAST_NAME)))
     table = read_table(path, lambda cells: not titles.isdisjoint(cells), "a column such as Student, Name, ID or Email")
-    return [person for _, person in people_in(table)]
+    if not (people := people_in(table)):
+        raise GraderError(f"{path} lists nobody.")
+    return [person for _, person in people]
 
 
 def people_in(table: Table) -> list[tuple[Row, Person]]:
@@ -58,16 +61,21 @@ def people_in(table: Table) -> list[tuple[Row, Person]]:
     people = []
     for row in table.rows:
         name = row[full] or f"{row[first]} {row[last]}".strip()
-        person = Person(name=name, ids=[row[i] for i in id_columns if row[i]], handed_in=row[handed_in], line=row.line)
+        person = Person(name=name, ids=[_id(row[i]) for i in id_columns if row[i]], handed_in=row[handed_in], line=row.line)
         if participant := re.fullmatch(r"[^\W\d]+\s*(\d+)", row[moodle]):
             person.accounts["moodle"] = participant[1]
         if row[moodle]:
             person.ids.append(row[moodle])
         if row[canvas]:
-            person.accounts["canvas"] = row[canvas]
+            person.accounts["canvas"] = _id(row[canvas])
         if person.label and not any(fold(cell) == "pointspossible" for cell in row.cells):
             people.append((row, person))
     return people
+
+
+def _id(cell: str) -> str:
+    """A number that went through pandas or a spreadsheet may have gained decimals."""
+    return re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", cell)
 
 
 def match(students: Mapping[str, Account | None], people: list[Person]) -> dict[str, int]:

@@ -50,7 +50,7 @@ def read_moodle(path: Path) -> Sheet:
     places = [
         Place(person, row, table.number(row, maximum), "locked in Moodle" if fold(row[changeable]) == "no" else None)
         for row, person in people_in(table)
-        if row[table.column(*MOODLE_ID)]
+        if "moodle" in person.accounts
     ]
     return Sheet(table, grade, places, any(_has_decimal_comma(place.row[maximum]) for place in places))
 
@@ -69,7 +69,8 @@ def read_canvas(path: Path, column: str | None, titles: list[str]) -> Sheet:
     maximum = table.number(possible[0], grade)
     if not maximum:
         raise table.error(possible[0], f'"{table.header[grade]}" is worth 0 points; give it some in Canvas')
-    places = [Place(person, row, maximum, CANVAS_EXEMPT.get(fold(row[grade]))) for row, person in people_in(table)]
+    students = [(row, person) for row, person in people_in(table) if person.ids]
+    places = [Place(person, row, maximum, CANVAS_EXEMPT.get(fold(row[grade]))) for row, person in students]
     return Sheet(table, grade, places, _has_decimal_comma(possible[0][grade]))
 
 

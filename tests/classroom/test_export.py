@@ -86,6 +86,13 @@ def test_moodle(grade, export, lang, separator):
         assert "Sé Uno_7_assignsubmission_file_/feedback.html" in feedback.namelist()
 
 
+def test_ids_with_decimals_match_and_a_total_row_is_nobody(grade, export):
+    grade(CANVAS_FILES, course=NO_PROSE)
+    sheet = CANVAS.format("", "", "").replace(",11,", ",11.0,") + "Total,,,,3.50,,\n"
+    filled = export("canvas", sheet, absent_as_zero=True).sheet.read_text()
+    assert [row[5] for row in csv.reader(filled.splitlines())][3:] == ["8.00", "5.50", "EX", "0.00", ""]
+
+
 def test_unfinished_totals_need_the_flag(grade, export):
     grade({"unos_11_501_w.py": work(), "unos_12_502_w.py": work(fault=True)})
     empty = CANVAS.format("", "", "")

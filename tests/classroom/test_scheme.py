@@ -86,6 +86,8 @@ def test_a_slip_is_named(scheme, text, said):
     [
         "2026-03-02 21:05",
         "2026-03-02T21:05:00",
+        "2026/03/02 21:05",
+        "2 Mar 2026 21:05:00",
         "Monday, 2 March 2026, 9:05 PM",
         "Monday, March 2, 2026, 9:05\u202fPM",
         "lunes, 2 de marzo de 2026, 21:05",
