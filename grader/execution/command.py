@@ -84,6 +84,6 @@ def environment(plan: Plan) -> dict[str, str]:
         "PYTHONHASHSEED": "0",
         "MPLBACKEND": "Agg",
         "MPLCONFIGDIR": str(cache_folder() / "matplotlib"),
-        "PIP_NO_INDEX": "1",  # `!pip install` answers at once, and fetches nothing
+        "PIP_NO_INDEX": "1",  # pip, however it is called, fetches nothing and waits for no network
         "PIP_DISABLE_PIP_VERSION_CHECK": "1",
     }

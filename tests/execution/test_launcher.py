@@ -6,7 +6,7 @@ import pytest
 
 from grader.execution import KernelDied, LaunchError
 from grader.settings import Limits
-from tests.execution.support import WAIT, launch, needs_fork, needs_sandbox, run
+from tests.execution.support import SANDBOXED, WAIT, launch, needs_fork, needs_sandbox, run
 
 
 def test_a_kernel_keeps_its_names_and_has_its_files(any_launcher):
@@ -38,6 +38,17 @@ shell.system("echo one > out.txt")
 open("out.txt").read().strip(), shell.getoutput("python -c 'print(2)'"), matplotlib.get_backend().lower()
 """
     assert run(forking, code) == "('one', ['2'], 'agg')"
+
+
+def test_installing_does_nothing(forking):
+    code = """
+import os
+get_ipython().system("pip install --help > first")
+get_ipython().run_line_magic("pip", "install --help > second")
+get_ipython().system("echo pip install > third")
+os.listdir()
+"""
+    assert run(forking, code) == "['third']"
 
 
 def test_a_cell_may_use_an_event_loop_and_a_pool_of_processes(forking):
@@ -74,6 +85,7 @@ def test_nothing_passes_from_one_kernel_to_the_next(forking):
     assert run(forking, "[line for line in open('/proc/self/maps') if ' rw-s ' in line]") == "[]"
 
 
+@needs_fork
 def test_hashes_are_the_same_under_every_launcher(launchers):
     assert run(launchers("open"), "hash('theta')") == run(launchers("spawned"), "hash('theta')")
 
@@ -131,7 +143,7 @@ def test_a_server_that_was_killed_is_replaced():
         assert run(launcher, "1") == "1"
 
 
-@pytest.mark.parametrize("mode", ["sandboxed", "spawned"])
+@pytest.mark.parametrize("mode", [SANDBOXED, "spawned"])
 def test_a_broken_observer_is_our_fault(mode, tmp_path):
     (tmp_path / "__init__.py").write_text("raise RuntimeError('broken observer')")
     with launch(mode, observer=tmp_path) as launcher, pytest.raises(LaunchError, match="broken observer"):

@@ -20,7 +20,7 @@ pytestmark = needs_sandbox
 
 @pytest.fixture(scope="module")
 def world(tmp_path_factory):
-    """A teacher's machine. All of it is open to every user, so that only the sandbox stands in the way."""
+    """A teacher's machine."""
     top = tmp_path_factory.mktemp("world")
     site = top / "home/env/site-packages"
     for name in ("home/grades.csv", "elsewhere/s02.py", "checkout/solution.py"):
@@ -61,7 +61,8 @@ def write(path, text):
 def test_files_are_out_of_sight(world, name):
     code = f"open('{world.top / name}').read()"
     assert "secret" in run(world.open, code)
-    for way in ("", "/..", "/proc/self/root", "/proc/1/root", "/proc/1/cwd"):
+    assert run(world.sandboxed, code) in ("FileNotFoundError", "")  # and not merely the lack of a permission
+    for way in ("/..", "/proc/self/root", "/proc/1/root", "/proc/1/cwd"):
         assert "secret" not in run(world.sandboxed, f"open('{way}{world.top / name}').read()")
 
 
@@ -92,7 +93,7 @@ def test_no_server_can_be_reached(world, kind):
     with socket.create_server(addresses[kind], family=family) as server:
         code = f"import socket; socket.socket({int(family)}).connect({server.getsockname()!r})"
         assert run(world.open, code) == "None"
-        assert run(world.sandboxed, code).endswith("Error")
+        assert run(world.sandboxed, code) in ("OSError", "ConnectionRefusedError", "FileNotFoundError")
 
 
 def test_kernels_cannot_reach_each_other(world):

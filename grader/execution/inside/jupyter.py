@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import os
+import re
 import socket
 import sys
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from traitlets.config import Config
 from .wire import Wire
 
 Serve = Callable[[str, dict[str, Any]], str]
+INSTALL = re.compile(r"\s*(\S+ -m |uv )?(pip3?|conda|mamba|apt|apt-get)( +-\S+)* +install [^;&|\n]*")
 
 
 class WireSession(Session):
@@ -38,7 +40,11 @@ class WireSession(Session):
 
 
 class HeadlessShell(ZMQInteractiveShell):
-    """`%matplotlib` and `%gui` succeed whatever they ask for, and figures stay on Agg."""
+    """`%matplotlib` and `%gui` succeed whatever they ask for, figures stay on Agg, and nothing gets installed."""
+
+    def system(self, cmd: str) -> None:
+        if not INSTALL.fullmatch(cmd):  # pip alone would take longer to fail than a notebook takes to run
+            super().system(cmd)
 
     def enable_gui(self, gui: str | None = None) -> None:
         pass

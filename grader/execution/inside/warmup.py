@@ -21,12 +21,11 @@ def prepare(plan: Plan, profile: Path) -> ObservedKernel:
         with contextlib.suppress(Exception):  # a submission that needs a missing or broken library hears of it itself
             importlib.import_module(name)
     kernel = build_kernel(load_observer(Path(plan.observer)), str(profile))
-    if plan.warm:
-        kernel.shell.transform_cell("%time pass")
-        for name, rehearse in REHEARSALS.items():
-            if name in sys.modules:
-                with warnings.catch_warnings(), contextlib.suppress(Exception):
-                    rehearse()
+    kernel.shell.transform_cell("%time pass")
+    for name, rehearse in REHEARSALS.items():  # also in a plain kernel, so that the memory limit starts from the same
+        if name in sys.modules:
+            with warnings.catch_warnings(), contextlib.suppress(Exception):
+                rehearse()
     gc.freeze()  # a collection would write to, and so copy, every page that a kernel shares with the server
     gc.enable()
     return kernel
