@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from grader.classroom import executors, worker
 from grader.classroom.files import close_zips
@@ -69,7 +69,9 @@ def grade_class(
         with store.locked():
             store.sweep()
             _agree_with_earlier_run(store, told)
-            setup = worker.Setup(name, replace(settings, secret=told.scheme.secret or told.secret), told.scheme.data)
+            settings = replace(settings, secret=told.scheme.secret or told.secret)
+            must_isolate = settings.sandbox and scheduler is not None
+            setup = worker.Setup(name, told.outline.fingerprint, settings, told.scheme.data, must_isolate)
             return _Batch(Gradebook(store, told), setup, hand_ins).run(jobs, scheduler, progress)
     finally:
         close_zips()
@@ -114,8 +116,9 @@ class _Batch:
     def __init__(self, book: Gradebook, setup: worker.Setup, hand_ins: list[HandIn]) -> None:
         self.book, self.setup = book, setup
         self.hand_ins = {hand_in.student: hand_in for hand_in in hand_ins}
-        deciding = setup.settings.limits, setup.settings.search, setup.settings.secret, setup.data
-        self.settings_hash = hashlib.sha256(msgspec.json.encode(deciding, order="sorted")).hexdigest()
+        limits = [float(limit) for limit in astuple(setup.settings.limits)]  # 30 and 30.0 are the same limit
+        deciding = limits, setup.settings.search, setup.settings.secret
+        self.settings_hash = hashlib.sha256(msgspec.json.encode(deciding)).hexdigest()
 
     def run(self, jobs: int | None, scheduler: str | None, progress: Progress) -> GradedClass:
         book, course = self.book, self.book.course
@@ -169,7 +172,12 @@ class _Batch:
 
     def _refused(self, hand_in: HandIn) -> Result:
         outline = self.book.course.outline
-        tasks = [TaskResult(id=task.id, status="missing", score=0.0, max_score=task.points) for task in outline.tasks]
+        tasks = [
+            TaskResult(id=task.id, status="manual", score=None, max_score=task.points)
+            if task.manual
+            else TaskResult(id=task.id, status="missing", score=0.0, max_score=task.points)
+            for task in outline.tasks
+        ]
         return Result(exercise=outline.name, student=hand_in.student, unreadable=hand_in.refusal, tasks=tasks).add_up()
 
     def _save(self, hand_in: HandIn, outcome: Result | str) -> None:

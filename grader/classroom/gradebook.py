@@ -108,8 +108,8 @@ class Gradebook:
 
     def _record_notices(self) -> Iterator[str]:
         for student, record in sorted(self.records.items()):
-            if record.fault:
-                yield f"{student}: not graded, through a fault of the grader: {record.fault}"
+            if fault := record.fault or _fault_in(record.result):
+                yield f"{student}: not graded, through a fault of the grader: {fault}"
             elif len(record.candidates) > 1:
                 yield f"{student}: {listing(record.candidates)} were graded; the best, {record.result.file}, counts."
         fingerprint = self.course.outline.fingerprint
@@ -128,6 +128,12 @@ class Gradebook:
             yield f"On the roster, but no hand-in was found: {'; '.join(absent)}."
         if roster and (strangers := sorted(set(self.records) - set(matched))):
             yield f"Handed in, but matching no single person on the roster: {'; '.join(strangers)}."
+
+
+def _fault_in(result: Result) -> str | None:
+    """The last line of the grader's own traceback."""
+    findings = [*result.findings, *(one for task in result.with_status("ungraded") for one in task.findings)]
+    return next((one.repair.strip().rpartition("\n")[2] for one in findings if one.repair), None)
 
 
 def ungraded(task: str, points: float) -> TaskResult:

@@ -61,7 +61,9 @@ def people_in(table: Table) -> list[tuple[Row, Person]]:
     people = []
     for row in table.rows:
         name = row[full] or f"{row[first]} {row[last]}".strip()
-        person = Person(name=name, ids=[_id(row[i]) for i in id_columns if row[i]], handed_in=row[handed_in], line=row.line)
+        person = Person(
+            name=name, ids=[_id(row[i]) for i in id_columns if row[i]], handed_in=row[handed_in], line=row.line
+        )
         if participant := re.fullmatch(r"[^\W\d]+\s*(\d+)", row[moodle]):
             person.accounts["moodle"] = participant[1]
         if row[moodle]:

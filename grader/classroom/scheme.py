@@ -118,7 +118,10 @@ class Scheme(Struct, frozen=True, kw_only=True):
 
 
 def load_scheme(path: Path, outline: Outline | None = None) -> Scheme:
-    """Without an outline, tasks and codes go unchecked until `Scheme.check`."""
+    """Without an outline, tasks and codes go unchecked until `Scheme.check`.
+
+    A value under [data] that names a file, as seen from the scheme's folder, becomes that file's whole path.
+    """
     try:
         table = tomllib.loads(path.read_text("utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
@@ -133,7 +136,8 @@ def load_scheme(path: Path, outline: Outline | None = None) -> Scheme:
         raise GraderError(f"{path}: {_with_key(str(error), table)}.") from error
     if outline:
         scheme.check(outline)
-    return scheme
+    beside = {key: (path.parent / value).absolute() for key, value in scheme.data.items()}
+    return replace(scheme, data=scheme.data | {key: str(file) for key, file in beside.items() if file.is_file()})
 
 
 def _with_whole_days(value: Any) -> Any:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from grader.errors import GraderError
 from grader.model import Result
 from grader.settings import Settings
 
@@ -26,8 +27,10 @@ SECONDS_TO_TIDY_UP = 3
 
 class Setup(Struct, frozen=True):
     exercise: str
+    fingerprint: str
     settings: Settings
-    data: dict[str, str] = {}
+    data: dict[str, str]
+    must_isolate: bool = False  # for a machine that the teacher could not be asked about
 
 
 class Job(Struct):
@@ -42,13 +45,19 @@ class Job(Struct):
 def open_exercise(name: str, data: dict[str, str]) -> "Exercise":
     from grader.exercise import load_exercise
 
-    return load_exercise(name)
+    return load_exercise(name, data)
 
 
 def open_grader(setup: Setup) -> "Grader":
+    from grader.execution import isolation
     from grader.grading import Grader
 
-    return Grader(open_exercise(setup.exercise, setup.data), setup.settings)
+    exercise = open_exercise(setup.exercise, setup.data)
+    if exercise.outline.fingerprint != setup.fingerprint:
+        raise GraderError("The worker has another version of the exercise or of the grader.")
+    if setup.must_isolate and not isolation().available:
+        raise GraderError("The worker cannot isolate students' code, and --no-sandbox was not given.")
+    return Grader(exercise, setup.settings)
 
 
 class _KeptGrader:
@@ -89,7 +98,7 @@ def grade_job(job: Job) -> Result | str:
                 results[-1].file = name
     except Exception as error:
         release_grader()
-        return f"{type(error).__name__}: {error}"
+        return str(error) if isinstance(error, GraderError) else f"{type(error).__name__}: {error}"
     # While one is ungraded, nobody knows which is best.
     return max(results, key=lambda result: (bool(result.with_status("ungraded")), result.score, _answered(result)))
 

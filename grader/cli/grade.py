@@ -40,7 +40,7 @@ def command(
 
     earlier = Store(out).course()
     settings = Settings(
-        limits=Limits(cell_seconds=float(cell_timeout), total_seconds=float(timeout), memory_mb=memory),
+        limits=Limits(cell_seconds=cell_timeout, total_seconds=timeout, memory_mb=memory),
         lang=lang.value if lang else earlier.lang if earlier else "en",
         sandbox=not no_sandbox,
         search=search,

@@ -61,6 +61,11 @@ def test_students_get_no_secret_and_no_names(scheme):
     assert (public.skip, public.points, public.credit) == (["why"], {"add": 3}, {"add/other-book": 1})
 
 
+def test_data_files_are_found_beside_the_scheme(scheme, tmp_path):
+    (tmp_path / "own.csv").touch()
+    assert scheme('data = {file = "own.csv", column = "b"}').data == {"file": str(tmp_path / "own.csv"), "column": "b"}
+
+
 @pytest.mark.parametrize(
     ("text", "said"),
     [
