@@ -72,9 +72,10 @@ def test_the_end_of_the_grader_is_the_end_of_all(mode, stop, tmp_path):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, 9])
-def test_a_server_that_is_still_importing_ends_too(stop, tmp_path):
+@pytest.mark.parametrize("mode", [SANDBOXED, OPEN])
+def test_a_server_that_is_still_importing_ends_too(mode, stop, tmp_path):
     (tmp_path / "site-packages").mkdir()
     (tmp_path / "site-packages/slow.py").write_text("import subprocess; subprocess.run(['sleep', '43'])")
-    grader = start_grader(tmp_path, "sandboxed", "1", "slow")
+    grader = start_grader(tmp_path, mode, "1", "slow")
     assert eventually(lambda: sleepers(grader, "43"))
     assert_nothing_is_left(grader, stop, tmp_path)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 def live(plan: Plan, connection: socket.socket, scratch: Path, kernel: "ObservedKernel | None") -> None:
     """`kernel` is the one that the server built before the fork, if it did."""
+    connection.setblocking(True)  # whatever default time-out the grader's process had
     wire = Wire(connection)
     try:
         move_into(scratch)
