@@ -185,6 +185,9 @@ class _Batch:
         if isinstance(outcome, str):
             tasks = [ungraded(task.id, task.points) for task in outline.tasks]
             fault, outcome = outcome, Result(exercise=outline.name, student=hand_in.student, tasks=tasks).add_up()
+        elif outcome.with_status("ungraded") and all(task.score is None for task in outcome.tasks):
+            # Nothing was read, so its written answers must not pass for blank ones.
+            outcome.tasks = [task if task.answer else replace(task, status="ungraded") for task in outcome.tasks]
         record = Record(
             format=FORMAT,
             submission=hand_in.digest,

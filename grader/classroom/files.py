@@ -131,6 +131,8 @@ def list_zip(archive: File, limits: ZipLimits) -> list[File]:
             raise refuse("unsafe", f"{name} is a link")
         if member.flag_bits & ENCRYPTED_FLAG:
             raise refuse("damaged", "it needs a password")
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # others unpack without a bound
+            raise refuse("damaged", "it is packed in an unusual way; zip its files again")
         if len(parts) > limits.folder_depth:
             raise refuse("too-big", f"its folders lie more than {limits.folder_depth} deep")
         files.append(

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from grader.classroom.files import MB, STUDENT_ZIP, File, RefusedZip, list_zip
@@ -14,6 +14,7 @@ CODE = (".ipynb", ".py")
 MOST_MEGABYTES = 100
 MOST_FILES = 1000
 MOST_CANDIDATES = 4
+MOST_ZIPS = 20
 
 
 @dataclass
@@ -55,10 +56,13 @@ class HandIn:
     def _open_zips(self) -> None:
         """Put each zip's files in its place. One that holds no code is data, and stays as it is."""
         waiting = [file for file in self.files if file.suffix == ".zip"]
-        while waiting and len(self.files) <= STUDENT_ZIP.files:
+        room = STUDENT_ZIP  # shared by all of this student's zips
+        for _ in range(MOST_ZIPS):
+            if not waiting:
+                break
             archive = waiting.pop()
             try:
-                inside = without_wrapper(list_zip(archive, STUDENT_ZIP))
+                inside = without_wrapper(list_zip(archive, room))
             except RefusedZip as error:
                 self._refuse(error)
                 self.files.remove(archive)
@@ -72,6 +76,8 @@ class HandIn:
                     place = archive.parts
                 inside = [file.at(*place, *file.parts) for file in inside]
                 self.files += inside
+                megabytes = sum(file.size for file in inside) // MB
+                room = replace(room, megabytes=room.megabytes - megabytes, files=room.files - len(inside))
                 waiting += [file for file in inside if file.suffix == ".zip"]
 
     def _keep_within_limits(self) -> None:

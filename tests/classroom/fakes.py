@@ -47,17 +47,24 @@ def judge(text, student="s01"):
         os._exit(9)
     if told.get("fault"):
         raise RuntimeError("a bug of ours")
+    if told.get("unreached"):
+        tasks = [
+            TaskResult(id=task.id, status="manual" if task.manual else "ungraded", score=None, max_score=task.points)
+            for task in OUTLINE.tasks
+        ]
+        return Result(exercise="sums", student=student, tasks=tasks).add_up()
     found = [
         Finding(code=code, cause=True, credit=CREDITS[code], repair="return a + b", got=told.get("got"))
         for code in told["add"]
     ]
+    advice = [Finding(code=code) for code in told.get("advice", [])]
     status, root = ("follow_through", "add") if found else ("passed", None)
     tasks = [
         TaskResult(
             id="add", status="failed" if found else "passed", score=score_of(10, found), max_score=10.0, findings=found
         ),
         TaskResult(id="use", status=status, score=6.0, max_score=6.0, root=root),
-        TaskResult(id="why", status="manual", score=None, max_score=4.0, answer=told["why"]),
+        TaskResult(id="why", status="manual", score=None, max_score=4.0, answer=told["why"], findings=advice),
     ]
     return Result(exercise="sums", student=student, tasks=tasks).add_up()
 

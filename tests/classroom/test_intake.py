@@ -204,6 +204,14 @@ def test_zips_within_zips_have_a_limit(tmp_path):
     assert (found["s01"].candidates, found["s01"].refusal.code) == ([], "zip-too-big")
 
 
+def test_a_students_zips_share_one_limit(tmp_path, small_limits):
+    six = zipped({f"{number}.py": "" for number in range(6)})
+    assert (
+        "is refused: it holds more than"
+        in take_in(write_files(tmp_path, {"s01_1_5_a.zip": six, "s01_1_6_b.zip": six}))[1]
+    )
+
+
 def test_a_damaged_member_costs_only_its_student(tmp_path):
     with zipfile.ZipFile(tmp_path / "c.zip", "w") as archive:
         archive.writestr("s01.ipynb", "intact")

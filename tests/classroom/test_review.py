@@ -104,11 +104,12 @@ def test_one_ruling_reaches_everyone_and_later_work(client, desk, grade):
 
 
 def test_zeroing_touches_only_blank_unmarked_answers(client, mark, desk, grade):
-    grade({"s04.py": work(why=None)})
+    drawn, undrawn = work(why=None, advice=["advice-right"]), work(why=None, advice=["missing-figure"])
+    grade({"s04.py": work(why=None), "s05.py": drawn, "s06.py": undrawn, "s07.py": work(unreached=True)})
     client.get(f"{HOME}/")
     mark("s04", "why", points=1)
     client.post(f"{HOME}/zero-blank", json={"task": "why"})
-    assert [desk.task(student, "why").score for student in desk.results] == [None, 0, None, 1]
+    assert [desk.task(student, "why").score for student in desk.results] == [None, 0, None, 1, None, 0, None]
 
 
 def test_only_marks_of_unchanged_answers_are_confirmed_at_once(client, mark, desk, grade):

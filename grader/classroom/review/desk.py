@@ -16,6 +16,12 @@ from grader.errors import GraderError
 from grader.model import Result, TaskResult
 
 QUIET_SECONDS = 0.7
+NOTHING_THERE = ("missing", "missing-figure")
+
+
+def is_blank(task: TaskResult) -> bool:
+    """A figure or a value may answer a manual task without any words; the grader's advice shows that one is there."""
+    return task.status == "manual" and not task.answer and all(one.code in NOTHING_THERE for one in task.findings)
 
 
 class Desk:
@@ -74,9 +80,7 @@ class Desk:
 
     def blank(self, task_id: str) -> list[str]:
         tasks = {student: self.task(student, task_id) for student in self.results}
-        return [
-            who for who, task in tasks.items() if task.status == "manual" and task.score is None and not task.answer
-        ]
+        return [student for student, task in tasks.items() if is_blank(task) and task.score is None]
 
     def zero_blank(self, task_id: str) -> None:
         marks = [
@@ -87,9 +91,9 @@ class Desk:
             self._add(f"{task_id}: 0 for blank answers ({len(zeros)})", marks=zeros)
 
     def same_answers(self) -> list[Mark]:
-        """Outdated marks of written answers that are, word for word, what the person read."""
+        """Outdated marks of answers that are only words, and the very words that the person read."""
         marks = [(mark, self.task(mark.student, mark.task)) for mark in self.book.outdated_marks()]
-        return [mark for mark, task in marks if task.status == "manual" and task.answer == mark.answer]
+        return [mark for mark, task in marks if task.answer and task.answer == mark.answer and not task.findings]
 
     def confirm_same_answers(self) -> None:
         if marks := self.same_answers():

@@ -9,7 +9,7 @@ from flask import Blueprint, Response, abort, g, render_template, request
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from grader.classroom.review.desk import Desk
+from grader.classroom.review.desk import Desk, is_blank
 from grader.feedback.drawing import draw
 from grader.feedback.page import task_fragment
 from grader.feedback.report import task_title
@@ -87,6 +87,7 @@ def answers(desk: Desk, task_id: str) -> dict[str, Any]:
                     "student": student,
                     "submission": desk.book.records[student].submission,
                     "answer": visible(task.answer or ""),
+                    "blank": is_blank(task),
                     "points": task.score,
                     "comment": mark.comment if mark else "",
                     "outdated": bool(mark and desk.book.is_outdated(mark)),

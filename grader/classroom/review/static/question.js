@@ -15,7 +15,7 @@ let unsaved = 0;
 let reloading = true;
 
 const needsMark = (row) => row.points === null || row.outdated;
-const isBlank = (row) => row.points === null && !row.answer;
+const isBlank = (row) => row.points === null && row.blank;
 const rounded = (number) => Math.round(number * 100) / 100;
 
 function nextToMark(start) {
