@@ -11,8 +11,8 @@ Role = Literal["student", "reference", "data", "guide"]
 
 
 class Series(Struct, omit_defaults=True):
-    x: list[float]
-    y: list[float]
+    x: list[float | None]  # JSON has no NaN, so a gap comes back as None
+    y: list[float | None]
     role: Role = "data"  # "guide" is a faint background line, such as a contour
     style: Literal["line", "points", "path"] = "line"  # a path is a line with a marker at each point
     label: str = ""

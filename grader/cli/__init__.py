@@ -9,6 +9,9 @@ from grader.errors import GraderError
 
 # Each command is the function `command` in the module of its name, which imports its work lazily to start fast.
 COMMANDS = [
+    "list",
+    "start",
+    "check",
     "grade",
     "review",
     "export",

@@ -1,0 +1,58 @@
+"""Reads which rows a random descent used, whatever generator drew them.
+
+These probes have orthogonal rows and tiny steps. A step then moves the prediction for its own rows alone, by an amount
+in proportion to its learning rate, so the final θ shows how often and how early each row was used.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from grader.reading import Mismatch, numbers
+
+
+def _moved(output: Any, X_b: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The share of its way from 0 to its target that each row's prediction went."""
+    theta = numbers(output)
+    if theta.shape != X_b.shape[1:]:
+        raise Mismatch("wrong-shape", shape=theta.shape, wanted=X_b.shape[1:])
+    moved = X_b @ theta / y.ravel()
+    if not 0 < np.abs(moved).max() < 0.5:
+        raise Mismatch("not-a-descent")
+    return moved
+
+
+def _used(moved: np.ndarray) -> np.ndarray:
+    return np.abs(moved) > 1e-3 * np.abs(moved).max()
+
+
+def _batch_size(settings: tuple[Any, ...]) -> int:
+    return settings[1] if len(settings) == 4 else 1
+
+
+def epoch_coverage(output: Any, X_b: np.ndarray, y: np.ndarray, theta: np.ndarray, *settings: Any) -> dict[str, Any]:
+    """After one epoch on targets of alternating sign."""
+    moved = _moved(output, X_b, y)
+    used = moved[_used(moved)]
+    if used.min() < 0 < used.max():
+        return {"rows used": "with other rows' targets"}
+    share = "one step's" if len(used) <= _batch_size(settings) else "few" if len(used) < 3 * len(y) / 8 else "most"
+    return {"rows used": share, "total step": -1e6 * np.log1p(-moved).sum()}
+
+
+def rows_reached(output: Any, X_b: np.ndarray, y: np.ndarray, *_: Any) -> dict[str, str]:
+    """After many epochs."""
+    missed = list(np.flatnonzero(~_used(_moved(output, X_b, y))))
+    return {"rows never used": {(): "none", (0,): "the first", (len(y) - 1,): "the last"}.get(tuple(missed), "several")}
+
+
+def row_order(output: Any, X_b: np.ndarray, y: np.ndarray, theta: np.ndarray, *settings: Any) -> dict[str, str]:
+    """After a few epochs with a fast-falling rate. A row that comes early in every epoch has moved furthest."""
+    moved = np.abs(_moved(output, X_b, y))
+    levels, sizes = np.unique(np.round(moved / moved.max(), 7), return_counts=True)
+    if len(levels) == 1:
+        return {"order": "every row alike"}
+    gaps = np.diff(levels)
+    if (sizes == _batch_size(settings)).all() and (np.diff(gaps) > -1e-6).all():
+        return {"order": "as given" if (np.diff(moved) < 1e-6 * moved.max()).all() else "the same in every epoch"}
+    return {"order": "random"}

@@ -1,0 +1,175 @@
+"""Builds an exercise from its author's files, and reports each fault in them with its file and line."""
+
+import ast
+import hashlib
+import importlib
+import sys
+import traceback
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+
+from grader.errors import ExerciseError, GraderError
+from grader.exercise import Exercise
+from grader.feedback.words import read_catalogue
+from grader.kernel.syntax import bound_names, read_names
+from grader.model import Outline, TaskOutline
+from grader.reference import STANDALONE, Cell, Reference
+from grader.search.idiom import idiom_of
+from grader.statement import Statement, parse_statement
+from grader.task import Task
+
+# A change to these can change a verdict; a change to a page's look cannot.
+NOT_JUDGING = ("classroom", "cli", "feedback")
+
+
+def import_from(folder: Path, name: str) -> ModuleType:
+    """Import a file of an exercise's folder as part of a package, so that `from . import reading` works."""
+    sources = b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))
+    package = f"_exercise_{hashlib.sha256(bytes(folder) + sources).hexdigest()[:16]}"
+    if package not in sys.modules:
+        sys.modules[package] = ModuleType(package)
+        sys.modules[package].__path__ = [str(folder)]
+    try:
+        return importlib.import_module(f"{package}.{name}")
+    except GraderError:
+        raise
+    except Exception as error:
+        raise author_error(error, [folder]) from error
+
+
+def author_error(error: Exception, folders: list[Path]) -> ExerciseError:
+    """The error, placed at the last line of the author's that it passed through."""
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or "", error.lineno))
+    own = [place for place in places if Path(place[0]).parent in folders] or [(str(folders[0]), 1)]
+    return ExerciseError(f"{own[-1][0]}:{own[-1][1]}: {type(error).__name__}: {error}")
+
+
+def compile_exercise(name: str, public: Path, private: Path, data: dict[str, str]) -> Exercise:
+    checks = import_from(private, "checks")
+    tasks = getattr(checks, "TASKS", None)
+    if not tasks or not all(isinstance(task, Task) for task in tasks):
+        raise ExerciseError(f"{private / 'checks.py'}:1: TASKS must be a list of tasks from grader.authoring.")
+    files = {path.name: path.read_bytes() for path in sorted(public.glob("data/*")) if path.is_file()}
+    if data:
+        if not hasattr(checks, "own_data"):
+            raise GraderError(f"The exercise {name} takes no data of your own.")
+        files = checks.own_data(data)
+    reference = Reference(private / "solution.py", (private / "solution.py").read_text("utf-8"))
+    statements = {
+        path.suffixes[0][1:]: parse_statement(path.read_text("utf-8-sig"), path)
+        for path in sorted(public.glob("statement.*.md"))
+    }
+    linked: list[Task] = []
+    for task in tasks:
+        _validate(task, linked, reference, statements, public)
+        linked.append(_link(task, linked, reference))
+    outline = Outline(
+        name,
+        _fingerprint([public, private], files),
+        [TaskOutline(task.id, task.points, task.manual, task.names) for task in linked],
+        sorted({mistake.code for task in linked for mistake in task.mistakes}),
+        _words(linked, getattr(checks, "WORDS", {}), statements, public),
+    )
+    given = [statement for cell in reference.cells if not cell.task for statement in cell.statements()]
+    variables = sorted({name for each in given if not isinstance(each, STANDALONE) for name in bound_names(each)})
+    return Exercise(outline, linked, public, files, _libraries(reference), variables, reference, statements)
+
+
+def _validate(
+    task: Task, earlier: list[Task], reference: Reference, statements: dict[str, Statement], public: Path
+) -> None:
+    def require(holds: object, complaint: str, where: str = task.written_at) -> None:
+        if not holds:
+            raise ExerciseError(f"{where}: {complaint}")
+
+    ids = [each.id for each in earlier]
+    require(task.id.isidentifier() and task.id not in ids, f"the task id '{task.id}' must be a new, plain name.")
+    require(task.points > 0, "a task is worth more than 0 points.")
+    require(set(task.needs) <= set(ids), f"`needs` must name earlier tasks: {', '.join(ids)}.")
+    require("en" in statements, f"{public / 'statement.en.md'} is missing.")
+    for lang, statement in statements.items():
+        require(task.id in statement.sections, f"statement.{lang}.md has no section `## Title {{#{task.id}}}`.")
+    cell = reference.cell_of(task.id)
+    require(cell or task.kind == "prose", f"solution.py has no cell `# %% {task.id}`.")
+    bound = {name for statement in (cell.statements() if cell else []) for name in bound_names(statement)}
+    for name in task.names:
+        require(name in bound, f"the cell `# %% {task.id}` of solution.py does not define `{name}`.")
+    codes = [variation.code for variation in task.variations]
+    for variation in task.variations:
+        where = variation.written_at
+        require(codes.count(variation.code) == 1, f"the code '{variation.code}' is used twice in this task.", where)
+        require(0 <= variation.credit < 1, "a mistake's credit is at least 0, and less than 1.", where)
+        for old in variation.edits:
+            times = cell.text.count(old) if cell else 0
+            require(times == 1, f"{old!r} occurs {times} times in the solution's cell '{task.id}', not once.", where)
+
+
+def _link(task: Task, earlier: list[Task], reference: Reference) -> Task:
+    """The task, with what the solution says of it."""
+    statements = (reference.cell_of(task.id) or Cell("", 1, "")).statements()
+    used = {name for statement in statements for name in read_names(statement)}
+    used -= {name for statement in statements for name in bound_names(statement)}
+    direct = [each for each in earlier if each.id in task.needs or used & set(each.names)]
+    needs = {id for each in direct for id in [each.id, *each.needs]}
+    nodes = [node for statement in statements for node in ast.walk(statement)]
+    constants = [node.value for node in nodes if isinstance(node, ast.Constant) and type(node.value) in (int, float)]
+    parameters: list[str] = []
+    for statement in statements:
+        if isinstance(statement, ast.FunctionDef) and [statement.name] == task.names:
+            required = len(statement.args.args) - len(statement.args.defaults)
+            parameters = [arg.arg for arg in statement.args.args[:required]]
+    for name in {*task.vectors, *task.lists} - set(parameters):
+        raise ExerciseError(f"{task.written_at}: `{task.names[0]}` has no parameter `{name}`.")
+    return replace(
+        task,
+        needs=[each.id for each in earlier if each.id in needs],
+        parameters=parameters,
+        constants=sorted(set(constants)),
+        idiom=sorted({feature for statement in statements for feature in idiom_of(statement)}),
+    )
+
+
+def _words(
+    tasks: list[Task], more: dict[str, str], statements: dict[str, Statement], public: Path
+) -> dict[str, dict[str, str]]:
+    words = {path.stem: read_catalogue(path) for path in sorted(public.glob("locale/*.po"))}
+    english = words.setdefault("en", {})
+    english.update(more)
+    for mistake in (mistake for task in tasks for mistake in task.mistakes):
+        texts = {f"finding.{mistake.code}": mistake.says, f"hint.{mistake.code}": mistake.hint}
+        english.update({key: text for key, text in texts.items() if text})
+    for lang, statement in statements.items():
+        titles = {f"task.{id}": title for id, (title, _) in statement.sections.items()}
+        words.setdefault(lang, {}).update(titles, title=statement.title)
+    return words
+
+
+def _libraries(reference: Reference) -> list[str]:
+    modules = ["numpy"]
+    for statement in (statement for cell in reference.cells for statement in cell.statements()):
+        if isinstance(statement, ast.Import):
+            modules += [alias.name for alias in statement.names]
+        elif isinstance(statement, ast.ImportFrom) and statement.module:
+            modules.append(statement.module)
+    return list(dict.fromkeys(modules))
+
+
+@cache
+def _engine_digest() -> bytes:
+    root = Path(__file__).parent
+    sources = [path for path in sorted(root.rglob("*.py")) if path.relative_to(root).parts[0] not in NOT_JUDGING]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
+
+
+def _fingerprint(folders: list[Path], files: dict[str, bytes]) -> str:
+    digest = hashlib.sha256(_engine_digest())
+    for content in [
+        *(path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py"))),
+        *files.values(),
+    ]:
+        digest.update(hashlib.sha256(content).digest())
+    return digest.hexdigest()[:32]

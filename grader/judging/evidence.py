@@ -1,0 +1,102 @@
+"""Everything that the judges of one submission share."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from grader.judging.failures import Failures
+from grader.judging.verdict import Verdict, pointing_at
+from grader.key import Key
+from grader.model import Finding
+from grader.observations import Assignment, Failure, Function, Observations
+from grader.pictures import Picture
+from grader.session import Session
+from grader.task import Task
+
+CREDIT_UNDER_ANOTHER_NAME = 0.8
+
+
+@dataclass
+class Evidence:
+    key: Key
+    session: Session
+    seen: Observations
+    functions: dict[str, Function]
+    failures: Failures
+    supplied: list[str]  # the variables that the starter came with
+    judge: Callable[["Evidence", Task], Verdict]
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    pending: set[str] = field(default_factory=set)
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return self.session.submission.texts
+
+    @cached_property
+    def owners(self) -> dict[str, Task]:
+        return {name: task for task in self.key.tasks.values() for name in task.names}
+
+    @cached_property
+    def others(self) -> tuple[list[tuple[str, Assignment]], list[str]]:
+        """The student's variables and functions that bear no task's name."""
+        values, functions = self.session.others()
+        return [each for each in values if each[0] not in self.owners], [n for n in functions if n not in self.owners]
+
+    def verdict(self, task: Task) -> Verdict:
+        """Each task is judged once, after those that it turns out to rest on."""
+        if task.id not in self.verdicts:
+            self.pending.add(task.id)
+            self.verdicts[task.id] = self.judge(self, task)
+            self.pending.discard(task.id)
+        return self.verdicts[task.id]
+
+    def not_passed(self, names: list[str]) -> list[Task]:
+        """The tasks of these names that did not pass, leaving out any that is being judged."""
+        tasks = [task for task in self.key.tasks.values() if set(task.names) & set(names)]
+        return [task for task in tasks if task.id not in self.pending and self.verdict(task).status != "passed"]
+
+    def resting_on(self, task: Task, code: str, status: Any, provisional: bool = False) -> Verdict:
+        """A verdict that points at this task, or at the one that it inherits its own from."""
+        return pointing_at(self.verdict(task).root or task.id, code, status, provisional)
+
+    def blocked(self, task: Task, failure: Failure) -> Verdict | None:
+        """The failure is an earlier task's: its name is not there, or its function raised."""
+        names = [failure.name or "", *(function for _, _, function in reversed(failure.frames))]
+        for earlier in self.not_passed(names):
+            if earlier is not task and (failure.name in earlier.names or self.verdict(earlier).status != "failed"):
+                return self.resting_on(earlier, "needs-task", "error")
+        return None
+
+    def stopped(self, task: Task, found: tuple[int, Failure]) -> Verdict:
+        """The verdict on a task that a failing cell kept from being answered."""
+        unit, failure = found
+        for _ in self.seen.failures:  # a name may be missing because an earlier cell failed in turn
+            if blocked := self.blocked(task, failure):
+                self.failures.told.add(unit)
+                return blocked
+            earlier = self.failures.behind([failure.name]) if failure.name else None
+            if not earlier or earlier[0] >= unit:
+                break
+            self.failures.told.add(unit)
+            unit, failure = earlier
+        self.failures.told.add(unit)
+        return self.failures.verdict(task, failure, self.failures.place_of(unit, failure))
+
+
+def not_answered(names: list[str]) -> Verdict:
+    return Verdict("missing", [Finding(code="missing", params={"what": ", ".join(names)}, credit=0.0)])
+
+
+def under_another_name(asked: str, found: str) -> Finding:
+    params = {"asked": asked, "found": found[:60]}
+    return Finding(code="other-name", cause=True, params=params, credit=CREDIT_UNDER_ANOTHER_NAME)
+
+
+def drawn(task: Task, *args: Any) -> list[Picture]:
+    """A picture only explains a mark, so one that cannot be made from a strange answer is left out."""
+    if task.picture:
+        with suppress(Exception):
+            return list(task.picture(*args))
+    return []

@@ -1,0 +1,96 @@
+"""What the evidence shows of a wrong answer that no known mistake explains. Nothing here guesses."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from grader.compare import Mismatch, close, same
+from grader.judging.scale import Readings, Scale
+from grader.kernel.values import encode
+from grader.key import Variant
+from grader.observations import Failure
+from grader.task import Probe, Task
+
+CREDIT_FOR_A_SLIP = 0.5
+CREDIT_FOR_A_PART = 0.3
+
+
+def symptom(scale: Scale, readings: Readings, variant: Variant, differences: list[Mismatch | None]) -> Mismatch:
+    task, probes = scale.task, scale.key.probes[scale.task.id]
+    failed = [each for each in differences if each]
+    found = failed[0]
+    if found.code == "wrong-values":
+        found = _same_distortion(failed) or _only_when(task, probes, differences) or _first_difference(task, found)
+    elif not found.cause:
+        found = _only_when(task, probes, differences) or found
+    if not found.credit:
+        found.credit = earned(scale, readings, variant, differences)
+    return found
+
+
+def ignores_input(values: list[Any]) -> bool:
+    return len(values) > 2 and values[0] is not None and all(encode(value) == encode(values[0]) for value in values)
+
+
+def earned(scale: Scale, readings: Readings, variant: Variant, differences: list[Mismatch | None]) -> float:
+    """Credit for being right on half the probes, or in one part on them all.
+
+    Where there are further probes only those count, since a kit holds the answers to the public ones.
+    """
+    probes = scale.key.probes[scale.task.id]
+    cases = [case for case, probe in enumerate(probes) if probe.secret] or range(len(readings))
+    if len(cases) > 1 and 2 * sum(differences[case] is None for case in cases) >= len(cases):
+        return CREDIT_FOR_A_SLIP
+    pairs = [(readings[case], scale.want(variant, case)) for case in cases]
+    if scale.task.match or not all(isinstance(side, Mapping) for pair in pairs for side in pair):
+        return 0.0
+    parts = set.intersection(*(set(side) for pair in pairs for side in pair))
+    right = any(all(same(got[part], want[part], scale.task.rtol) for got, want in pairs) for part in parts)
+    return CREDIT_FOR_A_PART if right else 0.0
+
+
+def _same_distortion(failed: list[Mismatch]) -> Mismatch | None:
+    """One factor, or one offset, between all the wrong numbers and the right ones."""
+    if not all(isinstance(each.want, np.ndarray) and each.code == "wrong-values" for each in failed):
+        return None
+    got, want = (np.concatenate([np.ravel(getattr(each, side)) for each in failed]) for side in ("got", "want"))
+    if len(np.unique(want)) < 2 or not np.isfinite(want).all():
+        return None
+    shared: dict[str, Any] = {"credit": CREDIT_FOR_A_SLIP, "path": failed[0].path}
+    factor, offset = got @ want / (want @ want), np.mean(got - want)
+    if abs(factor) > 1e-9 and close(got, factor * want, 1e-6, 0).all():
+        flipped = abs(factor + 1) < 1e-6
+        return (
+            Mismatch("sign-flipped", **shared)
+            if flipped
+            else Mismatch("off-by-factor", factor=f"{factor:.4g}", **shared)
+        )
+    return (
+        Mismatch("off-by-offset", offset=f"{offset:+.4g}", **shared)
+        if close(got, want + offset, 1e-6, 0).all()
+        else None
+    )
+
+
+def _only_when(task: Task, probes: list[Probe], differences: list[Mismatch | None]) -> Mismatch | None:
+    """A numeric parameter that is zero in just the probes that pass."""
+    passes = [difference is None for difference in differences]
+    for at, parameter in enumerate(task.parameters):
+        zero = [isinstance(probe.args[at], int | float) and probe.args[at] == 0 for probe in probes]
+        if zero == passes and sum(passes) > 1:
+            return Mismatch("wrong-unless-zero", credit=CREDIT_FOR_A_SLIP, parameter=parameter)
+    return None
+
+
+def _first_difference(task: Task, found: Mismatch) -> Mismatch:
+    got, want = found.got, found.want
+    if isinstance(want, np.ndarray) and want.ndim and len(want) > 2:
+        right = close(got, want, task.rtol, task.atol).reshape(len(want), -1).all(axis=1)
+        if (count := int(np.argmin(right))) and not right[count:].any():
+            return Mismatch("right-until", cause=False, path=found.path, count=count)
+    return Mismatch("first-difference", cause=False, path=found.path) if len(found.path) > 1 else found
+
+
+def first_failure(readings: Readings) -> int | None:
+    return next((case for case, reading in enumerate(readings) if isinstance(reading, Failure)), None)

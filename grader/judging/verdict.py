@@ -1,0 +1,112 @@
+"""A task's verdict while it is being reached, and the findings that it is made of."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from grader.compare import Mismatch, kind_of
+from grader.kernel.values import Estimator, Opaque
+from grader.model import FULL_MARKS, Excerpt, Finding, Status, score_of
+from grader.observations import Place
+from grader.pictures import Picture
+from grader.submission import MODULE
+from grader.task import Task, Variation
+
+LINES_AROUND = 3
+SHOWN_CHARS = 700
+
+
+@dataclass
+class Verdict:
+    status: Status
+    findings: list[Finding] = field(default_factory=list)
+    root: str | None = None
+    provisional: bool = False
+    pictures: list[Picture] = field(default_factory=list)
+    mistakes: list[Variation] = field(default_factory=list)  # the known ones, each behind the finding at its index
+    values: dict[str, Any] = field(default_factory=dict)  # of the variables, as they were judged
+    lead: Any = None  # what the search for the line starts from
+
+    @property
+    def share(self) -> float:
+        if self.status in FULL_MARKS:
+            return 1.0
+        return score_of(1.0, self.findings) if any(f.credit is not None for f in self.findings) else 0.0
+
+    @property
+    def wrong(self) -> bool:
+        """It was answered, and what it gives is not what the reference gives."""
+        return self.status in ("failed", "error", "follow_through")
+
+
+def pointing_at(root: str, code: str, status: Status, provisional: bool = False) -> Verdict:
+    """The verdict on a task whose fate an earlier one decides."""
+    credit = None if status in FULL_MARKS else 0.0
+    return Verdict(status, [Finding(code=code, params={"task": root}, credit=credit)], root, provisional)
+
+
+def put_at(finding: Finding, place: Place | None, texts: dict[str, str]) -> Finding:
+    """Give the finding its place, and the student's code around it. Line 0 stands for a whole cell."""
+    if place is None or place.origin not in texts:
+        return finding
+    finding.cell, finding.line = cell_number(place.origin), place.line or None
+    finding.file = None if finding.cell or place.origin == MODULE else place.origin
+    first = max(place.line - LINES_AROUND, 1)
+    lines = texts[place.origin].split("\n")[first - 1 : first + 2 * LINES_AROUND]
+    finding.excerpt = Excerpt(first, "\n".join(line[:200] for line in lines).rstrip())
+    return finding
+
+
+def cell_number(origin: str) -> int | None:
+    return int(origin[6:-1]) if origin.startswith("<cell ") else None
+
+
+def finding_of(mismatch: Mismatch, task: Task) -> Finding:
+    known = next((mistake for mistake in task.mistakes if mistake.code == mismatch.code), None)
+    params = {"what": what_is(task, mismatch.path), **{name: str(value) for name, value in mismatch.params.items()}}
+    credit = known.credit if known else mismatch.credit
+    return Finding(code=mismatch.code, cause=mismatch.cause, params=params, credit=credit)
+
+
+def what_is(task: Task, path: tuple[Any, ...]) -> str:
+    """The part of an answer that a path leads to, as code."""
+    if task.kind == "function":
+        head = f"{task.names[0]}(…)"
+    elif path and path[0] in task.names:
+        head, path = path[0], path[1:]
+    else:
+        head = ", ".join(task.names) or task.id
+    return head + "".join(f"[{step}]" if isinstance(step, int | float) else f" › {step}" for step in path)
+
+
+def with_values(finding: Finding, mismatch: Mismatch) -> Finding:
+    finding.got = None if mismatch.got is None else shown(mismatch.got)
+    finding.expected = None if mismatch.want is None else shown(mismatch.want)
+    return finding
+
+
+def shown(value: Any) -> str:
+    text = _text(value)
+    return text if len(text) <= SHOWN_CHARS else text[:SHOWN_CHARS] + "…"
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, np.ndarray) and value.ndim:
+        if value.size > 48 and len(value) > 4:
+            return f"[{_text(value[0])}, {_text(value[1])}, …, {_text(value[-1])}]"
+        return _text(list(value))
+    if isinstance(value, list | tuple):
+        items = [*map(_text, value[:4]), "…", _text(value[-1])] if len(value) > 16 else map(_text, value)
+        return f"[{', '.join(items)}]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_text(key)}: {_text(item)}" for key, item in list(value.items())[:16]) + "}"
+    if isinstance(value, np.ndarray | np.generic):
+        return _text(value.item())
+    if isinstance(value, float):
+        return f"{value:.7g}"
+    if isinstance(value, Opaque | Estimator):
+        return f"<{value.kind}>"
+    if kind_of(value) in ("Series", "DataFrame"):
+        return f"{kind_of(value)}({_text(value.to_numpy())})"
+    return repr(value)

@@ -1,0 +1,35 @@
+"""The observer, which runs beside the student's code. It is given inputs and gives back plain data.
+
+It imports nothing else of the grader, and never holds an expected value, a reference or a mark.
+"""
+
+import traceback
+from json import dumps, loads
+from typing import Any
+
+from .observer import Observer
+from .trials import Trials
+
+_handlers: dict[str, Any] = {}
+
+
+def serve(payload: str, namespace: dict[str, Any]) -> str:
+    """Answer one request. A fault of the observer's own comes back as `fault`."""
+    request = loads(payload)
+    operation = request.pop("do")
+    try:
+        if operation != "start":
+            return dumps({"reply": _handlers[operation](**request)})
+        observer = Observer(namespace, **request)
+        trials = Trials(observer)
+        _handlers.update(
+            run=observer.run,
+            others=observer.others,
+            describe=trials.describe,
+            probe=trials.probe,
+            patch=trials.patch,
+            rerun=trials.rerun,
+        )
+        return dumps({"reply": None})
+    except BaseException:
+        return dumps({"fault": traceback.format_exc()})

@@ -1,0 +1,134 @@
+"""Reads the data that matplotlib figures were given. Nothing is rendered."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any
+
+import numpy as np
+
+FIGURES_KEPT = 60
+MARKS_KEPT = 200
+
+
+def _nothing(*args: object, **kwargs: object) -> None:
+    return None
+
+
+class Figures:
+    def __init__(self, here: Callable[[], Any]) -> None:
+        import matplotlib.pyplot as plt
+        from matplotlib.axes import Axes
+        from matplotlib.figure import Figure
+
+        self.plt = plt
+        self.watching = True
+        self.count = 0
+        self.drawn_on: deque[Any] = deque(maxlen=FIGURES_KEPT)
+        self.cleared: list[dict[str, Any]] = []
+
+        def noting(add: Callable[..., Any]) -> Callable[..., Any]:
+            @wraps(add)
+            def add_and_note(axes: Any, artist: Any, *args: Any, **kwargs: Any) -> Any:
+                figure = axes.figure.figure
+                artist._drawn_at = here()
+                if self.watching and figure not in self.drawn_on:
+                    self.drawn_on.append(figure)
+                return add(axes, artist, *args, **kwargs)
+
+            return add_and_note
+
+        clear = Figure.clear
+
+        def read_and_clear(figure: Any, *args: Any, **kwargs: Any) -> Any:
+            if figure in self.drawn_on:
+                self.drawn_on.remove(figure)
+                self.cleared = [*self.cleared[-FIGURES_KEPT:], self.read(figure)]
+                del figure._read_as
+            return clear(figure, *args, **kwargs)
+
+        for name in ("add_line", "add_collection", "add_container"):
+            setattr(Axes, name, noting(getattr(Axes, name)))
+        for owner, name, stand_in in (
+            (Figure, "clear", read_and_clear),
+            (Figure, "show", _nothing),
+            (Figure, "tight_layout", _nothing),  # measures every label, and moves no data
+            (plt, "show", lambda *args, **kwargs: plt.close("all")),
+            (plt, "pause", _nothing),
+        ):
+            setattr(owner, name, stand_in)
+
+    def collect(self, close: bool) -> list[dict[str, Any]]:
+        """The figures drawn on since the last call. A notebook closes its figures after each cell."""
+        figures = [*self.cleared, *map(self.read, self.drawn_on)]
+        self.cleared = []
+        self.drawn_on.clear()
+        if close:
+            self.plt.close("all")
+        return figures
+
+    def read(self, figure: Any) -> dict[str, Any]:
+        if not hasattr(figure, "_read_as"):
+            self.count += 1
+            figure._read_as = self.count
+        return {"number": figure._read_as, "panels": [_panel(axes) for axes in figure.axes]}
+
+    @contextmanager
+    def ignored(self) -> Iterator[None]:
+        """A probed function may plot: that must cost no time, and must not fail on data of another size."""
+        from matplotlib.axes import Axes
+        from matplotlib.figure import Figure
+        from matplotlib.lines import Line2D
+
+        scatter = Axes.scatter
+        stand_ins = {
+            (Axes, "plot"): lambda *args, **kwargs: [Line2D([], [])],
+            (Axes, "scatter"): lambda axes, *args, **kwargs: scatter(axes, [], []),
+            (Figure, "savefig"): _nothing,
+            (self.plt, "savefig"): _nothing,
+        }
+        originals = {place: getattr(*place) for place in stand_ins}
+        self.watching = False
+        try:
+            for place, stand_in in stand_ins.items():
+                setattr(*place, stand_in)
+            yield
+        finally:
+            for place, original in originals.items():
+                setattr(*place, original)
+            self.watching = True
+            self.plt.close("all")
+
+
+def _panel(axes: Any) -> dict[str, Any]:
+    marks = []
+    for artist in [*axes.lines, *axes.collections, *axes.containers][:MARKS_KEPT]:
+        try:
+            pieces = list(_pieces(axes, artist))[:MARKS_KEPT]
+        except Exception:  # data that matplotlib itself could not draw
+            continue
+        marks += [
+            {"x": xy[:, 0], "y": xy[:, 1], "joined": joined, "place": getattr(artist, "_drawn_at", None)}
+            for xy, joined in pieces
+            if len(xy)
+        ]
+    labels = {"title": axes.get_title(), "x_label": axes.get_xlabel(), "y_label": axes.get_ylabel()}
+    return {"marks": marks, "log_y": axes.get_yscale() == "log", **labels}
+
+
+def _pieces(axes: Any, artist: Any) -> Iterator[tuple[np.ndarray, bool]]:
+    """Each run of points that the artist draws, and whether a line joins them."""
+    kind = type(artist).__name__
+    if hasattr(artist, "get_xydata"):
+        points = np.asarray(artist.get_xydata(), float)
+        if artist.get_transform() is not axes.transData:
+            axes.get_xlim()  # settles the limits, on which a line across the whole panel depends
+            points = axes.transData.inverted().transform(artist.get_transform().transform(points))
+        yield points, artist.get_linestyle() != "None"
+    elif kind == "PathCollection":
+        yield np.asarray(artist.get_offsets(), float), False
+    elif kind == "LineCollection":
+        yield from ((np.asarray(segment, float), True) for segment in artist.get_segments())
+    elif kind == "BarContainer":
+        yield np.array([(bar.get_x() + bar.get_width() / 2, bar.get_height()) for bar in artist], float), False

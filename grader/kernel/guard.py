@@ -1,0 +1,94 @@
+"""Runs a piece of the student's code under a time limit, and says how it failed."""
+
+import errno
+import os
+import re
+import signal
+import sys
+import traceback
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+from .surroundings import InputAsked
+
+FRAMES_KEPT = 8
+LIMIT_OF_ERRNO = {errno.ENOSPC: "disk", errno.EFBIG: "disk", errno.EDQUOT: "disk", errno.EAGAIN: "processes"}
+
+
+class OutOfTime(BaseException):
+    """Not an Exception, so that `except Exception` in the student's code lets it through."""
+
+
+class Guard:
+    def __init__(self) -> None:
+        self.folder = os.getcwd() + os.sep  # noqa: PTH109
+        self.expired = False
+
+    def origin(self, filename: str) -> str | None:
+        """The cell, module or helper file that a code object came from, if it is the student's."""
+        if filename.startswith(("<cell ", "<module>")):
+            return filename
+        return filename.removeprefix(self.folder) if filename.startswith(self.folder) else None
+
+    def here(self) -> tuple[str, int] | None:
+        """The student's line that is running now."""
+        frame: FrameType | None = sys._getframe()
+        while frame and not self.origin(frame.f_code.co_filename):
+            frame = frame.f_back
+        return (self.origin(frame.f_code.co_filename) or "", frame.f_lineno) if frame else None
+
+    def _expire(self, *_: object) -> None:
+        self.expired = True
+        raise OutOfTime
+
+    def attempt(self, work: Callable[[], Any], seconds: float, cpu: bool = False) -> tuple[Any, dict[str, Any] | None]:
+        """The work's value, or its failure. Where there are no timers, the limit is kept from outside alone."""
+        self.expired = False
+        timed = hasattr(signal, "setitimer")
+        if timed:
+            timer, alarm = (signal.ITIMER_VIRTUAL, signal.SIGVTALRM) if cpu else (signal.ITIMER_REAL, signal.SIGALRM)
+            signal.signal(alarm, self._expire)
+        try:
+            try:
+                if timed:
+                    signal.setitimer(timer, max(seconds, 0.001))
+                value = work()
+            finally:
+                if timed:
+                    signal.setitimer(timer, 0)
+        except BaseException as error:
+            return None, self.failure(OutOfTime() if self.expired else error)
+        return (None, self.failure(OutOfTime())) if self.expired else (value, None)
+
+    def failure(self, error: BaseException) -> dict[str, Any]:
+        frames = [
+            (origin, line or 1, frame.f_code.co_name)
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if (origin := self.origin(frame.f_code.co_filename))
+        ]
+        if isinstance(error, SyntaxError) and (origin := self.origin(error.filename or "")):
+            frames.append((origin, error.lineno or 1, "<module>"))
+        name = getattr(error, "name", None) if isinstance(error, NameError) else None
+        return {
+            "kind": type(error).__name__,
+            "message": self.message(error),
+            "frames": list(dict.fromkeys(frames))[-FRAMES_KEPT:],
+            "limit": _limit(error),
+            "name": name if isinstance(name, str) else None,
+        }
+
+    def message(self, error: BaseException) -> str:
+        try:
+            text = str(error.msg if isinstance(error, SyntaxError) else error)[:2000]
+        except Exception:
+            return ""
+        # Addresses and the scratch folder differ from run to run, and a result must not.
+        return re.sub(r" at 0x[0-9a-fA-F]+", "", text.replace(self.folder, ""))[:500]
+
+
+def _limit(error: BaseException) -> str | None:
+    kinds = {OutOfTime: "time", MemoryError: "memory", InputAsked: "input", SystemExit: "exit"}
+    if isinstance(error, OSError):
+        return LIMIT_OF_ERRNO.get(error.errno or 0)
+    return next((limit for kind, limit in kinds.items() if isinstance(error, kind)), None)

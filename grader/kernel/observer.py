@@ -1,0 +1,124 @@
+"""Runs the student's cells, and notes what each leaves behind."""
+
+import ast
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import partial
+from typing import Any
+
+from .calls import Calls, Scope
+from .figures import Figures
+from .guard import Guard
+from .surroundings import Entropy, Sink, furnish
+from .syntax import bound_names, parse
+from .values import encode
+
+OTHER_VALUE_ITEMS = 2000
+OTHER_VALUES_KEPT = 300
+
+
+class Observer:
+    def __init__(
+        self,
+        namespace: dict[str, Any],
+        variables: list[str],
+        functions: list[str],
+        figures: bool,
+        items: int,
+        depth: int,
+        seed: int,
+    ) -> None:
+        furnish(namespace)
+        self.namespace = namespace
+        self.furniture = set(namespace)
+        self.variables = variables
+        self.functions = functions
+        self.encode = partial(encode, items=items, depth=depth)
+        self.entropy = Entropy(seed)
+        self.guard = Guard()
+        self.calls = Calls(self.encode, self.guard.here, self.scope)
+        self.figures = Figures(self.guard.here) if figures else None
+        self.bound_at: dict[str, tuple[str, int]] = {}
+        self.statements: dict[tuple[str, int], ast.stmt] = {}
+        self.after: dict[int, Scope] = {}
+        self.last_seen: dict[str, Any] = {}
+
+    def scope(self) -> Scope:
+        return Scope(dict(self.namespace), dict(self.bound_at))
+
+    @contextmanager
+    def hushed(self) -> Iterator[Sink]:
+        sink = Sink()
+        with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings():  # type: ignore[type-var]
+            warnings.simplefilter("ignore")
+            yield sink
+
+    def run(self, unit: int, origin: str, first_line: int, source: str, seconds: float) -> dict[str, Any]:
+        """Run one cell of a notebook, or one statement of a module."""
+        with self.hushed() as sink:
+            failures = self.execute(origin, first_line, source, time.monotonic() + seconds)
+            self.after[unit] = self.scope()
+            seen = self.answers(close=origin != "<module>")
+        changed = {name: value for name, value in seen["values"].items() if value != self.last_seen.get(name)}
+        self.last_seen.update(changed)
+        places = {name: self.bound_at.get(name) for name in changed}
+        return {**seen, "values": changed, "places": places, "failures": failures, "printed": sink.chars}
+
+    def answers(self, close: bool) -> dict[str, Any]:
+        values = {name: self.namespace.get(name) for name in self.variables}
+        return {
+            "values": {name: self.encode(value) for name, value in values.items() if not _blank(value)},
+            "figures": [self.encode(figure) for figure in self.figures.collect(close)] if self.figures else [],
+            **self.calls.take(),
+        }
+
+    def execute(self, origin: str, first_line: int, source: str, deadline: float) -> list[dict[str, Any]]:
+        statements, failure = self.guard.attempt(
+            partial(parse, source, origin, first_line), deadline - time.monotonic()
+        )
+        failures = [{**failure, "line": first_line}] if failure else []
+        for statement in statements or []:
+            place = origin, statement.lineno
+            _, failure = self.guard.attempt(partial(self.step, statement, origin), deadline - time.monotonic())
+            self.statements[place] = statement
+            self.bound_at.update(dict.fromkeys(bound_names(statement), place))
+            self.watch_functions(place)
+            if failure:
+                failures.append({**failure, "line": statement.lineno})
+                # A library that the student has and this machine lacks must not cost the imports below it.
+                if failure["limit"] or not isinstance(statement, ast.Import | ast.ImportFrom):
+                    break
+        return failures
+
+    def step(self, statement: ast.stmt, origin: str) -> None:
+        exec(compile(ast.Module([statement], []), origin, "exec", dont_inherit=True), self.namespace)
+
+    def watch_functions(self, place: tuple[str, int]) -> None:
+        for name in self.functions:
+            function, known = self.namespace.get(name), self.calls.definitions.get(name)
+            if callable(function) and not (known and known.function is function):
+                self.namespace[name] = self.calls.define(name, function, place)
+                # A helper module's functions call each other through that module's globals.
+                home = getattr(function, "__globals__", {})
+                if home.get(name) is function and self.guard.origin(home.get("__file__") or ""):
+                    home[name] = self.namespace[name]
+
+    def others(self) -> dict[str, Any]:
+        """The student's other variables and functions, among which an answer may stand under another name."""
+        values: dict[tuple[str, int], Any] = {}
+        functions = []
+        for scope in self.after.values():
+            for name, place in scope.bound_at.items():
+                value = scope.names.get(name)
+                if callable(value):
+                    if self.guard.origin(getattr(getattr(value, "__code__", None), "co_filename", "")):
+                        functions.append(name)
+                elif len(values) < OTHER_VALUES_KEPT and (name, id(value)) not in values and not _blank(value):
+                    values[name, id(value)] = [name, encode(value, OTHER_VALUE_ITEMS, 10), place]
+        return {"values": list(values.values()), "functions": list(dict.fromkeys(functions))}
+
+
+def _blank(value: Any) -> bool:
+    return value is None or value is Ellipsis

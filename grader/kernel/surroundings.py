@@ -1,0 +1,80 @@
+"""What student code finds around it: no keyboard, no audience, and the same entropy every time."""
+
+import builtins
+import getpass
+import io
+import random
+import sys
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+
+class InputAsked(BaseException):
+    """Not an Exception, so that a loop which asks until the answer is valid ends too."""
+
+
+class Sink(io.TextIOBase):
+    """Counts what is printed and keeps none of it, since printed text is no answer."""
+
+    encoding = "utf-8"
+    chars = 0
+
+    def write(self, text: str) -> int:
+        self.chars += len(text)
+        return len(text)
+
+    def writable(self) -> bool:
+        return True
+
+
+class _Inert(ModuleType):
+    """A module in which every name exists and every call does nothing."""
+
+    __path__: list[str] = []
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *args: object, **kwargs: object) -> None:
+        return None
+
+
+def _refuse_input(*args: object, **kwargs: object) -> str:
+    raise InputAsked
+
+
+def furnish(namespace: dict[str, Any]) -> None:
+    builtins.input = getpass.getpass = _refuse_input
+    # IPython's own would end the kernel, under some later cell.
+    namespace.update(exit=sys.exit, quit=sys.exit, display=_Inert("display"))
+    sys.argv = ["submission"]
+    # Self-checks and Colab's helpers have nothing to do here, and must not stop the cell that they stand in.
+    for name in ("grader", "google.colab"):
+        sys.modules[name] = _Inert(name)
+    sys.modules.setdefault("google", _Inert("google"))
+
+
+class Entropy:
+    """Gives unseeded generators a fixed stream, so that one submission always gets one mark."""
+
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+        self.source = random.Random(seed)
+        seed_as_asked = random.Random.seed
+
+        def seed_from_source(generator: random.Random, a: Any = None, version: int = 2) -> None:
+            seed_as_asked(generator, self.source.getrandbits(64) if a is None else a, version)
+
+        random.Random.seed = seed_from_source  # type: ignore[method-assign, assignment]
+        random.seed = random._inst.seed  # type: ignore[attr-defined]
+        np.random.bit_generator.randbits = self.source.getrandbits  # type: ignore[attr-defined]
+        self.reset()
+
+    def reset(self, turn: int = 0) -> None:
+        self.source.seed(self.seed * 1000 + turn)
+        random.seed(self.source.getrandbits(32))
+        np.random.seed(self.source.getrandbits(32))

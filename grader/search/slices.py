@@ -1,0 +1,81 @@
+"""The top-level statements that a variable's value comes from."""
+
+import ast
+import builtins
+from dataclasses import dataclass
+
+from grader.kernel.syntax import DEFINITIONS, bound_names, in_scope, read_names
+from grader.submission import Unit, first_line_of
+
+RANDOM_STATE = "<random state>"
+
+
+@dataclass
+class TopLevel:
+    origin: str
+    node: ast.stmt
+    first_line: int
+    source: str
+
+
+def top_level(unit: Unit) -> list[TopLevel]:
+    lines = [b""] * (unit.first_line - 1) + unit.source.encode().split(b"\n")
+    found = []
+    for node in unit.statements:
+        own = lines[first_line_of(node) - 1 : node.end_lineno]
+        own[-1] = own[-1][: node.end_col_offset]
+        own[0] = own[0][node.col_offset :]
+        found.append(TopLevel(unit.origin, node, first_line_of(node), b"\n".join(own).decode()))
+    return found
+
+
+def _root(node: ast.AST) -> str | None:
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else None
+
+
+def _changed(statement: ast.stmt) -> set[str | None]:
+    """The names that the statement binds, or whose values it may change in place."""
+    names: set[str | None] = set(bound_names(statement))
+    for node in in_scope(statement):
+        match node:
+            case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
+                names.add(_root(node))
+            case ast.Call(func=ast.Attribute(attr="seed")):
+                names.add(RANDOM_STATE)
+            case ast.Expr(value=ast.Call(func=ast.Name(id=name), args=args)) if not hasattr(builtins, name):
+                names.update(map(_root, args))
+            case ast.Expr(value=ast.Call(func=ast.Attribute(attr=method, value=receiver), args=args)):
+                names.update(map(_root, args if method == "shuffle" else [receiver]))
+    return names
+
+
+def _replaced(statement: ast.stmt) -> set[str | None]:
+    """The names whose earlier values no longer matter after the statement."""
+    if isinstance(statement, (ast.Assign, ast.AnnAssign, *DEFINITIONS)):
+        return set(bound_names(statement))
+    return _changed(statement) & {RANDOM_STATE}
+
+
+def slice_for(names: list[str], units: list[Unit], frozen: set[str]) -> list[TopLevel]:
+    """In order, the statements that make `names` as the last unit leaves them, short of those that make `frozen`."""
+    statements = [statement for unit in units for statement in top_level(unit)]
+    imports = [each.node for each in statements if isinstance(each.node, ast.Import | ast.ImportFrom)]
+    frozen = frozen.union(*map(bound_names, imports)) - set(names)
+    needed: set[str | None] = set(names)
+    chosen = []
+    for index in reversed(range(len(statements))):
+        node = statements[index].node
+        if not _changed(node) & needed:
+            continue
+        chosen.append(statements[index])
+        reads = read_names(node)
+        # A function reads its globals when it is called, which may be after they were set below its definition.
+        for earlier in reversed(statements[:index]):
+            if isinstance(earlier.node, DEFINITIONS) and earlier.node.name in reads - frozen:
+                reads |= read_names(earlier.node)
+        needed = (needed - _replaced(node)) | (reads - frozen)
+        if "rand" in statements[index].source and RANDOM_STATE not in _changed(node):
+            needed.add(RANDOM_STATE)
+    return chosen[::-1]

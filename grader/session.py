@@ -1,0 +1,222 @@
+"""One submission in one kernel, which is replaced whenever the student's code hangs or kills it."""
+
+import json
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any
+
+from grader.execution import Kernel, KernelDied, KernelTimeout, Launcher
+from grader.kernel.values import decode, encode
+from grader.observations import (
+    Assignment,
+    Call,
+    Failure,
+    Function,
+    Observations,
+    Outcome,
+    Place,
+    calls_from,
+    figure_from,
+    outcome_from,
+    place_from,
+)
+from grader.settings import Limits
+from grader.submission import Submission
+
+GRACE_SECONDS = 2  # for the observer to report a time-out itself, before the kernel is killed
+SETUP_SECONDS = 60
+QUICK_SECONDS = 1  # past the total limit, only cells this quick are run again in a new kernel
+FIGURES_KEPT = 200
+CALLS_KEPT = 5000
+
+Case = tuple[int, Sequence[Any]]  # a probe's number, which picks its entropy, and its arguments
+Patch = tuple[str, str]  # origin, and a statement that replaces one of the student's
+Statement = tuple[str, int, str]  # origin, first line, source
+
+
+class ObserverFault(Exception):
+    """The observer failed, not the student."""
+
+
+class KernelLost(Exception):
+    def __init__(self, limit: str) -> None:
+        self.failure = Failure(limit=limit)
+
+
+@dataclass(frozen=True)
+class Watch:
+    variables: list[str]
+    functions: list[str]
+    figures: bool
+
+
+@dataclass
+class Rerun:
+    values: dict[str, Any]
+    calls: list[Call]
+
+
+class Session(ExitStack):
+    def __init__(
+        self,
+        launcher: Launcher,
+        submission: Submission,
+        files: dict[str, bytes],
+        watch: Watch,
+        limits: Limits,
+        seed: int = 0,
+    ) -> None:
+        super().__init__()
+        self.launcher = launcher
+        self.submission = submission
+        self.files = {**submission.files, **files}
+        self.limits = limits
+        self.setup = {**vars(watch), "items": limits.value_items, "depth": limits.value_depth, "seed": seed}
+        self.kernel: Kernel | None = None
+        self.seconds_of: dict[int, float] = {}  # of the units that a new kernel must run again
+        self.deadline = float("inf")
+
+    @property
+    def seconds_left(self) -> float:
+        return self.deadline - time.monotonic()
+
+    def ask(self, operation: str, patience: float, **request: Any) -> Any:
+        kernel = self.kernel or self.start()
+        try:
+            answer = json.loads(kernel.request(json.dumps({"do": operation, **request}), patience + GRACE_SECONDS))
+        except (KernelTimeout, KernelDied) as error:
+            self.close()
+            self.kernel = None
+            raise KernelLost("time" if isinstance(error, KernelTimeout) else error.limit or "crash") from error
+        if "fault" in answer:
+            raise ObserverFault(answer["fault"])
+        return answer["reply"]
+
+    def start(self) -> Kernel:
+        self.kernel = kernel = self.enter_context(self.launcher.kernel(self.files))
+        try:
+            self.ask("start", SETUP_SECONDS, **self.setup)
+        except KernelLost as error:
+            raise ObserverFault("the kernel was lost before any of the submission ran") from error
+        for number, seconds in list(self.seconds_of.items()):
+            if seconds < max(self.seconds_left, QUICK_SECONDS):
+                del self.seconds_of[number]  # so that one which kills the kernel this time is not run a third
+                self.run_unit(number, min(self.limits.cell_seconds, 2 * seconds + QUICK_SECONDS))
+                self.seconds_of[number] = seconds
+        self.seconds_of = dict(sorted(self.seconds_of.items()))
+        return kernel
+
+    def run_unit(self, number: int, seconds: float) -> dict[str, Any]:
+        unit = self.submission.units[number]
+        place = {"unit": number, "origin": unit.origin, "first_line": unit.first_line}
+        return self.ask("run", seconds, **place, source=unit.source, seconds=seconds)
+
+    def revive(self) -> None:
+        """Have a kernel ready, so that trouble in the cells run again is not laid on the next request."""
+        while not self.kernel:
+            try:
+                self.start()
+            except KernelLost:
+                self.seconds_of = dict(sorted(self.seconds_of.items()))
+
+    def run(self) -> Observations:
+        seen, printed = Observations(), 0
+        self.revive()
+        self.deadline = time.monotonic() + self.limits.total_seconds
+        for number, unit in enumerate(self.submission.units):
+            self.revive()
+            seconds, started = min(self.limits.cell_seconds, self.seconds_left), time.monotonic()
+            try:
+                if seconds <= 0:
+                    raise KernelLost("time")
+                reply = self.run_unit(number, seconds)
+            except KernelLost as lost:
+                failures = [lost.failure]
+                lost.failure.line = None if unit.origin.startswith("<cell") else unit.first_line
+            else:
+                failures = [Failure(**failure) for failure in reply["failures"]]
+                timed_out = any(failure.limit == "time" for failure in failures)
+                self.seconds_of[number] = 0.0 if timed_out else time.monotonic() - started
+                _absorb(seen, reply, number)
+                printed += reply["printed"]
+                if printed > self.limits.output_chars and seen.loud_unit is None:
+                    seen.loud_unit = number
+            for failure in failures:
+                if failure.limit == "time" and seconds < self.limits.cell_seconds:
+                    failure.limit = "total-time"
+            if failures:
+                seen.failures[number] = failures
+        return seen
+
+    def describe(self, names: list[str]) -> dict[str, Function]:
+        self.revive()
+        return {
+            name: Function(
+                name,
+                Place(*found["place"]),
+                found["parameters"],
+                found["forms"],
+                [Place(*p) for p in found["statements"]],
+            )
+            for name, found in self.ask("describe", SETUP_SECONDS, functions=names).items()
+        }
+
+    def others(self) -> tuple[list[tuple[str, Assignment]], list[str]]:
+        """Every small variable and every function of the student's, whatever its name."""
+        self.revive()
+        try:
+            reply = self.ask("others", self.limits.probe_seconds)
+        except KernelLost:
+            return [], []
+        values = [(name, Assignment(decode(value), -1, place_from(place))) for name, value, place in reply["values"]]
+        return values, reply["functions"]
+
+    def probe(self, function: str, cases: list[Case], stand_ins: dict[str, dict[str, Any]]) -> list[Outcome]:
+        self.revive()
+        seconds = self.limits.probe_seconds
+        request = {"function": function, "cases": encode(cases), "stand_ins": stand_ins}
+        try:
+            # Twice one probe's time for them all: a hang that the observer cannot stop must not cost it once each.
+            reply = self.ask("probe", 2 * seconds, **request, seconds=seconds)
+        except KernelLost as lost:
+            return [Outcome(failure=lost.failure) for _ in cases]
+        outcomes = [outcome_from(outcome) for outcome in reply]
+        return outcomes + outcomes[-1:] * (len(cases) - len(outcomes))
+
+    def patch(
+        self, function: str, patches: list[Patch], cases: list[Case], mended: list[Patch], seconds: float
+    ) -> list[list[Outcome] | None]:
+        """The outcomes under each patch; None where it raised. Shorter than `patches` if too many never ended."""
+        self.revive()
+        request = {"function": function, "patches": patches, "cases": encode(cases), "mended": mended}
+        reply = self.ask("patch", self.limits.cell_seconds, **request, seconds=seconds)
+        return [outcomes and [outcome_from(outcome) for outcome in outcomes] for outcomes in reply]
+
+    def rerun(
+        self, unit: int, statements: list[Statement], inputs: dict[str, Any], hurried: bool = False
+    ) -> Rerun | None:
+        """What the statements leave when run again after that unit; None if they fail."""
+        self.revive()
+        if unit not in self.seconds_of:
+            return None
+        seconds = max(QUICK_SECONDS if hurried else self.limits.cell_seconds, 3 * self.seconds_of[unit])
+        given = {name: encode(value) for name, value in inputs.items()}
+        try:
+            reply = self.ask("rerun", seconds, unit=unit, statements=statements, inputs=given, seconds=seconds)
+        except KernelLost:
+            return None
+        if reply["failure"]:
+            return None
+        return Rerun({name: decode(value) for name, value in reply["values"].items()}, calls_from(reply["calls"]))
+
+
+def _absorb(seen: Observations, reply: dict[str, Any], unit: int) -> None:
+    for name, value in reply["values"].items():
+        seen.history.setdefault(name, []).append(Assignment(decode(value), unit, place_from(reply["places"][name])))
+    seen.calls += calls_from(reply["calls"][: CALLS_KEPT - len(seen.calls)])
+    seen.touched.update(reply["touched"])
+    for figure in map(decode, reply["figures"]):
+        if isinstance(figure, dict) and len(seen.figures) < FIGURES_KEPT:
+            seen.figures[figure["number"]] = figure_from(figure, unit)

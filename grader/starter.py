@@ -1,0 +1,89 @@
+"""Starters and worked solutions, as notebook and as module, made from the solution so that they cannot drift."""
+
+import ast
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from grader.errors import GraderError
+from grader.exercise import Exercise
+from grader.feedback.words import Words
+from grader.reference import Cell
+from grader.task import Task
+
+Piece = tuple[str, str]  # `markdown`, `code` or `answer`, and its text; an answer's text is its task's id
+
+
+def _stub(task: Task, words: Words) -> str:
+    note = f"# {words('starter.your_code')}"
+    if task.kind == "function":
+        return f"def {task.names[0]}({', '.join(task.parameters)}):\n    {note}\n    raise NotImplementedError"
+    return "\n".join([note, *(f"{name} = ..." for name in task.names)])
+
+
+def _given(cell: Cell) -> str:
+    """A cell that students get as it is, less what only serves the solution's type annotations."""
+    lines = cell.text.split("\n")
+    for statement in reversed(cell.statements()):
+        if isinstance(statement, ast.ImportFrom) and statement.module in ("typing", "collections.abc"):
+            del lines[statement.lineno - cell.first_line]
+    return "\n".join(lines).strip()
+
+
+def pieces(exercise: Exercise, lang: str, solved: list[Cell] | None = None) -> Iterator[Piece]:
+    """The statement, with a stub after each section; or with the cells of `solved`."""
+    if not exercise.reference:
+        raise GraderError("A kit comes with its starter, and cannot make another.")
+    statement, words = exercise.statements.get(lang, exercise.statements["en"]), Words(lang, exercise.outline)
+    cells = solved or exercise.reference.cells
+    yield "markdown", f"# {statement.title}\n\n{statement.introduction}"
+    yield from (("code", cell.text if solved else _given(cell)) for cell in cells if not cell.task)
+    for task in exercise.tasks:
+        title, text = statement.sections[task.id]
+        yield "markdown", f"## {title}\n\n{text}"
+        if solved:
+            yield from (("code", cell.text) for cell in cells if cell.task == task.id)
+        elif task.kind != "prose":
+            yield "code", _stub(task, words)
+        if task.writing and not solved:
+            yield "answer", task.id
+
+
+def as_notebook(exercise: Exercise, content: Iterator[Piece]) -> str:
+    cells = []
+    for number, (kind, text) in enumerate(content, 1):
+        source = f"**{text}:**\n\n" if kind == "answer" else text
+        cell = {"id": f"cell-{number}", "cell_type": "markdown", "metadata": {}, "source": source.splitlines(True)}
+        cells.append({**cell, "cell_type": "code", "outputs": [], "execution_count": None} if kind == "code" else cell)
+    metadata = {
+        "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
+        "thetacheck": {"exercise": exercise.name},
+    }
+    notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": cells}
+    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
+
+
+def as_module(content: Iterator[Piece]) -> str:
+    blocks = []
+    for kind, text in content:
+        if kind == "markdown":
+            blocks.append("# %% [markdown]\n" + "\n".join(f"# {line}".rstrip() for line in text.split("\n")))
+        else:
+            blocks.append("# %%\n" + (f'{text} = """\n"""' if kind == "answer" else text))
+    return "\n\n".join(blocks) + "\n"
+
+
+def write_starter(exercise: Exercise, out: Path, lang: str = "en", module: bool = False, solved: bool = False) -> Path:
+    """Write the starter and its data into `out`, and return the starter's path. Nobody's work is overwritten."""
+    content = pieces(exercise, lang, exercise.reference.cells if solved and exercise.reference else None)
+    stem = exercise.name.replace("-", "_") + ("_solution" if solved else "")
+    path = out / (stem + (".py" if module else ".ipynb"))
+    text = as_module(content) if module else as_notebook(exercise, content)
+    files = {path: text.encode(), **{out / name: data for name, data in exercise.files.items()}}
+    for target, data in files.items():
+        if target.exists() and target.read_bytes() != data:
+            raise GraderError(f"{target} exists already, and was left as it is. Choose another folder with --out.")
+    out.mkdir(parents=True, exist_ok=True)
+    for target, data in files.items():
+        target.write_bytes(data)
+    return path

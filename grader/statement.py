@@ -1,0 +1,25 @@
+"""An exercise's statement: a title, an introduction, and a section headed `## Title {#task_id}` for each task."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.errors import ExerciseError
+
+HEADING = re.compile(r"^## +(.*?) *\{#(\w+)\} *$", re.M)
+
+
+@dataclass
+class Statement:
+    title: str
+    introduction: str
+    sections: dict[str, tuple[str, str]]  # by task: title and text
+
+
+def parse_statement(text: str, path: Path) -> Statement:
+    head, *rest = HEADING.split(text)
+    title, _, introduction = head.strip().partition("\n")
+    if not title.startswith("# "):
+        raise ExerciseError(f"{path}:1: a statement starts with its title, as `# Title`.")
+    sections = {id: (name, body.strip()) for name, id, body in zip(rest[::3], rest[1::3], rest[2::3], strict=True)}
+    return Statement(title[2:].strip(), introduction.strip(), sections)

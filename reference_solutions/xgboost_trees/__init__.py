@@ -1,0 +1,1 @@
+"""An XGBoost regression tree by hand."""
