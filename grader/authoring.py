@@ -7,12 +7,20 @@ its task; the old text must occur there once. `view`, `match` and `picture` are 
 
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from grader.task import Hook, Probe, Task, Variation
 
-__all__ = ["convention", "figure", "function", "mistake", "probe", "prose", "style", "variables"]
+__all__ = ["OwnData", "convention", "figure", "function", "mistake", "probe", "prose", "style", "variables"]
+
+
+@dataclass
+class OwnData:
+    """What `own_data(options)` in `checks.py` returns, for an exercise that can run on a teacher's own data."""
+
+    files: dict[str, bytes]  # in place of the exercise's data files
+    replace: dict[str, str] = field(default_factory=dict)  # old and new text, in the statements and the given cells
 
 
 def _caller() -> str:
@@ -121,9 +129,11 @@ def figure(
     *,
     expect: Hook | None = None,
     needs: Sequence[str] = (),
+    equivalent: dict[str, str] | None = None,
 ) -> Task:
     """A plot, which `match(answer, want)` looks for among `answer.figures`."""
-    return _task("figure", id, [], points, variations, match=match, expect=expect, needs=list(needs))
+    hooks = {"match": match, "expect": expect, "equivalent": equivalent or {}}
+    return _task("figure", id, [], points, variations, needs=list(needs), **hooks)
 
 
 def prose(id: str, points: float, *, beside: Task | None = None, writing: bool = True) -> Task:

@@ -3,13 +3,18 @@
 import ast
 import hashlib
 import importlib
+import re
+import shutil
 import sys
+import tempfile
 import traceback
+import weakref
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 
+from grader.authoring import OwnData
 from grader.errors import ExerciseError, GraderError
 from grader.exercise import Exercise
 from grader.feedback.words import read_catalogue
@@ -53,14 +58,13 @@ def compile_exercise(name: str, public: Path, private: Path, data: dict[str, str
     tasks = getattr(checks, "TASKS", None)
     if not tasks or not all(isinstance(task, Task) for task in tasks):
         raise ExerciseError(f"{private / 'checks.py'}:1: TASKS must be a list of tasks from grader.authoring.")
-    files = {path.name: path.read_bytes() for path in sorted(public.glob("data/*")) if path.is_file()}
-    if data:
-        if not hasattr(checks, "own_data"):
-            raise GraderError(f"The exercise {name} takes no data of your own.")
-        files = checks.own_data(data)
-    reference = Reference(private / "solution.py", (private / "solution.py").read_text("utf-8"))
+    if data and not hasattr(checks, "own_data"):
+        raise GraderError(f"The exercise {name} takes no data of your own.")
+    own: OwnData | None = checks.own_data(data) if data else None
+    reference = _reference(private / "solution.py", public / "data", own)
+    files = {path.name: path.read_bytes() for path in sorted(reference.data.glob("*")) if path.is_file()}
     statements = {
-        path.suffixes[0][1:]: parse_statement(path.read_text("utf-8-sig"), path)
+        path.suffixes[0][1:]: parse_statement(_replaced(path.read_text("utf-8-sig"), own), path)
         for path in sorted(public.glob("statement.*.md"))
     }
     linked: list[Task] = []
@@ -69,7 +73,7 @@ def compile_exercise(name: str, public: Path, private: Path, data: dict[str, str
         linked.append(_link(task, linked, reference))
     outline = Outline(
         name,
-        _fingerprint([public, private], files),
+        _fingerprint([public, private], [*files.values(), repr(reference.cells).encode()]),
         [TaskOutline(task.id, task.points, task.manual, task.names) for task in linked],
         sorted({mistake.code for task in linked for mistake in task.mistakes}),
         _words(linked, getattr(checks, "WORDS", {}), statements, public),
@@ -77,6 +81,27 @@ def compile_exercise(name: str, public: Path, private: Path, data: dict[str, str
     given = [statement for cell in reference.cells if not cell.task for statement in cell.statements()]
     variables = sorted({name for each in given if not isinstance(each, STANDALONE) for name in bound_names(each)})
     return Exercise(outline, linked, public, files, _libraries(reference), variables, reference, statements)
+
+
+def _replaced(text: str, own: OwnData | None) -> str:
+    if not own or not own.replace:
+        return text
+    # In one pass, so that a teacher's own text is never replaced in turn.
+    olds = "|".join(map(re.escape, sorted(own.replace, key=len, reverse=True)))
+    return re.sub(olds, lambda found: own.replace[found[0]], text)
+
+
+def _reference(path: Path, data: Path, own: OwnData | None) -> Reference:
+    if not path.is_file():
+        raise ExerciseError(f"{path} is missing.")
+    reference = Reference(path, path.read_text("utf-8-sig"), data)
+    if own:
+        reference.cells = [c if c.task else replace(c, text=_replaced(c.text, own)) for c in reference.cells]
+        reference.data = Path(tempfile.mkdtemp(prefix="thetacheck-data-"))
+        weakref.finalize(reference, shutil.rmtree, reference.data, ignore_errors=True)
+        for name, content in own.files.items():
+            (reference.data / name).write_bytes(content)
+    return reference
 
 
 def _validate(
@@ -165,11 +190,11 @@ def _engine_digest() -> bytes:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
 
 
-def _fingerprint(folders: list[Path], files: dict[str, bytes]) -> str:
+def _fingerprint(folders: list[Path], more: list[bytes]) -> str:
     digest = hashlib.sha256(_engine_digest())
     for content in [
         *(path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py"))),
-        *files.values(),
+        *more,
     ]:
         digest.update(hashlib.sha256(content).digest())
     return digest.hexdigest()[:32]

@@ -48,8 +48,8 @@ class Grader(ExitStack):
         result.student, result.file = student or path.stem, path.name
         return result
 
-    def grade_submission(self, submission: Submission, seed: int = 0) -> Result:
-        """`seed` picks the entropy that the student's unseeded generators get."""
+    def grade_submission(self, submission: Submission, seed: int = 0, only: str | None = None) -> Result:
+        """`seed` picks the entropy that the student's unseeded generators get; `only` is the one task to report."""
         limits = self.settings.limits
         try:
             with Session(self.launcher, submission, self.exercise.files, self.watch, limits, seed) as session:
@@ -57,7 +57,7 @@ class Grader(ExitStack):
                 functions = session.describe(self.watch.functions)
                 failures = Failures(submission, seen, limits)
                 evidence = Evidence(self.key, session, seen, functions, failures, self.exercise.given, judge)
-                tasks = mark(evidence, self.settings.search)
+                tasks = mark(evidence, self.settings.search, only)
             result = Result(exercise=self.exercise.name, student="", tasks=tasks, findings=failures.of_the_file())
         except Exception as error:
             result = self._without_running("ungraded", [our_fault(error)])

@@ -59,6 +59,7 @@ class Right:
 
     follows: str | None = None  # the earlier task whose value or function it rests on
     note: str | None = None  # the code of a remark that costs nothing
+    params: dict[str, object] = field(default_factory=dict)  # of that remark
     figure: Figure | None = None
 
 

@@ -48,8 +48,9 @@ class Given:
 
 
 class Reference:
-    def __init__(self, path: Path, text: str) -> None:
+    def __init__(self, path: Path, text: str, data: Path) -> None:
         self.path = path
+        self.data = data  # the folder of the files that the solution reads by their bare names
         self.cells: list[Cell] = []
         markers = list(MARKER.finditer(text))
         for marker, end in zip(markers, [*(m.start() for m in markers[1:]), len(text)], strict=False):
@@ -80,12 +81,12 @@ class Reference:
             state = np.random.get_state()
             np.random.seed(0)
             try:
-                yield Solution(self._names(cells, given) if given else _Names(str(self.path), cells))
+                yield Solution(self._names(cells, given) if given else _Names(self, cells))
             finally:
                 np.random.set_state(state)
 
     def _names(self, cells: list[Cell], given: Given) -> "_Names":
-        names, plain = _Names(str(self.path), cells), _Names(str(self.path), cells)
+        names, plain = _Names(self, cells), _Names(self, cells)
         names.pinned = {name: _shaped_like(plain[name], value) for name, value in given.values.items()}
         for function in {call.function for call in given.calls}:
             names.pinned[function] = _recalled(names[function], [c for c in given.calls if c.function == function])
@@ -106,9 +107,9 @@ class Solution:
 class _Names(dict[str, Any]):
     """Globals that run the code which binds a name when it is first looked up."""
 
-    def __init__(self, filename: str, cells: list[Cell]) -> None:
+    def __init__(self, reference: Reference, cells: list[Cell]) -> None:
         super().__init__(__name__="solution")
-        self.binders = {name: code for cell in reversed(cells) for name, code in _binders(filename, cell).items()}
+        self.binders = {name: code for cell in reversed(cells) for name, code in _binders(reference, cell).items()}
         self.pinned: dict[str, Any] = {}
 
     def __missing__(self, name: str) -> Any:
@@ -120,14 +121,18 @@ class _Names(dict[str, Any]):
 
 
 @lru_cache(maxsize=4096)
-def _binders(filename: str, cell: Cell) -> dict[str, CodeType]:
+def _binders(reference: Reference, cell: Cell) -> dict[str, CodeType]:
     """Imports and definitions run singly, so that a function costs no plot and no library that it does not use."""
     statements = cell.statements()
+    files = {path.name: str(path) for path in reference.data.glob("*")}
+    for node in (node for statement in statements for node in ast.walk(statement)):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            node.value = files.get(node.value, node.value)
     groups = [[statement] for statement in statements if isinstance(statement, STANDALONE)]
     groups.append([statement for statement in statements if not isinstance(statement, STANDALONE)])
     binders = {}
     for group in groups:
-        code = compile(ast.Module(group, []), filename, "exec", dont_inherit=True)
+        code = compile(ast.Module(group, []), str(reference.path), "exec", dont_inherit=True)
         binders.update({name: code for statement in group for name in bound_names(statement)})
     return binders
 

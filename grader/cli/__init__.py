@@ -9,12 +9,15 @@ from grader.errors import GraderError
 
 # Each command is the function `command` in the module of its name, which imports its work lazily to start fast.
 COMMANDS = [
+    "demo",
     "list",
     "start",
     "check",
     "grade",
     "review",
     "export",
+    "new",
+    "verify",
     "doctor",
 ]
 

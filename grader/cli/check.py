@@ -5,7 +5,18 @@ from typing import Annotated
 import msgspec
 import typer
 
-from grader.cli.options import DEFAULT_LIMITS, CellTimeout, Lang, Language, Memory, Search, Timeout
+from grader.cli.options import (
+    DEFAULT_LIMITS,
+    CellTimeout,
+    DataFile,
+    DataOptions,
+    Lang,
+    Language,
+    Memory,
+    Search,
+    Timeout,
+    own_data,
+)
 from grader.model import POINTS_LOST, Outline, Result
 from grader.settings import Limits, Settings
 
@@ -26,6 +37,8 @@ def command(
     cell_timeout: CellTimeout = DEFAULT_LIMITS.cell_seconds,
     timeout: Timeout = DEFAULT_LIMITS.total_seconds,
     memory: Memory = DEFAULT_LIMITS.memory_mb,
+    data: DataFile = None,
+    data_option: DataOptions = None,
 ) -> None:
     """Check one submission. Exits with 0 if no automatic point is lost, and with 1 if some are."""
     from grader.api import exercise_for, for_student
@@ -37,6 +50,8 @@ def command(
         raise typer.BadParameter("a report cannot be written over the submission.")
     limits = Limits(cell_seconds=cell_timeout, total_seconds=timeout, memory_mb=memory)
     loaded = load_exercise(exercise) if exercise else exercise_for(file, limits)
+    if own := own_data(data, data_option):
+        loaded = load_exercise(exercise or loaded.name, own)
     with Grader(loaded, Settings(limits=limits, lang=lang.value, search=search)) as grader:
         while True:
             saved = _saved_at(file)

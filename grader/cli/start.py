@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from grader.cli.options import ExerciseName, Lang, Language
+from grader.cli.options import DataFile, DataOptions, ExerciseName, Lang, Language, own_data
 
 
 def command(
@@ -12,9 +12,12 @@ def command(
     lang: Lang = Language.en,
     module: Annotated[bool, typer.Option("--module", help="A .py file instead of a notebook.")] = False,
     solution: Annotated[bool, typer.Option("--solution", help="The worked solution, for teachers.")] = False,
+    data: DataFile = None,
+    data_option: DataOptions = None,
 ) -> None:
     """Write a starter notebook or module, and its data."""
     from grader.exercise import load_exercise
     from grader.starter import write_starter
 
-    typer.echo(write_starter(load_exercise(exercise), out, lang.value, module, solution))
+    loaded = load_exercise(exercise, own_data(data, data_option))
+    typer.echo(write_starter(loaded, out, lang.value, module, solution))

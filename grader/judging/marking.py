@@ -3,6 +3,8 @@
 import traceback
 from contextlib import suppress
 
+import numpy as np
+
 from grader.judging.evidence import Evidence
 from grader.judging.functions import judge_function
 from grader.judging.variables import judge_variables
@@ -21,7 +23,8 @@ def judge(evidence: Evidence, task: Task) -> Verdict:
     if task.kind == "prose":
         return Verdict("manual")
     try:
-        verdict = judge_function(evidence, task) if task.kind == "function" else judge_variables(evidence, task)
+        with np.errstate(all="ignore"):  # students' values overflow
+            verdict = (judge_function if task.kind == "function" else judge_variables)(evidence, task)
     except Exception as error:
         return Verdict("ungraded", [our_fault(error)])
     # Without the verdict on an earlier task, a wrong value here may be one that merely follows from it.
@@ -31,12 +34,12 @@ def judge(evidence: Evidence, task: Task) -> Verdict:
     return verdict
 
 
-def mark(evidence: Evidence, search: bool) -> list[TaskResult]:
-    verdicts = [(task, evidence.verdict(task)) for task in evidence.key.tasks.values()]
+def mark(evidence: Evidence, search: bool, only: str | None = None) -> list[TaskResult]:
+    verdicts = [(task, evidence.verdict(task)) for task in evidence.key.tasks.values() if only in (None, task.id)]
     searcher = Search(evidence)
     for task, verdict in verdicts:
         if search and verdict.lead and not task.manual:
-            with suppress(Exception):  # the marks stand whatever happens to the search
+            with suppress(Exception), np.errstate(all="ignore"):  # the marks stand whatever happens to the search
                 searcher.locate(task, verdict)
     return [_task_result(evidence, task, verdict) for task, verdict in verdicts]
 

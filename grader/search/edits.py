@@ -51,6 +51,11 @@ class Edit:
     line: int  # within the statement, from 1
     source: str  # the whole statement, edited
 
+    def new_lines(self, original: str) -> str:
+        """The lines that differ from the original statement's, tidily written."""
+        old, new = (ast.unparse(ast.parse(source)).split("\n") for source in (original, self.source))
+        return "\n".join([line.strip() for line in new if line not in old] or new)
+
 
 def edits_of(source: str, constants: Sequence[float] = ()) -> list[Edit]:
     """Each distinct edit once. `constants` are further numbers worth trying."""

@@ -43,11 +43,6 @@ class Repair:
     def patch(self) -> Patch:
         return self.statement.origin, self.edit.source
 
-    @property
-    def new_lines(self) -> str:
-        old, new = self.statement.source.split("\n"), self.edit.source.split("\n")
-        return "\n".join([line for line in new if line not in old] or new)
-
     def preference(self, task: Task) -> tuple[int, int]:
         """More like the solution first; then the line that computes the most."""
 
@@ -183,7 +178,7 @@ class Search:
             )
             verdict.findings.insert(0 if elsewhere or not finding.cause else 1, slip)
             finding = slip
-        put_at(finding, repair.place, self.evidence.texts).repair = repair.new_lines
+        put_at(finding, repair.place, self.evidence.texts).repair = repair.edit.new_lines(repair.statement.source)
 
 
 def _evident_place(task: Task, statements: list[TopLevel], mistake: Variation | None) -> Place | None:
