@@ -13,6 +13,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from grader.authoring import OwnData
 from grader.errors import ExerciseError, GraderError
@@ -141,7 +142,9 @@ def _link(task: Task, earlier: list[Task], reference: Reference) -> Task:
     direct = [each for each in earlier if each.id in task.needs or used & set(each.names)]
     needs = {id for each in direct for id in [each.id, *each.needs]}
     nodes = [node for statement in statements for node in ast.walk(statement)]
-    constants = [node.value for node in nodes if isinstance(node, ast.Constant) and type(node.value) in (int, float)]
+    constants: list[Any] = [
+        node.value for node in nodes if isinstance(node, ast.Constant) and type(node.value) in (int, float)
+    ]
     parameters: list[str] = []
     for statement in statements:
         if isinstance(statement, ast.FunctionDef) and [statement.name] == task.names:

@@ -18,7 +18,8 @@ from grader.reference import Given, Reference, Solution
 from grader.task import Probe, Task, Variation
 
 Variant = tuple[str, ...]  # the ids of the variations that are applied together
-NO_VALUE = {"is": "opaque", "kind": "no value", "limit": None}  # the variant raises here, so no answer is like it
+# Where a variant gives nothing to compare. Its `limit` holds the code, if a view refused what it gave.
+NO_VALUE = {"is": "opaque", "kind": "no value", "limit": None}
 
 
 def draw_probes(task: Task, secret: str | None) -> list[Probe]:
@@ -101,7 +102,9 @@ class Key:
             cells = self.reference.edited(self.variations[id] for id in variant) or []
             with self.reference.running(cells, given) as solution:
                 return encode(self._value(task, case, solution))
-        except Exception:
+        except Exception as error:
+            if self.mistakes_in(variant) and isinstance(error, Mismatch) and task.kind == "function":
+                return {**NO_VALUE, "limit": error.code}
             if given or self.mistakes_in(variant):
                 return NO_VALUE
             raise

@@ -85,7 +85,7 @@ def check_settings(given: dict[str, Any], asked: dict[str, Any], call: Call | No
     """Hold a call's arguments, or an estimator's parameters, to what the task asks for."""
     wrong = [name for name, value in asked.items() if not same(given.get(name), value, rtol=1e-9, atol=0)]
     if wrong:
-        name, place = wrong[0], call and call.place
+        name, place = wrong[0], call.place if call else None
         credit = 0.5 if len(wrong) <= 2 else 0.0
         if np.ndim(asked[name]):
             raise Mismatch("wrong-argument", credit=credit, place=place, setting=name)

@@ -128,7 +128,7 @@ def _binders(reference: Reference, cell: Cell) -> dict[str, CodeType]:
     for node in (node for statement in statements for node in ast.walk(statement)):
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             node.value = files.get(node.value, node.value)
-    groups = [[statement] for statement in statements if isinstance(statement, STANDALONE)]
+    groups: list[list[ast.stmt]] = [[statement] for statement in statements if isinstance(statement, STANDALONE)]
     groups.append([statement for statement in statements if not isinstance(statement, STANDALONE)])
     binders = {}
     for group in groups:

@@ -32,6 +32,8 @@ def _identical(one: Any, other: Any) -> bool:
 def _check_call(call: Call, want: dict[str, Any]) -> None:
     given = dict(zip(["X_b", "y", "theta", *want["settings"]], call.args, strict=False))
     check_settings(given, {"X_b": want["X_b"], "y": want["y"], **want["settings"]}, call)
+    if (start := numbers(given["theta"])).size != len(want["best"]):
+        raise Mismatch("wrong-start", credit=0.3, place=call.place, shape=start.shape, count=len(want["best"]))
 
 
 def _calls(answer: Answer, want: dict[str, Any]) -> list[Call]:
@@ -64,6 +66,7 @@ def batch_run(answer: Answer, want: dict[str, Any]) -> Right:
 def _legal_run(answer: Answer, want: dict[str, Any]) -> Right:
     final, history, costs = (numbers(answer[name], (name,)) for name in BATCH_RUN)
     step, count = want["step"], len(want["best"])
+    history = history.reshape(-1, 1) if count == 1 else history
     if history.ndim != 2 or history.shape[1] != count:
         raise Mismatch("wrong-shape", path=("theta_history",), shape=history.shape, wanted=(STEPS, count))
     if len(history) not in (STEPS, STEPS + 1):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from grader.compare import Mismatch, compare
-from grader.kernel.values import decode
+from grader.kernel.values import Opaque
 from grader.key import NO_VALUE, Key, Variant, read
 from grader.observations import Failure, Outcome
 from grader.reading import Right
@@ -14,8 +14,6 @@ from grader.task import Probe, Task, Variation
 
 # One reading for each probe, or a single one of variables: a value as viewed, or why there is none.
 Readings = list[Any]
-
-_NOTHING = decode(NO_VALUE)
 
 
 def reading_of(task: Task, probe: Probe, outcome: Outcome) -> Any:
@@ -40,10 +38,11 @@ class Scale:
     def weigh(self, reading: Any, variant: Variant, case: int = 0) -> Right | Mismatch:
         if isinstance(reading, Failure):
             return Mismatch("missing")
-        if isinstance(reading, Mismatch):
-            return reading
         want = self.want(variant, case)
-        if isinstance(want, type(_NOTHING)) and want == _NOTHING:
+        valueless = isinstance(want, Opaque) and want.kind == NO_VALUE["kind"]
+        if isinstance(reading, Mismatch):
+            return Right() if valueless and want.limit == reading.code else reading
+        if valueless:
             return Mismatch("missing")
         try:
             if self.task.match:

@@ -86,7 +86,7 @@ def _only_when(task: Task, probes: list[Probe], differences: list[Mismatch | Non
 def _first_difference(task: Task, found: Mismatch) -> Mismatch:
     got, want = found.got, found.want
     if isinstance(want, np.ndarray) and want.ndim and len(want) > 2:
-        right = close(got, want, task.rtol, task.atol).reshape(len(want), -1).all(axis=1)
+        right = np.atleast_1d(close(got, want, task.rtol, task.atol).reshape(len(want), -1).all(axis=1))
         if (count := int(np.argmin(right))) and not right[count:].any():
             return Mismatch("right-until", cause=False, path=found.path, count=count)
     return Mismatch("first-difference", cause=False, path=found.path) if len(found.path) > 1 else found

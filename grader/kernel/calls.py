@@ -39,6 +39,7 @@ def form_of(value: Any) -> str:
     """The container and orientation of an argument, such as `array column`."""
     containers = {"ndarray": "array", "list": "list", "tuple": "list", "Series": "series", "DataFrame": "frame"}
     container = containers.get(type(value).__name__)
+    shape: tuple[int, ...]
     try:
         shape = np.shape(value) if container else ()
     except ValueError:

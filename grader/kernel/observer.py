@@ -51,7 +51,7 @@ class Observer:
     @contextmanager
     def hushed(self) -> Iterator[Sink]:
         sink = Sink()
-        with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings():  # type: ignore[type-var]
+        with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             yield sink
 

@@ -71,7 +71,7 @@ class Entropy:
 
         random.Random.seed = seed_from_source  # type: ignore[method-assign, assignment]
         random.seed = random._inst.seed  # type: ignore[attr-defined]
-        np.random.bit_generator.randbits = self.source.getrandbits  # type: ignore[attr-defined]
+        np.random.bit_generator.randbits = self.source.getrandbits
         self.reset()
 
     def reset(self, turn: int = 0) -> None:

@@ -116,11 +116,11 @@ class Trials:
         scope, guard, slow = self.scope_of(function), self.observer.guard, 0
         with self.aside(scope.names):
             for origin, source in mended:
-                guard.attempt(partial(self.execute, origin, 1, source), seconds, cpu=True)
+                guard.attempt(partial(self.execute, [(origin, 1, source)]), seconds, cpu=True)
             names = dict(self.namespace)
             for origin, source in patches:
                 self.put(names)
-                _, failure = guard.attempt(partial(self.execute, origin, 1, source), seconds, cpu=True)
+                _, failure = guard.attempt(partial(self.execute, [(origin, 1, source)]), seconds, cpu=True)
                 outcomes = []
                 for turn, args in [] if failure else cases:
                     outcomes.append(self.call(function, args, turn, seconds, cpu=True))
@@ -132,9 +132,10 @@ class Trials:
                     break
         return results
 
-    def execute(self, origin: str, first_line: int, source: str) -> None:
-        for statement in parse(source, origin, first_line):
-            self.observer.step(statement, origin)
+    def execute(self, statements: list[Any]) -> None:
+        for origin, first_line, source in statements:
+            for statement in parse(source, origin, first_line):
+                self.observer.step(statement, origin)
 
     def rerun(self, unit: int, statements: list[list[Any]], inputs: dict[str, Any], seconds: float) -> dict[str, Any]:
         """Run statements again among the globals that a cell left, some of them replaced by `inputs`."""
@@ -144,5 +145,5 @@ class Trials:
         given = {name: decode(value) for name, value in inputs.items()}
         with self.aside({**names, **copies, **given}, probing=False):
             self.observer.entropy.reset()
-            _, failure = self.observer.guard.attempt(lambda: [self.execute(*each) for each in statements], seconds)
+            _, failure = self.observer.guard.attempt(partial(self.execute, statements), seconds)
             return {**self.observer.answers(close=True), "failure": failure}

@@ -166,7 +166,8 @@ class _Editor:
     def logic(self, node: ast.Compare | ast.BoolOp | ast.UnaryOp) -> Iterator[Edit]:
         match node:
             case ast.Compare(ops=[op], comparators=[right]):
-                signs = [OPPOSITES[type(op)]] if type(op) in OPPOSITES else COMPARISONS.values()
+                others = [sign for kind, sign in COMPARISONS.items() if not isinstance(op, kind)]
+                signs = [OPPOSITES[type(op)]] if type(op) in OPPOSITES else others
                 texts = (f"{self.term(node.left)} {sign} {self.term(right)}" for sign in signs)
                 yield from self.put("comparison", 0, node, *texts)
             case ast.BoolOp(values=values):

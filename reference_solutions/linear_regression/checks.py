@@ -8,6 +8,7 @@ from . import probes
 from .descent_variations import BATCH, MINIBATCH, STOCHASTIC
 
 VECTORS = ("y", "theta")
+ANY_START = {r"random\.rand\(|random\.seed": "accepted convention: any start and any seed"}
 
 DATA = [
     mistake(
@@ -303,7 +304,15 @@ TASKS = [
     variables("prediction", "y_predict", 3, PREDICTION, picture=pictures.line_pictures),
     figure("prediction_plot", 3, plots.prediction_plot, PREDICTION_PLOT, expect=probes.prediction_plot),
     variables("sklearn", "lin_reg", 4, SKLEARN, view=estimators.fitted_line),
-    function("cost", "cal_cost", 6, probes.cost, COST, vectors=VECTORS),
+    function(
+        "cost",
+        "cal_cost",
+        6,
+        probes.cost,
+        COST,
+        vectors=VECTORS,
+        equivalent={"y - X_b": "equivalent: the sign is squared away"},
+    ),
     function(
         "batch_gd",
         "batch_gd",
@@ -322,12 +331,21 @@ TASKS = [
         expect=probes.batch_run,
         match=runs.batch_run,
         picture=pictures.run_pictures,
+        equivalent=ANY_START,
     ),
     figure("convergence_plot", 3, plots.convergence_plot, CONVERGENCE_PLOT),
     prose("fit_steps", 3, beside=figure("fit_steps", 3, plots.fit_steps, FIT_STEPS), writing=False),
     prose("large_eta", 4, beside=variables("large_eta", "theta_large_eta", 4, LARGE_ETA, match=runs.diverged)),
     prose("explain_batch", 3),
-    function("sgd", "stochastic_gd", 11, probes.sgd, STOCHASTIC, vectors=VECTORS),
+    function(
+        "sgd",
+        "stochastic_gd",
+        11,
+        probes.sgd,
+        STOCHASTIC,
+        vectors=VECTORS,
+        equivalent={r"xi\.T \* ": "equivalent: one row has one error"},
+    ),
     variables(
         "sgd_run",
         "theta_sgd",
@@ -335,6 +353,7 @@ TASKS = [
         [mistake("wrong-setting", {"50, 5,": "25, 5,"})],
         expect=SGD_RUN,
         match=runs.random_run,
+        equivalent=ANY_START,
     ),
     variables(
         "sgd_regressor", "sgd_reg", 4, SGD_REGRESSOR, expect=probes.sgd_regressor, match=estimators.sgd_regressor
@@ -348,6 +367,7 @@ TASKS = [
         [mistake("wrong-setting", {"50, 20": "50, 10"})],
         expect=MINIBATCH_RUN,
         match=runs.random_run,
+        equivalent=ANY_START,
     ),
     prose("explain_minibatch", 3),
     prose("comparison", 4),

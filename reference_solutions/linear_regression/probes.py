@@ -61,8 +61,13 @@ def sgd(rng: Generator) -> Iterator[Any]:
 
 
 def minibatch_gd(rng: Generator) -> Iterator[Any]:
-    settings = (6, 2, 2, 3, 0.5, 10), (11, 3, 3, 4, 0.2, 7), (5, 4, 3, 5, 1, 30), (12, 3, 60, 6, 0.03, 4)
-    for m, n, epochs, batch_size, t0, t1 in settings:
+    for m, n, epochs, batch_size, t0, t1 in (
+        (6, 2, 2, 3, 0.5, 10),
+        (11, 3, 3, 4, 0.2, 7),  # a short last batch
+        (7, 2, 1, 3, 0.4, 9),  # one of a single row
+        (5, 4, 3, 5, 1, 30),
+        (12, 3, 60, 6, 0.03, 4),
+    ):
         yield (*_alike(rng, m, n), epochs, batch_size, t0, t1)
     yield probe(*_orthogonal(rng, 64, signs=-1), 1, 16, 1e-4, 1000, view=sampling.epoch_coverage)
     yield probe(*_orthogonal(rng, 24), 4, 4, 1e-6, 10, view=sampling.row_order)

@@ -60,7 +60,7 @@ SIMILARITY = [
 ]
 
 GAIN = [
-    style("lists", {"np.concatenate([left, right])": "left + right"}),
+    style("lists", {"np.concatenate([left, right])": "list(left) + list(right)"}),
     mistake(
         "gain-without-parent",
         {"children - parent": "children"},
@@ -433,12 +433,23 @@ PREDICT = [
 ]
 
 ROWS = ("residuals", "x")
+SAME_ROWS = {r"(x|grades) [<>]=? (t|[678]\.5)": "equivalent: no x lies at a midpoint, so the same rows go each way"}
+GROWTH = {
+    **SAME_ROWS,
+    "<= 0|<= 1": "equivalent: the depth left never falls below 0, nor the distinct values below 1",
+    "min_gain": "equivalent: no gain is −∞",
+}
+PRUNING = {"<= 0": "accepted convention: either side for gain = γ"}
+DESCENT = {"<=": "accepted convention: either side for x = threshold"}
+STOPPING = {
+    r"all\(np\.abs\(residuals\) (<=|==|<) (0|\de-0[67])\)": "accepted convention: stopping early at about 1e-6, or never"
+}
 
 TASKS = [
     variables("residuals", "residuals", 4, RESIDUALS),
     function("similarity", "similarity", 8, probes.node, SIMILARITY, lists=["residuals"]),
     function("gain", "gain", 8, probes.children, GAIN, lists=["left", "right"]),
-    variables("gains", "gains", 6, GAINS, picture=reading.gain_pictures, atol=0.005),
+    variables("gains", "gains", 6, GAINS, picture=reading.gain_pictures, atol=0.005, equivalent=SAME_ROWS),
     function(
         "best_split",
         "best_split",
@@ -447,6 +458,7 @@ TASKS = [
         BEST_SPLIT,
         view=reading.split,
         picture=reading.split_pictures,
+        equivalent=SAME_ROWS,
         lists=ROWS,
     ),
     function(
@@ -455,16 +467,28 @@ TASKS = [
         14,
         probes.build_tree,
         BUILD_TREE,
+        equivalent=GROWTH,
         view=reading.tree,
         picture=reading.tree_pictures,
         lists=ROWS,
     ),
-    function("prune", "prune", 12, probes.prune, PRUNE, view=reading.tree, picture=reading.tree_pictures),
-    function("leaf_value", "leaf_value", 5, probes.node, LEAF_VALUE, lists=["residuals"]),
-    function("predict_tree", "predict_tree", 7, probes.predict_tree, PREDICT_TREE),
-    variables("update", "leaf_values new_predictions new_residuals", 6, UPDATE, view=reading.update),
     function(
-        "boost", "boost", 12, probes.boost, BOOST, view=reading.trees, picture=reading.tree_pictures, lists=["y", "x"]
+        "prune", "prune", 12, probes.prune, PRUNE, equivalent=PRUNING, view=reading.tree, picture=reading.tree_pictures
+    ),
+    function("leaf_value", "leaf_value", 5, probes.node, LEAF_VALUE, lists=["residuals"]),
+    function("predict_tree", "predict_tree", 7, probes.predict_tree, PREDICT_TREE, equivalent=DESCENT),
+    variables(
+        "update", "leaf_values new_predictions new_residuals", 6, UPDATE, view=reading.update, equivalent=SAME_ROWS
+    ),
+    function(
+        "boost",
+        "boost",
+        12,
+        probes.boost,
+        BOOST,
+        view=reading.trees,
+        equivalent=STOPPING,
+        picture=reading.tree_pictures,
     ),
     function("predict", "predict", 6, probes.predict, PREDICT),
 ]

@@ -80,7 +80,7 @@ def build_tree(rng: Generator) -> Iterator[tuple]:
 def _tree(rng: Generator, gains: Any, low: float = -8, high: float = 8) -> dict[str, Any]:
     """A tree shaped like `gains`, which is None for a leaf or (gain, left, right), with each gain moved a little."""
     if gains is None:
-        return {"residuals": _residuals(rng, rng.integers(1, 4)).tolist()}
+        return {"residuals": _residuals(rng, int(rng.integers(1, 4))).tolist()}
     score, left, right = gains
     threshold = round((low + high) / 2 + rng.uniform(-0.2, 0.2), 2)
     below, above = _tree(rng, left, low, threshold), _tree(rng, right, threshold, high)
@@ -110,7 +110,7 @@ FULL = 5, (3, _stump(1), _stump(2)), (4, None, _stump(2))
 
 
 def predict_tree(rng: Generator) -> Iterator[tuple]:
-    for gains, value, lam in (_stump(4), -3, 0), (_stump(4), 2.5, 1), (None, 1, 2):
+    for gains, value, lam in (_stump(4), -3.0, 0.0), (_stump(4), 2.5, 1), (None, 1, 2):
         yield _tree(rng, gains), value, lam
     for value, lam in (-7, 0), (-5, 1), (-2.9, 0.5), (-1, 3), (2, 0), (4.6, 2), (30, 1):
         yield _tree(rng, FULL), value, lam
@@ -128,6 +128,7 @@ def boost(rng: Generator) -> Iterator[tuple]:
         # Digits beyond the second keep the later rounds free of ties too.
         yield x, (residuals + 0.5 + rng.uniform(-1e-4, 1e-4, len(x))).round(6), n_trees, eta, lam, gamma, depth
     yield np.array([3, 1, 6, 2]), np.array([17, 2, 30, 5]) + rng.integers(9), 2, 0.25, 0, 0, 1  # integers
+    yield np.ones(2), np.array([0.5, 0.5 + rng.integers(2, 9) / 1e4]), 3, 0.2, 0, 0, 1  # too early to stop
 
 
 def predict(rng: Generator) -> Iterator[tuple]:
