@@ -1,0 +1,1 @@
+"""Boosting with any loss."""
