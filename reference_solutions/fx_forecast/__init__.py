@@ -1,0 +1,1 @@
+"""Forecasting an exchange rate from its lags."""
