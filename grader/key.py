@@ -117,21 +117,23 @@ class Key:
             return task.expect(solution)
         return read_variables(task, {name: _as_observed(getattr(solution, name)) for name in task.names})
 
-    def right_result(self, function: str, args: list[Any]) -> Any:
-        """What the solution's function gives on a student's arguments, as JSON data. Raises what it raises."""
+    def right_result(self, task: Task, args: list[Any]) -> Any:
+        """What the task's function should give on a student's arguments, as JSON data. Raises what it raises."""
         assert self.reference
-        task = next(task for task in self.tasks.values() if task.kind == "function" and task.names == [function])
-        args = [_as_array(arg) if isinstance(arg, list) else arg for arg in args[: len(task.parameters)]]
+        args = [_like(usual, arg) for usual, arg in zip(self.probes[task.id][0].args, args, strict=False)]
         with self.reference.running(self.reference.cells) as solution:
-            return encode(getattr(solution, function)(*args))
+            return encode(getattr(solution, task.names[0])(*args))
+
+
+def _like(usual: Any, arg: Any) -> Any:
+    """A student's argument, in the container and orientation that the reference takes."""
+    if not isinstance(usual, np.ndarray):
+        return arg
+    array = np.atleast_1d(numbers(arg))
+    if usual.ndim == 2 and array.ndim == 1:
+        return array.reshape(np.shape(arg) if np.ndim(arg) == 2 and usual.shape[1] > 1 else (-1, 1))
+    return array
 
 
 def _as_observed(value: Any) -> Any:
     return decode(encode(value))
-
-
-def _as_array(value: list[Any]) -> Any:
-    try:
-        return np.atleast_1d(numbers(value))
-    except Mismatch:
-        return value

@@ -12,7 +12,7 @@ import numpy as np
 
 from grader.compare import Mismatch, compare, numbers, same, wrong_type
 from grader.kernel.values import Estimator
-from grader.observations import Call, Figure, Mark, Panel
+from grader.observations import Call, Figure, Mark, Panel, Place
 
 __all__ = [
     "Answer",
@@ -43,6 +43,7 @@ class Answer:
     calls: list[Call] = field(default_factory=list)  # from the notebook to the tasks' functions
     figures: list[Figure] = field(default_factory=list)
     wrong: frozenset[str] = frozenset()  # the earlier tasks that were answered, and did not pass
+    places: dict[str, Place | None] = field(default_factory=dict)  # where the task's variables were assigned
     # Runs the code that made the task's variables again, with some earlier variables replaced. None if it fails.
     rerun: Callable[..., dict[str, Any] | None] = lambda **inputs: None
 

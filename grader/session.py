@@ -56,6 +56,7 @@ class Watch:
 class Rerun:
     values: dict[str, Any]
     calls: list[Call]
+    touched: list[str]
 
 
 class Session(ExitStack):
@@ -195,7 +196,12 @@ class Session(ExitStack):
         return [outcomes and [outcome_from(outcome) for outcome in outcomes] for outcomes in reply]
 
     def rerun(
-        self, unit: int, statements: list[Statement], inputs: dict[str, Any], hurried: bool = False
+        self,
+        unit: int,
+        statements: list[Statement],
+        inputs: dict[str, Any],
+        stand_ins: dict[str, dict[str, Any]] | None = None,
+        hurried: bool = False,
     ) -> Rerun | None:
         """What the statements leave when run again after that unit; None if they fail."""
         self.revive()
@@ -204,12 +210,15 @@ class Session(ExitStack):
         seconds = max(QUICK_SECONDS if hurried else self.limits.cell_seconds, 3 * self.seconds_of[unit])
         given = {name: encode(value) for name, value in inputs.items()}
         try:
-            reply = self.ask("rerun", seconds, unit=unit, statements=statements, inputs=given, seconds=seconds)
+            reply = self.ask(
+                "rerun", seconds, unit=unit, statements=statements, inputs=given, stand_ins=stand_ins, seconds=seconds
+            )
         except KernelLost:
             return None
         if reply["failure"]:
             return None
-        return Rerun({name: decode(value) for name, value in reply["values"].items()}, calls_from(reply["calls"]))
+        values = {name: decode(value) for name, value in reply["values"].items()}
+        return Rerun(values, calls_from(reply["calls"]), reply["touched"])
 
 
 def _absorb(seen: Observations, reply: dict[str, Any], unit: int) -> None:

@@ -25,6 +25,6 @@ def sgd_regressor(answer: Answer, want: dict[str, Any]) -> None:
     model = fitted(answer["sgd_reg"], "SGDRegressor")
     params = {**model.params, "penalty": None if model.params.get("alpha") == 0 else model.params.get("penalty")}
     if params["penalty"] == "l2":
-        raise Mismatch("regressor-keeps-penalty")
+        raise Mismatch("regressor-keeps-penalty", place=answer.places.get("sgd_reg"))
     check_settings(params, want["params"])
     compare(_line(model), want["line"], path=("sgd_reg",))

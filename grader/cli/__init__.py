@@ -1,11 +1,13 @@
 """The `grader` command."""
 
 import importlib
+import io
 import sys
 
 import typer
 
 from grader.errors import GraderError
+from grader.feedback.text import visible
 
 # Each command is the function `command` in the module of its name, which imports its work lazily to start fast.
 COMMANDS = [
@@ -31,10 +33,13 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a pipe's encoding may lack θ, or a student's name
     try:
         build_app()()
     except (GraderError, OSError) as error:
-        print(f"grader: {error}", file=sys.stderr)
+        print(f"grader: {visible(str(error))}", file=sys.stderr)
         sys.exit(2)
     except Exception as error:
         sys.excepthook(type(error), error, error.__traceback__)

@@ -1,13 +1,13 @@
 """The verdict on a function, from what it gives on the probes."""
 
 import ast
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 from grader.compare import Mismatch
 from grader.judging.evidence import Evidence, drawn, not_answered, under_another_name
 from grader.judging.forms import Form, forms_for, in_form
 from grader.judging.scale import Readings, Scale, reading_of
+from grader.judging.stand_ins import ROUNDS, StandIns, wrong_helpers
 from grader.judging.symptoms import earned, first_failure, ignores_input, symptom
 from grader.judging.verdict import Verdict, finding_of, put_at, shown, what_is, with_values
 from grader.model import Finding
@@ -15,7 +15,6 @@ from grader.observations import Function, Outcome
 from grader.session import Case
 from grader.task import Task
 
-STAND_IN_ROUNDS = 100
 OTHER_FUNCTIONS_TRIED = 8
 
 
@@ -41,12 +40,12 @@ def judge_function(evidence: Evidence, task: Task) -> Verdict:
     attempts = _attempts(evidence, task, function)
     if scale.right(attempts[-1].readings):
         return Verdict("passed")
-    touched = sorted({name for attempt in attempts for outcome in attempt.outcomes for name in outcome.touched})
-    helpers = [helper for helper in evidence.not_passed(touched) if _may_stand_in(evidence, task, helper)]
+    touched = {name for attempt in attempts for outcome in attempt.outcomes for name in outcome.touched}
+    helpers = wrong_helpers(evidence, task, touched)
     if helpers and not evidence.key.reference:
         return evidence.resting_on(helpers[0], "fix-first", "failed", provisional=True)
     if helpers and not attempts[-1].met_a_limit:
-        attempts = [_with_stand_ins(evidence, task, attempt, helpers) for attempt in attempts]
+        attempts = [_with_stand_ins(evidence, task, attempt, StandIns(evidence, helpers)) for attempt in attempts]
         if any(scale.right(attempt.readings) for attempt in attempts):
             return evidence.resting_on(helpers[0], "follows", "follow_through")
     return _diagnose(evidence, scale, attempts)
@@ -92,46 +91,18 @@ def _absent(evidence: Evidence, task: Task) -> Verdict:
     return not_answered(task.names)
 
 
-def _may_stand_in(evidence: Evidence, task: Task, helper: Task) -> bool:
-    """A later task's function must have earned something, or a stub of it would lend this one a whole algorithm."""
-    verdict, order = evidence.verdict(helper), list(evidence.key.tasks)
-    at_fault = verdict.status in ("failed", "error") and not verdict.root
-    return at_fault and (order.index(helper.id) < order.index(task.id) or verdict.share > 0)
-
-
-def _with_stand_ins(evidence: Evidence, task: Task, attempt: Attempt, helpers: list[Task]) -> Attempt:
-    """The attempt once more, with right values in place of what the student's wrong helpers return.
-
-    The kernel says with which arguments it called them, and the reference is run on those, outside. Each helper's own
-    verdict is final before any such value goes in.
-    """
-    tables: dict[str, dict[str, Any]] = {helper.names[0]: {} for helper in helpers}
+def _with_stand_ins(evidence: Evidence, task: Task, attempt: Attempt, stand_ins: StandIns) -> Attempt:
     outcomes, open_cases = list(attempt.outcomes), attempt.cases
-    for _ in range(STAND_IN_ROUNDS):
-        again = evidence.session.probe(attempt.function.name, open_cases, tables)
+    for _ in range(ROUNDS):
+        again = evidence.session.probe(attempt.function.name, open_cases, stand_ins.tables)
         for (turn, _args), outcome in zip(open_cases, again, strict=True):
             outcomes[turn] = outcome
-        open_cases = [
-            case for case, outcome in zip(open_cases, again, strict=True) if _answer(evidence, outcome, tables)
-        ]
+        open_cases = [case for case, outcome in zip(open_cases, again, strict=True) if stand_ins.supply(outcome.calls)]
         if not open_cases or any(outcome.failure and outcome.failure.limit for outcome in again):
             break
     probes = evidence.key.probes[task.id]
     readings = [reading_of(task, probe, outcome) for probe, outcome in zip(probes, outcomes, strict=True)]
-    return Attempt(attempt.function, attempt.form, attempt.cases, outcomes, readings)
-
-
-def _answer(evidence: Evidence, outcome: Outcome, tables: dict[str, dict[str, Any]]) -> bool:
-    """Supply the values that the outcome went without. False if there was none to supply."""
-    supplied = False
-    for call in outcome.calls:
-        try:
-            if call.result not in tables[call.function]:
-                tables[call.function][call.result] = evidence.key.right_result(call.function, call.args)
-            supplied = True
-        except Exception:  # arguments that the reference cannot take: the student's own function keeps answering
-            continue
-    return supplied
+    return replace(attempt, outcomes=outcomes, readings=readings)
 
 
 def _diagnose(evidence: Evidence, scale: Scale, attempts: list[Attempt]) -> Verdict:

@@ -21,7 +21,8 @@ def symptom(scale: Scale, readings: Readings, variant: Variant, differences: lis
     failed = [each for each in differences if each]
     found = failed[0]
     if found.code == "wrong-values":
-        found = _same_distortion(failed) or _only_when(task, probes, differences) or _first_difference(task, found)
+        distortion = _same_distortion(failed) if all(differences) else None
+        found = distortion or _only_when(task, probes, differences) or _first_difference(task, found)
     elif not found.cause:
         found = _only_when(task, probes, differences) or found
     if not found.credit:

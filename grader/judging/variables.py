@@ -1,107 +1,35 @@
 """The verdict on variables and figures, from what each cell left behind."""
 
-from collections.abc import Callable
+import ast
 from dataclasses import dataclass, replace
 from itertools import islice, product
-from typing import Any
 
 from grader.compare import Mismatch, same
 from grader.judging.evidence import Evidence, drawn, not_answered, under_another_name
+from grader.judging.moments import Moment, making, moment_at, moments_of, readings_of
 from grader.judging.own_figure import charts_of
-from grader.judging.scale import Readings, Scale
+from grader.judging.scale import Scale
+from grader.judging.stand_ins import ROUNDS, StandIns, wrong_helpers
 from grader.judging.symptoms import symptom
 from grader.judging.verdict import Verdict, finding_of, put_at, what_is, with_values
-from grader.key import read_variables
 from grader.model import Finding
-from grader.observations import Assignment
+from grader.observations import Assignment, Place
 from grader.reading import Answer, Right
 from grader.reference import Given
-from grader.search.slices import TopLevel, slice_for
-from grader.session import Statement
+from grader.submission import MODULE
 from grader.task import Task
 
-MOMENTS_TRIED = 40
-
-
-@dataclass
-class Moment:
-    """One value for each of a task's variables, and the other variables as they stood then."""
-
-    unit: int
-    own: dict[str, Assignment]
-    answer: Answer
-    readings: Readings
+MIXES_TRIED = 400
 
 
 @dataclass
 class Lead:
     scale: Scale
     moment: Moment
-    mismatch: Mismatch
-
-
-def readings_of(task: Task, answer: Answer) -> Readings:
-    try:
-        return [answer if task.match else read_variables(task, answer.values)]
-    except Mismatch as mismatch:
-        return [mismatch]
-
-
-def making(evidence: Evidence, task: Task, unit: int) -> list[TopLevel]:
-    """The student's statements that made the task's variables from the earlier tasks' answers."""
-    return slice_for(task.names, evidence.session.submission.units[: unit + 1], set(evidence.owners))
-
-
-def rerunner(evidence: Evidence, unit: int, statements: Callable[[], list[Statement]]) -> Callable[..., Any]:
-    done: dict[bytes, dict[str, Any] | None] = {}
-
-    def rerun(**inputs: Any) -> dict[str, Any] | None:
-        asked = b"".join(name.encode() + value.tobytes() for name, value in inputs.items())
-        if asked not in done:
-            again = evidence.session.rerun(unit, statements(), inputs)
-            done[asked] = again.values if again else None
-        return done[asked]
-
-    return rerun
-
-
-def _moment(evidence: Evidence, task: Task, own: dict[str, Assignment], unit: int) -> Moment:
-    seen = evidence.seen
-    earlier = {id: evidence.verdict(evidence.key.tasks[id]) for id in task.needs}
-    # These stand in for variables that were found under other names.
-    judged = {name: value for verdict in earlier.values() for name, value in verdict.values.items()}
-    history = {name: [each.value for each in values] for name, values in seen.history.items()}
-    answer = Answer(
-        {**judged, **{name: each.value for name, each in {**seen.at(unit), **own}.items()}},
-        {**{name: [value] for name, value in judged.items()}, **history},
-        seen.calls,
-        list(seen.figures.values()),
-        frozenset(id for id, verdict in earlier.items() if verdict.wrong),
-        rerunner(evidence, unit, lambda: [(s.origin, s.first_line, s.source) for s in making(evidence, task, unit)]),
-    )
-    return Moment(unit, own, answer, readings_of(task, answer))
-
-
-def _moments(evidence: Evidence, task: Task) -> list[Moment]:
-    """The variables as each cell left them together, and then in other mixes, since each counts when it was right."""
-    if task.kind == "figure":
-        return [_moment(evidence, task, {}, len(evidence.session.submission.units))]
-    histories = [evidence.seen.history.get(name, []) for name in task.names]
-    units = sorted({each.unit for history in histories for each in history})
-    together = [
-        [state[name] for name in task.names] for state in map(evidence.seen.at, units) if {*task.names} <= {*state}
-    ]
-    if len(together) > MOMENTS_TRIED:
-        together = together[: MOMENTS_TRIED // 2] + together[-MOMENTS_TRIED // 2 :]
-    mixes = {tuple(map(id, mix)): mix for mix in [*together, *islice(product(*histories), MOMENTS_TRIED)]}
-    return [
-        _moment(evidence, task, dict(zip(task.names, mix, strict=True)), max(each.unit for each in mix))
-        for mix in mixes.values()
-    ]
 
 
 def judge_variables(evidence: Evidence, task: Task) -> Verdict:
-    moments = _moments(evidence, task)
+    moments = moments_of(evidence, task)
     earlier = [each for each in map(evidence.key.tasks.__getitem__, task.needs) if _feeds(evidence, each)]
     scales = [Scale(evidence.key, task)]
     if earlier and evidence.key.reference:
@@ -114,9 +42,32 @@ def judge_variables(evidence: Evidence, task: Task) -> Verdict:
     verdict = _diagnose(evidence, scales[::-1], moments)
     if verdict.status != "failed":
         return verdict
-    if earlier and not evidence.key.reference:
-        return replace(evidence.resting_on(earlier[-1], "fix-first", "failed", provisional=True), values=verdict.values)
+    helpers = _wrong_helpers(evidence, task, verdict.lead.moment) if verdict.lead else []
+    if not evidence.key.reference and (roots := [*earlier, *helpers]):
+        return replace(evidence.resting_on(roots[-1], "fix-first", "failed", provisional=True), values=verdict.values)
+    if helpers and _right_but_for(evidence, scales, verdict.lead.moment, helpers):
+        return replace(evidence.resting_on(helpers[0], "follows", "follow_through"), values=verdict.values)
     return verdict
+
+
+def _wrong_helpers(evidence: Evidence, task: Task, moment: Moment) -> list[Task]:
+    """The wrong functions behind the variables, which need not be those that the solution uses for them."""
+    if task.match or not wrong_helpers(evidence, task, evidence.seen.touched):
+        return []
+    again = evidence.session.rerun(moment.unit, [each.runnable for each in making(evidence, task, moment.unit)], {})
+    return wrong_helpers(evidence, task, again.touched) if again else []
+
+
+def _right_but_for(evidence: Evidence, scales: list[Scale], moment: Moment, helpers: list[Task]) -> bool:
+    task, stand_ins = scales[0].task, StandIns(evidence, helpers)
+    statements = [each.runnable for each in making(evidence, task, moment.unit)]
+    for _ in range(ROUNDS):
+        again = evidence.session.rerun(moment.unit, statements, {}, stand_ins.tables)
+        if not again or not stand_ins.supply(again.calls):
+            break
+    readings = readings_of(task, replace(moment.answer, values=again.values if again else {}))
+    on_own_values = [Scale(evidence.key, task, Given(scale.given.values)) for scale in scales if scale.given]
+    return any(scale.right(readings) for scale in [scales[0], *on_own_values])
 
 
 def _feeds(evidence: Evidence, earlier: Task) -> bool:
@@ -158,10 +109,10 @@ def _absent(evidence: Evidence, task: Task, scales: list[Scale]) -> Verdict:
 def _renamed(evidence: Evidence, task: Task, scales: list[Scale], missing: list[str]) -> Verdict | None:
     """The right values, under other names."""
     last = len(evidence.session.submission.units)
-    answer = replace(_moment(evidence, task, {}, last).answer, rerun=Answer.rerun)
+    answer = replace(moment_at(evidence, task, {}, last).answer, rerun=Answer.rerun)
     for scale in scales:
         choices = [_candidates(evidence, scale, name, alone=len(missing) == 1) for name in missing]
-        for mix in islice(product(*choices), 10 * MOMENTS_TRIED):
+        for mix in islice(product(*choices), MIXES_TRIED):
             values = {name: each.value for name, (_, each) in zip(missing, mix, strict=True)}
             right = scale.right(readings_of(task, replace(answer, values={**answer.values, **values})))
             if right and not right.note:
@@ -200,17 +151,36 @@ def _diagnose(evidence: Evidence, scales: list[Scale], moments: list[Moment]) ->
     if not findings[0].cause and mismatch.code == "missing":
         findings[0].code = "wrong-values"
     with_values(findings[0], mismatch)
-    culprit = moment.own.get(mismatch.path[0] if mismatch.path else "") or next(iter(moment.own.values()), None)
     for finding in findings:
-        put_at(finding, mismatch.place or (culprit.place if culprit else None), evidence.texts)
+        put_at(finding, _evident_place(evidence, task, moment, mismatch), evidence.texts)
     return Verdict(
         "failed",
         findings,
         pictures=[*charts_of(mismatch.figure), *drawn(task, moment.answer, scale.want(variant, 0))],
         mistakes=mistakes,
         values={name: each.value for name, each in moment.own.items()},
-        lead=None if mismatch.place or task.kind == "figure" else Lead(scale, moment, mismatch),
+        lead=None if mismatch.place or task.kind == "figure" else Lead(scale, moment),
     )
+
+
+def _evident_place(evidence: Evidence, task: Task, moment: Moment, mismatch: Mismatch) -> Place | None:
+    """Short of a search: the line of the wrong number, or the one statement that makes the variable, or its cell."""
+    if task.kind == "figure":
+        return mismatch.place
+    name = mismatch.path[0] if mismatch.path and mismatch.path[0] in moment.own else task.names[0]
+    statements = making(evidence, replace(task, names=[name]), moment.unit)
+    if mismatch.code == "wrong-setting":
+        constants = [
+            (each, node) for each in statements for node in ast.walk(each.node) if isinstance(node, ast.Constant)
+        ]
+        lines = {
+            Place(each.origin, node.lineno) for each, node in constants if str(node.value) == mismatch.params["given"]
+        }
+        if len(lines) == 1:
+            return lines.pop()
+    place = mismatch.place or moment.own[name].place
+    certain = mismatch.place or (len(statements) == 1 and "\n" not in statements[0].source)
+    return place if certain or not place or place.origin == MODULE else Place(place.origin, 0)
 
 
 def _cut_short(evidence: Evidence, task: Task, moment: Moment, mismatch: Mismatch) -> Verdict | None:

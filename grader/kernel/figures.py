@@ -2,14 +2,16 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import wraps
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 FIGURES_KEPT = 60
 MARKS_KEPT = 200
+ARTISTS_READ = 3000
 
 
 def _nothing(*args: object, **kwargs: object) -> None:
@@ -102,19 +104,23 @@ class Figures:
 
 
 def _panel(axes: Any) -> dict[str, Any]:
+    by_place: dict[Any, list[tuple[np.ndarray, bool]]] = {}
+    for artist in [*axes.lines, *axes.collections, *axes.containers][:ARTISTS_READ]:
+        with suppress(Exception):  # data that matplotlib itself could not draw
+            pieces = [(xy, joined) for xy, joined in _pieces(axes, artist) if len(xy)]
+            by_place.setdefault(getattr(artist, "_drawn_at", None), []).extend(pieces)
     marks = []
-    for artist in [*axes.lines, *axes.collections, *axes.containers][:MARKS_KEPT]:
-        try:
-            pieces = list(_pieces(axes, artist))[:MARKS_KEPT]
-        except Exception:  # data that matplotlib itself could not draw
-            continue
-        marks += [
-            {"x": xy[:, 0], "y": xy[:, 1], "joined": joined, "place": getattr(artist, "_drawn_at", None)}
-            for xy, joined in pieces
-            if len(xy)
-        ]
+    for place, pieces in by_place.items():
+        # A loop may draw one set of points, or one line, a piece at a time.
+        points = [xy for xy, joined in pieces if len(xy) == 1 or not joined]
+        lines = [xy for xy, joined in pieces if len(xy) > 1 and joined]
+        if len(lines) > 1 and all((one[-1] == other[0]).all() for one, other in pairwise(lines)):
+            pieces = [(np.vstack([lines[0], *(xy[1:] for xy in lines[1:])]), True)]
+        elif len(points) > 1:
+            pieces = [(np.vstack(points), False), *((xy, joined) for xy, joined in pieces if len(xy) > 1)]
+        marks += [{"x": xy[:, 0], "y": xy[:, 1], "joined": joined, "place": place} for xy, joined in pieces]
     labels = {"title": axes.get_title(), "x_label": axes.get_xlabel(), "y_label": axes.get_ylabel()}
-    return {"marks": marks, "log_y": axes.get_yscale() == "log", **labels}
+    return {"marks": marks[:MARKS_KEPT], "log_y": axes.get_yscale() == "log", **labels}
 
 
 def _pieces(axes: Any, artist: Any) -> Iterator[tuple[np.ndarray, bool]]:

@@ -2,18 +2,20 @@
 
 import ast
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from grader.kernel.syntax import bound_names
+from grader.kernel.syntax import bound_names, read_names
 
 OPERATORS: dict[type, tuple[str, list[str]]] = {
     ast.Add: ("+", ["-", "*"]),
     ast.Sub: ("-", ["+"]),
     ast.Mult: ("*", ["/", "@", "+", "**"]),
     ast.Div: ("/", ["*", "//"]),
-    ast.FloorDiv: ("//", ["/"]),
+    ast.FloorDiv: ("//", ["/", "%"]),
     ast.Pow: ("**", ["*"]),
     ast.MatMult: ("@", ["*"]),
+    ast.Mod: ("%", ["//"]),
     ast.BitXor: ("^", ["**"]),
     ast.BitAnd: ("&", ["|"]),
     ast.BitOr: ("|", ["&"]),
@@ -23,6 +25,10 @@ OPPOSITES = {ast.In: "not in", ast.NotIn: "in", ast.Is: "is not", ast.IsNot: "is
 LOOKALIKES = [
     ("argmin", "argmax"),
     ("idxmin", "idxmax"),
+    ("argmax", "idxmax"),
+    ("argmin", "idxmin"),
+    ("nunique", "count"),
+    ("set", "list"),
     ("min", "max"),
     ("sum", "mean"),
     ("mean", "median"),
@@ -40,6 +46,7 @@ LOOKALIKES = [
     ("repeat", "tile"),
 ]
 ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Attribute, ast.Subscript, ast.List)
+Located = ast.expr | ast.stmt | ast.keyword | ast.arg
 LOOPS = (ast.For, ast.While)
 COPY = "__import__('copy').deepcopy({})"
 
@@ -57,16 +64,16 @@ class Edit:
         return "\n".join([line.strip() for line in new if line not in old] or new)
 
 
-def edits_of(source: str, constants: Sequence[float] = ()) -> list[Edit]:
-    """Each distinct edit once. `constants` are further numbers worth trying."""
+def edits_of(source: str, constants: Sequence[float] = (), names: Sequence[str] = ()) -> list[Edit]:
+    """Each distinct edit once. `constants` and `names` are worth trying, beside the statement's own."""
     edits: dict[str, Edit] = {}
-    for edit in sorted(_Editor(source, constants).edits(), key=lambda edit: edit.tier):
+    for edit in sorted(_Editor(source, constants, names).edits(), key=lambda edit: edit.tier):
         edits.setdefault(edit.source, edit)
     return [edit for edit in edits.values() if edit.source != source]
 
 
 class _Editor:
-    def __init__(self, source: str, constants: Sequence[float]) -> None:
+    def __init__(self, source: str, constants: Sequence[float], around: Sequence[str]) -> None:
         self.data = source.encode()  # the syntax counts columns in bytes
         self.lines = source.split("\n")
         self.starts = [0]
@@ -87,22 +94,31 @@ class _Editor:
             if isinstance(node.ctx, ast.Load) and (id(node) not in owners or node.id in {*local, *self.parameters})
         ]
         stored = [node.id for node in names if isinstance(node.ctx, ast.Store)]
-        self.names = list(dict.fromkeys([*self.parameters, *stored, *(node.id for node in self.uses)]))
+        self.names = list(dict.fromkeys([*self.parameters, *stored, *(node.id for node in self.uses), *around]))
+        subscripts = [node for node in self.nodes if isinstance(node, ast.Subscript)]
+        self.indices = list(dict.fromkeys(node.slice.id for node in subscripts if isinstance(node.slice, ast.Name)))
+        fields = [node for node in self.nodes if isinstance(node, ast.Attribute) and id(node) not in called]
+        self.fields = list(
+            dict.fromkeys(node.attr for node in fields if id(node) not in owners or self.is_use(node.value))
+        )
         counted = [self.text(n) for n in self.nodes if isinstance(n, ast.Call) and self.text(n.func) == "len"]
         self.sizes = list(dict.fromkeys([*counted, *(f"len({name})" for name in self.parameters[:2])]))
 
-    def span(self, node: ast.expr | ast.stmt | ast.keyword) -> tuple[int, int]:
+    def is_use(self, node: ast.AST) -> bool:
+        return any(node is use for use in self.uses)
+
+    def span(self, node: Located) -> tuple[int, int]:
         last_line, last_column = node.end_lineno or node.lineno, node.end_col_offset or 0
         return self.starts[node.lineno - 1] + node.col_offset, self.starts[last_line - 1] + last_column
 
-    def text(self, node: ast.expr | ast.stmt | ast.keyword) -> str:
+    def text(self, node: Located) -> str:
         start, end = self.span(node)
         return self.data[start:end].decode()
 
     def term(self, node: ast.expr) -> str:
         return self.text(node) if isinstance(node, ATOMS) else f"({self.text(node)})"
 
-    def put(self, kind: str, tier: int, node: ast.expr | ast.stmt | ast.keyword, *texts: str) -> Iterator[Edit]:
+    def put(self, kind: str, tier: int, node: Located, *texts: str) -> Iterator[Edit]:
         start, end = self.span(node)
         for text in texts:
             yield Edit(kind, tier, node.lineno, (self.data[:start] + text.encode() + self.data[end:]).decode())
@@ -125,6 +141,12 @@ class _Editor:
                     yield from self.index(node)
                 case ast.Attribute(attr="T"):
                     yield from self.put("extra", 2, node, self.term(node.value))
+                case ast.Attribute(ctx=ast.Load()) if node.attr in self.fields:
+                    yield from self.put("name", 2, node, *(f"{self.term(node.value)}.{each}" for each in self.fields))
+                case ast.Yield(value=ast.expr() as value):
+                    yield from self.put("copy", 1, value, COPY.format(self.text(value)))
+                case ast.Set(elts=items):
+                    yield from self.put("function", 1, node, f"[{', '.join(map(self.text, items))}]")
                 case ast.Tuple(elts=[first, second]) if len(self.text(node)) < 80:
                     yield from self.put("order", 1, node, f"({self.text(second)}, {self.text(first)})")
                 case ast.stmt():
@@ -136,8 +158,21 @@ class _Editor:
             others = [name for name in self.names if name != use.id]
             yield from self.put("name", 2, use, *others)
             yield from self.put("name", 3, use, *self.sizes)
+            yield from self.put("index", 3, use, *(f"{use.id}[{index}]" for index in self.indices))
+            for later in (each for each in self.uses if each.lineno == use.lineno and each.col_offset > use.col_offset):
+                yield self.exchanged(use, later)
             yield from self.put_grouped("term", 3, use, f"{use.id} + 1", f"{use.id} - 1")
             yield from self.put_grouped("term", 5, use, *(f"{use.id} {sign} {n}" for n in others for sign in "+-*"))
+
+    def exchanged(self, first: ast.expr, second: ast.expr) -> Edit:
+        (a, b), (c, d), data = self.span(first), self.span(second), self.data
+        return Edit("order", 2, first.lineno, (data[:a] + data[c:d] + data[b:c] + data[a:b] + data[d:]).decode())
+
+    def parameter_names(self, definition: ast.FunctionDef) -> Iterator[Edit]:
+        """A misnamed parameter leaves the body reading a global of the right name."""
+        read = {use.id for use in self.uses}
+        for unused in (arg for arg in definition.args.args if arg.arg not in read):
+            yield from self.put("name", 1, unused, *sorted(read_names(definition) & read))
 
     def arithmetic(self, node: ast.BinOp) -> Iterator[Edit]:
         if type(node.op) not in OPERATORS:
@@ -145,7 +180,7 @@ class _Editor:
         sign, others = OPERATORS[type(node.op)]
         left, right = self.term(node.left), self.term(node.right)
         yield from self.put_grouped("operator", 0, node, *(f"{left} {other} {right}" for other in others))
-        if sign in "-/@":
+        if sign in "-/@|":
             yield from self.put_grouped("order", 0, node, f"{right} {sign} {left}")
         yield from self.put("extra", 1, node, left, right)
         yield from self.put("name", 3, node, *self.names)
@@ -189,7 +224,7 @@ class _Editor:
             yield from self.put(
                 "constant", 0, node, *(str(number) for number in near if number != value and number >= 0)
             )
-            yield from self.put("constant", 1, node, "-1", "-1e300", "1e300")
+            yield from self.put("constant", 1, node, "-1", "-1e300", "1e300", str(value + 0.5))
             yield from self.put("fixed-number", 2, node, *self.names, *self.sizes)
         elif isinstance(value, str) and value.isidentifier():
             words = [n.value for n in self.nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
@@ -205,8 +240,14 @@ class _Editor:
         if len(node.args) == 1:
             yield from self.put("extra", 1, node, self.term(node.args[0]))
             match node.args[0]:
-                case ast.BinOp(left=base, op=ast.Pow(), right=power):
-                    yield from self.put("brackets", 1, node, f"{callee}({self.text(base)}) ** {self.term(power)}")
+                case ast.BinOp(left=base, op=ast.Pow(), right=exponent):
+                    yield from self.put("brackets", 1, node, f"{callee}({self.text(base)}) ** {self.term(exponent)}")
+                case (
+                    ast.GeneratorExp(elt=ast.BinOp(op=ast.Pow()) as power)
+                    | ast.ListComp(elt=ast.BinOp(op=ast.Pow()) as power)
+                ):
+                    plain = self.text(node).replace(self.text(power), self.text(power.left), 1)
+                    yield from self.put("brackets", 1, node, f"{plain} ** {self.term(power.right)}")
                 case ast.Call(func=ast.Attribute(attr="square" | "abs") as inner, args=[base]):
                     yield from self.put("brackets", 1, node, f"{self.text(inner)}({callee}({self.text(base)}))")
         if isinstance(node.func, ast.Attribute):
@@ -217,18 +258,24 @@ class _Editor:
             yield from self.put("copy", 0, node.args[0], COPY.format(args[0]))
         for at in range(len(args)):
             yield from self.put("extra", 2, node, f"{callee}({', '.join(args[:at] + args[at + 1 :])})")
-        for at in range(len(node.args) - 1):
-            swapped = [*args[:at], args[at + 1], args[at], *args[at + 2 :]]
-            yield from self.put("order", 1, node, f"{callee}({', '.join(swapped)})")
+        yield from (replace(self.exchanged(*pair), tier=1) for pair in pairwise(node.args))
+        if len(node.args) > 2:
+            turned = [*args[1:], args[0]], [args[-1], *args[:-1]]
+            yield from self.put("order", 2, node, *(f"{callee}({', '.join(each)})" for each in turned))
+        yield from self.put(
+            "argument", 3, node, *(f"{callee}({', '.join([*args, f'{n}={n}'])})" for n in self.parameters)
+        )
         yield from self.put("argument", 3, node, *(f"{callee}({', '.join([*args, name])})" for name in self.parameters))
         text = self.text(node)
         yield from self.put("name", 3, node, *self.names, *(self.sizes if name == "len" else []))
         yield from self.put_grouped("term", 3, node, f"{text} + 1", f"{text} - 1", f"{text} ** 2")
+        yield from self.put("index", 3, node, *(f"{text}[{index}]" for index in self.indices))
         yield from self.put_grouped("term", 4, node, *(f"{text} + {name}" for name in self.names))
-        if name == "mean" and args:
-            total = f"{owner}{dot}sum({args[0]})"
+        yield from self.put_grouped("factor", 4, node, *(f"{text} * {name}" for name in self.parameters))
+        if name == "mean":
+            count = f"len({args[0] if node.args else owner})"
             yield from self.put_grouped(
-                "term", 4, node, *(f"{total} / (len({args[0]}) + {n})" for n in self.parameters)
+                "term", 3, node, *(f"{text} * {count} / ({count} + {n})" for n in self.parameters)
             )
 
     def index(self, node: ast.Subscript) -> Iterator[Edit]:
@@ -249,8 +296,17 @@ class _Editor:
             case ast.Assign(targets=[ast.Name(id=name)], value=value):
                 yield from self.put("operator", 2, node, *(f"{name} {sign}= {self.text(value)}" for sign in "+-"))
                 yield from self.put("name", 3, node.targets[0], *self.names)
+            case ast.Assign(targets=[ast.Subscript() | ast.Attribute() as target], value=value):
+                yield from self.put(
+                    "operator", 2, node, *(f"{self.text(target)} {s}= {self.text(value)}" for s in "+-")
+                )
+                for operand in [value.left] if isinstance(value, ast.BinOp) else []:
+                    yield from self.put("name", 2, operand, self.text(target))
+            case ast.FunctionDef():
+                yield from self.parameter_names(node)
             case ast.Expr(value=value):
-                yield from self.put("unused", 3, node, *(f"{name} = {self.text(value)}" for name in self.names))
+                homes = [*map(self.text, getattr(value, "args", [])[:1]), *self.names]
+                yield from self.put("unused", 3, node, *(f"{home} = {self.text(value)}" for home in homes))
                 yield from self.put("unused", 1, node, f"return {self.text(value)}")
             case ast.If(test=test) | ast.While(test=test):
                 yield from self.put("condition", 2, test, f"not {self.term(test)}", "False")
@@ -269,7 +325,7 @@ class _Editor:
         yield from self.put(
             "term", 4, value, *(f"{term} {s} {n}" for n in [*self.constants, *self.names] for s in "+-")
         )
-        for call in (node for node in ast.walk(value) if isinstance(node, ast.Call) and node.args):
+        for call in (node for node in _computing(value) if isinstance(node, ast.Call) and node.args):
             rest = "".join(f", {self.text(arg)}" for arg in call.args[1:])
             alike = (f"{term} {s} {self.text(call.func)}({name}{rest})" for name in self.names for s in "+-")
             yield from self.put("term", 4, value, *alike)

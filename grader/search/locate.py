@@ -9,9 +9,11 @@ from itertools import groupby
 
 from grader.judging.evidence import Evidence
 from grader.judging.functions import Attempt
+from grader.judging.moments import making, readings_of, rerunner
 from grader.judging.scale import Scale, reading_of
-from grader.judging.variables import Lead, making, readings_of, rerunner
+from grader.judging.variables import Lead
 from grader.judging.verdict import Verdict, put_at
+from grader.kernel.syntax import bound_names
 from grader.key import Variant
 from grader.model import Finding
 from grader.observations import Place
@@ -22,9 +24,9 @@ from grader.search.slices import TopLevel, top_level
 from grader.session import KernelLost, Patch
 from grader.task import Task, Variation
 
-FUNCTION_TRIES = 2000
-VARIABLE_TRIES = 300  # each is a request of its own, and runs on the lesson's full data
-TRIES_FOR_A_RERUN = 4
+FUNCTION_TRIES = 3000
+VARIABLE_TRIES = 1000  # each is a request of its own, and runs on the lesson's full data
+TRIES_FOR_A_RERUN = 15
 BATCH = 200
 LONGEST_STATEMENT = 6000
 BACKSTOP_SECONDS = 20  # for code so slow that the tries alone would not bound the search
@@ -43,14 +45,15 @@ class Repair:
     def patch(self) -> Patch:
         return self.statement.origin, self.edit.source
 
-    def preference(self, task: Task) -> tuple[int, int]:
-        """More like the solution first; then the line that computes the most."""
+    def preference(self, task: Task) -> tuple[int, bool, int]:
+        """More like the solution first; then not a number, which can offset most slips; then the busiest line."""
 
         def likeness(source: str) -> int:
             return sum(1 if feature in task.idiom else -1 for feature in idiom_of(ast.parse(source)))
 
         line = self.statement.source.split("\n")[self.edit.line - 1]
-        return likeness(self.edit.source) - likeness(self.statement.source), sum(map(line.count, "+-*/@."))
+        gained = likeness(self.edit.source) - likeness(self.statement.source)
+        return gained, self.edit.kind != "constant", sum(map(line.count, "+-*/@."))
 
 
 Trial = Callable[[list[Repair], list[Variant]], Iterator[Repair]]  # those of the repairs that reach any of the goals
@@ -71,7 +74,8 @@ class Search:
             statements, tries = making(self.evidence, task, lead.moment.unit), VARIABLE_TRIES
             trial = self._rerunning(task, lead, statements)
         editable = [each for each in statements if len(each.source) <= LONGEST_STATEMENT]
-        repairs = [Repair(each, edit) for each in editable for edit in edits_of(each.source, task.constants)]
+        around = [] if isinstance(lead, Attempt) else self._names_around(task, statements)
+        repairs = [Repair(each, edit) for each in editable for edit in edits_of(each.source, task.constants, around)]
         repairs.sort(key=lambda repair: repair.edit.tier)
         for at, mistake in enumerate(verdict.mistakes or [None]):
             self.tries_left = tries
@@ -81,6 +85,13 @@ class Search:
                 self.mended += [repair.patch] if isinstance(lead, Attempt) else []
             elif isinstance(lead, Attempt) and verdict.findings[at].cause and not verdict.findings[at].line:
                 put_at(verdict.findings[at], _evident_place(task, statements, mistake), self.evidence.texts)
+
+    def _names_around(self, task: Task, statements: list[TopLevel]) -> list[str]:
+        """The globals that a top-level statement might have been meant to use."""
+        earlier = [self.evidence.key.tasks[id] for id in task.needs]
+        names = [name for each in earlier if each.kind == "variables" for name in each.names]
+        assignments = [each.node for each in statements if isinstance(each.node, ast.Assign)]
+        return [*names, *self.evidence.supplied, *(name for node in assignments for name in sorted(bound_names(node)))]
 
     def _goals(self, task: Task, mistakes: list[Variation], mended: Variation | None) -> list[Variant]:
         """The variants that have every mistake but this one."""

@@ -17,6 +17,10 @@ class TopLevel:
     first_line: int
     source: str
 
+    @property
+    def runnable(self) -> tuple[str, int, str]:
+        return self.origin, self.first_line, self.source
+
 
 def top_level(unit: Unit) -> list[TopLevel]:
     lines = [b""] * (unit.first_line - 1) + unit.source.encode().split(b"\n")

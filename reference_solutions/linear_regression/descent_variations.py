@@ -91,8 +91,8 @@ BATCH = [
     mistake(
         "returns-early",
         {"\n    return theta": "\n        return theta"},
-        "The function returns after the first pass of its loop.",
-        "Look at the indentation of `return`.",
+        "The outer loop's work is done only once, however many passes are asked for.",
+        "Look at the indentation of `return`, and at what the loop runs over.",
         credit=0.4,
     ),
     mistake(
@@ -194,8 +194,8 @@ STOCHASTIC = [
     mistake(
         "rows-in-order",
         {DRAW: "range(m)"},
-        "The rows are used in their given order in every epoch: no random draw or shuffle reaches the step.",
-        "If you draw or shuffle, check that the result is what picks the rows.",
+        "The result is that of using the rows in their given order in every epoch, with nothing random in it.",
+        "If you draw or shuffle, check that the result is what picks the rows, and that t counts steps.",
     ),
     mistake(
         "shuffled-once",

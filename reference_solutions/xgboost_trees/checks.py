@@ -111,6 +111,13 @@ GAINS = [
         credit=0.6,
     ),
     mistake(
+        "gains-rounded",
+        {"/ 2}": "/ 2}\ngains = {t: round(score, 2) for t, score in gains.items()}"},
+        "The gains are rounded to two decimals.",
+        "Round when you print, and store the whole number.",
+        credit=0.9,
+    ),
+    mistake(
         "similarities-as-gains",
         {"t: gain(": "t: similarity(residuals, 0) + gain("},
         "These are the children's similarities added up, not gains.",
@@ -383,6 +390,13 @@ BOOST = [
         credit=0.8,
     ),
     mistake(
+        "predictions-truncated",
+        {"np.full(len(y), 0.5)": "np.full_like(y, 0.5)", "predictions = predictions": "predictions[:] = predictions"},
+        "When y holds integers, the predictions are cut down to whole numbers.",
+        "An array made “like” y has y's type. The predictions must be floats.",
+        credit=0.8,
+    ),
+    mistake(
         "crash-on-integers",
         {"residuals = y - predictions": "residuals = y.copy()\n        residuals -= predictions"},
         "The function fails when y holds integers: floats are written into an integer array.",
@@ -400,8 +414,8 @@ BOOST = [
     mistake(
         "returns-early",
         {"\n    return trees": "\n        return trees"},
-        "The function returns after the first pass of its loop.",
-        "Look at the indentation of `return`.",
+        "The outer loop's work is done only once, however many passes are asked for.",
+        "Look at the indentation of `return`, and at what the loop runs over.",
         credit=0.4,
     ),
 ]
@@ -449,7 +463,7 @@ TASKS = [
     variables("residuals", "residuals", 4, RESIDUALS),
     function("similarity", "similarity", 8, probes.node, SIMILARITY, lists=["residuals"]),
     function("gain", "gain", 8, probes.children, GAIN, lists=["left", "right"]),
-    variables("gains", "gains", 6, GAINS, picture=reading.gain_pictures, atol=0.005, equivalent=SAME_ROWS),
+    variables("gains", "gains", 6, GAINS, picture=reading.gain_pictures, atol=0.0005, equivalent=SAME_ROWS),
     function(
         "best_split",
         "best_split",

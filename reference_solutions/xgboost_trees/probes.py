@@ -19,12 +19,15 @@ def node(rng: Generator) -> Iterator[tuple]:
     for count, lam in (2, 0), (3, 1), (1, 2), (6, 0), (9, 0.5), (40, 7):
         yield _residuals(rng, count), lam
     yield -np.abs(_residuals(rng, 4)), 3
+    yield np.array([0, 0, *_residuals(rng, 2).repeat(2)]), 1  # zeros and repeats count like any other
 
 
 def children(rng: Generator) -> Iterator[tuple]:
     for left, right, lam in (1, 2, 0), (2, 3, 1), (3, 3, 0), (5, 1, 0.5), (12, 7, 4):
         yield _residuals(rng, left), _residuals(rng, right), lam
     yield rng.uniform(5, 6, 2).round(2), rng.uniform(5, 6, 2).round(2), 2  # a negative gain
+    same, other = _residuals(rng, 2)
+    yield np.array([same, other, same]), np.array([same, 0]), 1
 
 
 def _scores(x: np.ndarray, residuals: np.ndarray, lam: float) -> list[float]:
@@ -75,6 +78,12 @@ def build_tree(rng: Generator) -> Iterator[tuple]:
         (rng.permutation(14), None, 0.5, 6),
     ):
         yield (*_rows(rng, ranks, lam, depth, centres), lam, depth)
+    yield (
+        np.array([1, -1, 1, 4]) * rng.integers(1, 9) / 2,
+        np.array([2, -7, 2, 3.5]) * rng.integers(1, 4),
+        0,
+        3,
+    )  # threshold 0
 
 
 def _tree(rng: Generator, gains: Any, low: float = -8, high: float = 8) -> dict[str, Any]:
@@ -104,6 +113,8 @@ def prune(rng: Generator) -> Iterator[tuple]:
         (None, 1),
     ):
         yield _tree(rng, gains), gamma
+    leaf = {"residuals": _residuals(rng, 1).repeat(2).tolist()}  # equal residuals, and a threshold that is falsy
+    yield {"threshold": 0.0, "gain": 0.0, "left": leaf, "right": leaf}, 1
 
 
 FULL = 5, (3, _stump(1), _stump(2)), (4, None, _stump(2))
@@ -114,6 +125,7 @@ def predict_tree(rng: Generator) -> Iterator[tuple]:
         yield _tree(rng, gains), value, lam
     for value, lam in (-7, 0), (-5, 1), (-2.9, 0.5), (-1, 3), (2, 0), (4.6, 2), (30, 1):
         yield _tree(rng, FULL), value, lam
+    yield {**_tree(rng, _stump(4)), "threshold": 0.0}, 0.4, 1
 
 
 def boost(rng: Generator) -> Iterator[tuple]:
@@ -122,7 +134,7 @@ def boost(rng: Generator) -> Iterator[tuple]:
         ([3, 0, 4, 1, 2, 5], [6, -6, 12, -5, -4, 7], 3, 0.3, 1, 4, 2),
         ([1, 0, 2, 3], [4, 3, 9, 8], 4, 0.6, 0, 11, 2),  # the later trees are pruned to their roots
         (rng.permutation(9) % 7, None, 3, 0.4, 2, 1.5, 3),
-        ([1, 0, 2], [4, -3, 9], 12, 0.1, 0, 0, 1),
+        ([1, 0, 2], [-4, -3, -9], 12, 0.1, 0, 0, 1),
     ):
         x, residuals = _rows(rng, ranks, lam, depth, centres)
         # Digits beyond the second keep the later rounds free of ties too.

@@ -1,0 +1,89 @@
+"""The moments at which a task's variables may have answered it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice, product
+from typing import Any
+
+from grader.compare import Mismatch
+from grader.judging.evidence import Evidence
+from grader.judging.scale import Readings
+from grader.key import read_variables
+from grader.observations import Assignment
+from grader.reading import Answer
+from grader.search.slices import TopLevel, slice_for
+from grader.session import Statement
+from grader.task import Task
+
+MOMENTS_TRIED = 40
+
+
+@dataclass
+class Moment:
+    """One value for each of a task's variables, and the other variables as they stood then."""
+
+    unit: int
+    own: dict[str, Assignment]
+    answer: Answer
+    readings: Readings
+
+
+def readings_of(task: Task, answer: Answer) -> Readings:
+    try:
+        return [answer if task.match else read_variables(task, answer.values)]
+    except Mismatch as mismatch:
+        return [mismatch]
+
+
+def making(evidence: Evidence, task: Task, unit: int) -> list[TopLevel]:
+    """The student's statements that made the task's variables from the earlier tasks' answers."""
+    return slice_for(task.names, evidence.session.submission.units[: unit + 1], set(evidence.owners))
+
+
+def rerunner(evidence: Evidence, unit: int, statements: Callable[[], list[Statement]]) -> Callable[..., Any]:
+    done: dict[bytes, dict[str, Any] | None] = {}
+
+    def rerun(**inputs: Any) -> dict[str, Any] | None:
+        asked = b"".join(name.encode() + value.tobytes() for name, value in inputs.items())
+        if asked not in done:
+            again = evidence.session.rerun(unit, statements(), inputs)
+            done[asked] = again.values if again else None
+        return done[asked]
+
+    return rerun
+
+
+def moment_at(evidence: Evidence, task: Task, own: dict[str, Assignment], unit: int) -> Moment:
+    seen = evidence.seen
+    earlier = {id: evidence.verdict(evidence.key.tasks[id]) for id in task.needs}
+    # These stand in for variables that were found under other names.
+    judged = {name: value for verdict in earlier.values() for name, value in verdict.values.items()}
+    history = {name: [each.value for each in values] for name, values in seen.history.items()}
+    answer = Answer(
+        {**judged, **{name: each.value for name, each in {**seen.at(unit), **own}.items()}},
+        {**{name: [value] for name, value in judged.items()}, **history},
+        seen.calls,
+        list(seen.figures.values()),
+        frozenset(id for id, verdict in earlier.items() if verdict.wrong),
+        {name: each.place for name, each in own.items()},
+        rerunner(evidence, unit, lambda: [each.runnable for each in making(evidence, task, unit)]),
+    )
+    return Moment(unit, own, answer, readings_of(task, answer))
+
+
+def moments_of(evidence: Evidence, task: Task) -> list[Moment]:
+    """The variables as each cell left them together, and then in other mixes, since each counts when it was right."""
+    if task.kind == "figure":
+        return [moment_at(evidence, task, {}, len(evidence.session.submission.units))]
+    histories = [evidence.seen.history.get(name, []) for name in task.names]
+    units = sorted({each.unit for history in histories for each in history})
+    together = [
+        [state[name] for name in task.names] for state in map(evidence.seen.at, units) if {*task.names} <= {*state}
+    ]
+    if len(together) > MOMENTS_TRIED:
+        together = together[: MOMENTS_TRIED // 2] + together[-MOMENTS_TRIED // 2 :]
+    mixes = {tuple(map(id, mix)): mix for mix in [*together, *islice(product(*histories), MOMENTS_TRIED)]}
+    return [
+        moment_at(evidence, task, dict(zip(task.names, mix, strict=True)), max(each.unit for each in mix))
+        for mix in mixes.values()
+    ]

@@ -1,0 +1,45 @@
+"""Shows whether code is right apart from the wrong functions that it calls.
+
+The code is run again, and each call of a wrong function returns the right value instead. The kernel says with which
+arguments it called, and the reference is run on those, outside. A function's own verdict is final before any value of
+its goes in, so nothing that a submission learns here can earn it a mark.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from grader.judging.evidence import Evidence
+from grader.observations import Call
+from grader.task import Task
+
+ROUNDS = 100  # a call may hang on the right value of the one before it
+
+
+def wrong_helpers(evidence: Evidence, task: Task, touched: Iterable[str]) -> list[Task]:
+    """A later task's function must have earned something, or a stub of it would lend this task a whole algorithm."""
+    order = list(evidence.key.tasks)
+    return [
+        helper
+        for helper in evidence.not_passed(sorted(touched))
+        if (verdict := evidence.verdict(helper)).status in ("failed", "error") and not verdict.root
+        if order.index(helper.id) < order.index(task.id) or verdict.share > 0
+    ]
+
+
+class StandIns:
+    def __init__(self, evidence: Evidence, helpers: list[Task]) -> None:
+        self.key = evidence.key
+        self.helpers = {helper.names[0]: helper for helper in helpers}
+        self.tables: dict[str, dict[str, Any]] = {name: {} for name in self.helpers}
+
+    def supply(self, unanswered: list[Call]) -> bool:
+        """Work out the values that a run went without. False if there was none to give."""
+        supplied = False
+        for call in unanswered:
+            try:
+                if call.result not in (table := self.tables[call.function]):
+                    table[call.result] = self.key.right_result(self.helpers[call.function], call.args)
+                supplied = True
+            except Exception:  # arguments that the reference cannot take: the student's own function keeps answering
+                continue
+        return supplied
