@@ -1,15 +1,17 @@
 """What the commands do, as functions."""
 
+from functools import partial
 from pathlib import Path
 
 from grader.errors import GraderError
 from grader.exercise import Exercise, bundled_exercises, load_exercise
 from grader.grading import Grader
 from grader.kernel.syntax import bound_names
-from grader.model import Outline, Result
+from grader.kit import kits_near
+from grader.model import POINTS_LOST, Outline, Result
 from grader.settings import Limits, Settings
 from grader.starter import write_starter
-from grader.submission import Unreadable, read_submission
+from grader.submission import Submission, Unreadable, read_submission
 
 
 def list_exercises() -> list[Outline]:
@@ -22,24 +24,46 @@ def start(exercise: str | Path, out: str | Path = ".", *, lang: str = "en", modu
     return write_starter(load_exercise(exercise), Path(out), lang, module)
 
 
+def exercises_near(folder: Path) -> list[Exercise]:
+    """The kits in or above the folder; where there is none, the bundled exercises."""
+    return [load_exercise(name) for name in kits_near(folder) or bundled_exercises()]
+
+
+def share_defined(exercise: Exercise, submission: Submission) -> float:
+    """How many of the exercise's names the submission defines, from 0 to 1."""
+    defined = {name for unit in submission.units for statement in unit.statements for name in bound_names(statement)}
+    names = {name for task in exercise.tasks for name in task.names}
+    return len(names & defined) / len(names) if names else 0.0
+
+
 def exercise_for(file: Path, limits: Limits) -> Exercise:
-    """The exercise that a starter notebook names, or else the one whose names the file defines most."""
+    """The exercise that a starter notebook names, or else the one whose names the file defines most.
+
+    A kit beside or above the file comes before a bundled exercise.
+    """
+    bundled, paths = bundled_exercises(), kits_near(file.absolute().parent) or kits_near(Path.cwd())
+    kits = [load_exercise(path) for path in paths]
     try:
         submission = read_submission(file, limits)
     except Unreadable:
-        return load_exercise(next(iter(bundled_exercises()), ""))  # any will do to say why it is unreadable
-    if submission.exercise in bundled_exercises():
+        if not kits and not bundled:
+            raise _no_exercise(file) from None
+        return kits[0] if kits else load_exercise(next(iter(bundled)))  # any will do to say why it is unreadable
+    if named := [kit for kit in kits if kit.name == submission.exercise]:
+        return named[0]
+    if submission.exercise in bundled:
         return load_exercise(str(submission.exercise))
-    defined = {name for unit in submission.units for statement in unit.statements for name in bound_names(statement)}
-
-    def share(exercise: Exercise) -> float:
-        names = {name for task in exercise.tasks for name in task.names}
-        return len(names & defined) / len(names)
-
-    best = max(map(load_exercise, bundled_exercises()), key=share, default=None)
-    if submission.exercise or not best or not share(best):
-        raise GraderError(f"Cannot tell which exercise {file.name} answers. Name it with --exercise.")
+    share = partial(share_defined, submission=submission)
+    best = max([*kits, *map(load_exercise, bundled)], key=share, default=None)
+    if submission.exercise or not best or not (share(best) or len(kits) == 1):
+        raise _no_exercise(file)
     return best
+
+
+def _no_exercise(file: Path) -> GraderError:
+    return GraderError(
+        f"Cannot tell which exercise {file.name} answers. Name it, or its kit's folder, with --exercise."
+    )
 
 
 def for_student(result: Result) -> Result:
@@ -50,9 +74,20 @@ def for_student(result: Result) -> Result:
     return result
 
 
+def check_with(grader: Grader, file: Path) -> Result:
+    """What the file's own author is told of it."""
+    return for_student(grader.words.retell(grader.exercise.rescored(grader.grade(file, folder=file.parent))))
+
+
+def exit_code(result: Result) -> int:
+    if result.unreadable:
+        return 2
+    return 3 if result.with_status("ungraded") else int(bool(result.with_status(*POINTS_LOST)))
+
+
 def check_file(file: str | Path, exercise: str | Path | None = None, settings: Settings = Settings()) -> Result:  # noqa: B008
     """Grade one notebook or module. A file that cannot be read gives a result whose `unreadable` says why."""
     file = Path(file).absolute()
     loaded = load_exercise(exercise) if exercise else exercise_for(file, settings.limits)
     with Grader(loaded, settings) as grader:
-        return for_student(grader.grade(file, folder=file.parent))
+        return check_with(grader, file)

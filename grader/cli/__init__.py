@@ -18,6 +18,7 @@ COMMANDS = [
     "grade",
     "review",
     "export",
+    "release",
     "new",
     "verify",
     "doctor",

@@ -10,14 +10,13 @@ from grader.cli.options import (
     CellTimeout,
     DataFile,
     DataOptions,
-    Lang,
     Language,
     Memory,
     Search,
     Timeout,
     own_data,
 )
-from grader.model import POINTS_LOST, Outline, Result
+from grader.model import Outline, Result
 from grader.settings import Limits, Settings
 
 WATCH_SECONDS = 0.1
@@ -28,7 +27,7 @@ def command(
     exercise: Annotated[
         str | None, typer.Option(metavar="E", help="Its exercise, if the file does not show it.")
     ] = None,
-    lang: Lang = Language.en,
+    lang: Annotated[Language | None, typer.Option(help="The report's language. Default: the kit's, or en.")] = None,
     json: Annotated[Path | None, typer.Option(metavar="F", help="Write the result as JSON.")] = None,
     html: Annotated[Path | None, typer.Option(metavar="F", help="Write the report as a page.")] = None,
     junit: Annotated[Path | None, typer.Option(metavar="F", help="Write JUnit XML.")] = None,
@@ -41,7 +40,7 @@ def command(
     data_option: DataOptions = None,
 ) -> None:
     """Check one submission. Exits with 0 if no automatic point is lost, and with 1 if some are."""
-    from grader.api import exercise_for, for_student
+    from grader.api import check_with, exercise_for, exit_code
     from grader.exercise import load_exercise
     from grader.grading import Grader
 
@@ -52,13 +51,13 @@ def command(
     loaded = load_exercise(exercise) if exercise else exercise_for(file, limits)
     if own := own_data(data, data_option):
         loaded = load_exercise(exercise or loaded.name, own)
-    with Grader(loaded, Settings(limits=limits, lang=lang.value, search=search)) as grader:
+    with Grader(loaded, Settings(limits=limits, lang=lang.value if lang else loaded.lang, search=search)) as grader:
         while True:
             saved = _saved_at(file)
-            result = for_student(grader.grade(file, folder=file.parent))
+            result = check_with(grader, file)
             _report(result, loaded.outline, json, html, junit)
             if not watch:
-                raise typer.Exit(_exit_code(result))
+                raise typer.Exit(exit_code(result))
             typer.echo(grader.words("check.watching"))
             while _saved_at(file) in (saved, None):  # some editors save by deleting and renaming
                 time.sleep(WATCH_SECONDS)
@@ -93,9 +92,3 @@ def _report(result: Result, outline: Outline, json: Path | None, html: Path | No
         if path:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(render(), encoding="utf-8")
-
-
-def _exit_code(result: Result) -> int:
-    if result.unreadable:
-        return 2
-    return 3 if result.with_status("ungraded") else int(bool(result.with_status(*POINTS_LOST)))

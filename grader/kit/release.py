@@ -1,0 +1,93 @@
+"""Writes a kit, and the autograders that go with it."""
+
+import re
+from pathlib import Path
+
+from grader.classroom.scheme import Scheme, load_scheme
+from grader.errors import GraderError
+from grader.exercise import Exercise, load_exercise
+from grader.kit import SUFFIX, contents
+from grader.kit.contents import template
+from grader.kit.gradescope import gradescope_zip
+from grader.kit.hooks import PublicCode
+from grader.kit.stored import pack
+from grader.kit.wheel import DISTRIBUTION, build_wheel, requirements
+
+
+def release(
+    name: str | Path,
+    out: Path,
+    *,
+    lang: str = "en",
+    module: bool = False,
+    course: Path | None = None,
+    data: dict[str, str] | None = None,
+    classroom50: Path | None = None,
+    gradescope: Path | None = None,
+    replace: bool = False,
+) -> Path:
+    """Write the kit into `out`, and return its starter's path. No file is changed unless `replace` is set."""
+    scheme = load_scheme(course) if course else Scheme()
+    data = data or scheme.data
+    exercise = load_exercise(name, data)
+    if not exercise.reference:
+        raise GraderError(f"{name} is a kit already. Name the exercise that it was made from.")
+    scheme.check(exercise.outline)
+    public = [folder for folder in (out, classroom50) if folder]
+    _keep_apart(public, [exercise.reference.path, gradescope, course if scheme.secret or scheme.late else None])
+    if classroom50:
+        _require_whole_points(exercise, scheme)
+
+    stem = re.sub(r"\W", "_", exercise.name)
+    starter = stem + (".py" if module else ".ipynb")
+    code = PublicCode(exercise)
+    wheel, content = build_wheel(code.files)
+    engine = {
+        stem + SUFFIX: pack(exercise, code, scheme, lang, starter),
+        wheel: content,
+        "requirements.txt": requirements(wheel, exercise.preload),
+    }
+    shown = contents.as_set(exercise, scheme)
+    kit = {
+        **exercise.files,
+        **engine,
+        starter: contents.starter(shown, scheme, lang, module).encode(),
+        "STATEMENT.md": contents.statement(shown, lang).encode(),
+        "README.md": contents.readme(exercise, scheme, lang, starter, [*engine, *exercise.files]).encode(),
+        ".gitignore": template("gitignore"),
+        ".github/workflows/check.yml": template("check.yml"),
+    }
+    files = {out / name: content for name, content in kit.items()}
+    if classroom50:
+        bundle = {**engine, "autograder.py": template("autograder.py")}
+        files |= {classroom50 / name: content for name, content in bundle.items()}
+    if gradescope:
+        files[gradescope] = gradescope_zip(exercise, scheme, data, lang, starter)
+    _write(files, replace)
+    for old in {path for folder in public for path in folder.glob(f"{DISTRIBUTION}-*+kit*.whl")} - set(files):
+        old.unlink()
+    return out / starter
+
+
+def _keep_apart(public: list[Path], private: list[Path | None]) -> None:
+    for folder in public:
+        for path in private:
+            if path and path.resolve().is_relative_to(folder.resolve()):
+                raise GraderError(f"Students will see all of {folder}, so {path} must not be inside it.")
+
+
+def _require_whole_points(exercise: Exercise, scheme: Scheme) -> None:
+    for task in scheme.outline(exercise.outline).tasks:
+        if not task.manual and task.points % 1:
+            raise GraderError(f"Classroom 50 takes whole points only, and {task.id} is worth {task.points:g}.")
+
+
+def _write(files: dict[Path, bytes], replace: bool) -> None:
+    for path, content in files.items():
+        if path.is_dir():
+            raise GraderError(f"{path} is a folder, and a file of that name is needed. Nothing was written.")
+        if not replace and path.exists() and path.read_bytes() != content:
+            raise GraderError(f"{path} exists already, so nothing was written. To write over it, add --replace.")
+    for path, content in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
