@@ -78,6 +78,9 @@ class Key:
             mixes += [(*mix, convention) for mix in mixes if self._compose((*mix, convention))]
         # A student may write a helper's formula out again, with its mistake, instead of calling it.
         helpers = [each for each in reversed(earlier) if each.kind == "function" and count == 1]
+        if task.kind != "function":  # where earlier variables carry the helper's work, its mistakes are theirs
+            carried = {id for each in earlier if each.kind == "variables" for id in each.needs}
+            helpers = [each for each in helpers if each.id not in carried]
         mistakes = [mistake for each in [task, *helpers] for mistake in each.mistakes if not mistake.raises]
         for chosen in combinations(mistakes, count):
             yield from ((*mix, *chosen) for mix in sorted(mixes, key=len) if self._compose((*mix, *chosen)))

@@ -62,6 +62,11 @@ class Right:
     note: str | None = None  # the code of a remark that costs nothing
     params: dict[str, object] = field(default_factory=dict)  # of that remark
     figure: Figure | None = None
+    aside: bool = False  # the remark casts no doubt on the answer
+
+    @property
+    def certain(self) -> bool:
+        return self.aside or not self.note
 
 
 def unpack(value: Any, *names: str) -> dict[str, Any]:

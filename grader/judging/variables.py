@@ -115,7 +115,7 @@ def _renamed(evidence: Evidence, task: Task, scales: list[Scale], missing: list[
         for mix in islice(product(*choices), MIXES_TRIED):
             values = {name: each.value for name, (_, each) in zip(missing, mix, strict=True)}
             right = scale.right(readings_of(task, replace(answer, values={**answer.values, **values})))
-            if right and not right.note:
+            if right and right.certain:
                 finding = under_another_name(", ".join(missing), ", ".join(name for name, _ in mix))
                 return Verdict("failed", [put_at(finding, mix[0][1].place, evidence.texts)], values=values)
     return None

@@ -169,7 +169,7 @@ class Search:
             rerun = rerunner(evidence, moment.unit, counted)
             answer = replace(moment.answer, values=values, calls=again.calls, rerun=rerun)
             found = lead.scale.fit(readings_of(task, answer), goals)
-            return bool(found and not found[1].note)
+            return bool(found and found[1].certain)
 
         def trial(repairs: list[Repair], goals: list[Variant]) -> Iterator[Repair]:
             return (repair for repair in repairs if self._spend(1) and mends(repair, goals))
