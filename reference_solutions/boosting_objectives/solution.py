@@ -131,7 +131,7 @@ def predict_margin(trees: list, X: np.ndarray, base: float, eta: float) -> np.nd
     """base + η · Σ leaf values"""
 
     def output(tree: dict, row: np.ndarray) -> float:
-        while "threshold" in tree:
+        while tree.get("left"):
             tree = tree["left"] if row[tree["feature"]] < tree["threshold"] else tree["right"]
         return tree["value"]
 
