@@ -10,7 +10,7 @@ import tempfile
 import traceback
 import weakref
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -24,7 +24,7 @@ from grader.model import Outline, TaskOutline
 from grader.reference import STANDALONE, Cell, Reference
 from grader.search.idiom import idiom_of
 from grader.statement import Statement, parse_statement
-from grader.task import Task
+from grader.task import Probe, Task
 
 # A change to these can change a verdict; a change to a page's look cannot.
 NOT_JUDGING = ("classroom", "cli", "feedback")
@@ -45,13 +45,13 @@ def import_from(folder: Path, name: str) -> ModuleType:
         raise author_error(error, [folder]) from error
 
 
-def author_error(error: Exception, folders: list[Path]) -> ExerciseError:
-    """The error, placed at the last line of the author's that it passed through."""
+def author_error(error: Exception, folders: list[Path], otherwise: str = "") -> ExerciseError:
+    """The error, placed at the last line of the author's that it passed through, if there is one."""
     places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError):
         places.append((error.filename or "", error.lineno))
-    own = [place for place in places if Path(place[0]).parent in folders] or [(str(folders[0]), 1)]
-    return ExerciseError(f"{own[-1][0]}:{own[-1][1]}: {type(error).__name__}: {error}")
+    own = [f"{file}:{line}" for file, line in places if Path(file).parent in folders] or [otherwise or str(folders[0])]
+    return ExerciseError(f"{own[-1]}: {type(error).__name__}: {error.msg if isinstance(error, SyntaxError) else error}")
 
 
 def compile_exercise(name: str, public: Path, private: Path, data: dict[str, str]) -> Exercise:
@@ -71,7 +71,8 @@ def compile_exercise(name: str, public: Path, private: Path, data: dict[str, str
     linked: list[Task] = []
     for task in tasks:
         _validate(task, linked, reference, statements, public)
-        linked.append(_link(task, linked, reference))
+        task = _link(task, linked, reference)
+        linked.append(replace(task, probes=partial(_drawn, task, [private, public])) if task.probes else task)
     outline = Outline(
         name,
         _fingerprint([public, private], [*files.values(), repr(reference.cells).encode()]),
@@ -95,7 +96,11 @@ def _replaced(text: str, own: OwnData | None) -> str:
 def _reference(path: Path, data: Path, own: OwnData | None) -> Reference:
     if not path.is_file():
         raise ExerciseError(f"{path} is missing.")
-    reference = Reference(path, path.read_text("utf-8-sig"), data)
+    text = path.read_text("utf-8-sig")
+    reference = Reference(path, text, data)
+    code = [node for node in ast.parse(text).body if not isinstance(node, ast.Expr)]
+    if code and reference.cells and code[0].lineno < reference.cells[0].first_line:
+        raise ExerciseError(f"{path}:{code[0].lineno}: this line is in no cell. Put `# %%` above it.")
     if own:
         reference.cells = [c if c.task else replace(c, text=_replaced(c.text, own)) for c in reference.cells]
         reference.data = Path(tempfile.mkdtemp(prefix="thetacheck-data-"))
@@ -116,6 +121,7 @@ def _validate(
     require(task.id.isidentifier() and task.id not in ids, f"the task id '{task.id}' must be a new, plain name.")
     require(task.points > 0, "a task is worth more than 0 points.")
     require(set(task.needs) <= set(ids), f"`needs` must name earlier tasks: {', '.join(ids)}.")
+    require(task.kind != "function" or callable(task.probes), "`probes` must be a function of `rng`.")
     require("en" in statements, f"{public / 'statement.en.md'} is missing.")
     for lang, statement in statements.items():
         require(task.id in statement.sections, f"statement.{lang}.md has no section `## Title {{#{task.id}}}`.")
@@ -129,6 +135,7 @@ def _validate(
         where = variation.written_at
         require(codes.count(variation.code) == 1, f"the code '{variation.code}' is used twice in this task.", where)
         require(0 <= variation.credit < 1, "a mistake's credit is at least 0, and less than 1.", where)
+        require(isinstance(variation.edits, dict), 'edits are written {"old text": "new text"}.', where)
         for old in variation.edits:
             times = cell.text.count(old) if cell else 0
             require(times == 1, f"{old!r} occurs {times} times in the solution's cell '{task.id}', not once.", where)
@@ -161,10 +168,31 @@ def _link(task: Task, earlier: list[Task], reference: Reference) -> Task:
     )
 
 
+def _drawn(task: Task, folders: list[Path], rng: object) -> list[Any]:
+    """The task's probes, once they are known to fit its function."""
+    assert task.probes
+    try:
+        probes = list(task.probes(rng))
+    except Exception as error:
+        raise author_error(error, folders, task.written_at) from error
+    calls = [probe.args if isinstance(probe, Probe) else probe for probe in probes]
+    if not calls or not all(isinstance(args, tuple | list) and len(args) == len(task.parameters) for args in calls):
+        arguments = ", ".join(task.parameters) + "," * (len(task.parameters) == 1)
+        raise ExerciseError(f"{task.written_at}: `probes` must yield one or more tuples ({arguments}).")
+    return probes
+
+
+def _catalogue(path: Path) -> dict[str, str]:
+    try:
+        return read_catalogue(path)
+    except (OSError, UnicodeError) as error:  # polib raises OSError for bad syntax, with the line
+        raise ExerciseError(f"{path}: {error}") from error
+
+
 def _words(
     tasks: list[Task], more: dict[str, str], statements: dict[str, Statement], public: Path
 ) -> dict[str, dict[str, str]]:
-    words = {path.stem: read_catalogue(path) for path in sorted(public.glob("locale/*.po"))}
+    words = {path.stem: _catalogue(path) for path in sorted(public.glob("locale/*.po"))}
     english = words.setdefault("en", {})
     english.update(more)
     for mistake in (mistake for task in tasks for mistake in task.mistakes):

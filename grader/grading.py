@@ -10,7 +10,7 @@ from grader.judging.evidence import Evidence
 from grader.judging.failures import Failures
 from grader.judging.marking import judge, mark, our_fault
 from grader.key_cache import KeyCache
-from grader.model import Finding, Result, Status, TaskResult
+from grader.model import Finding, Result, TaskResult, unreadable_result
 from grader.session import Session, Watch
 from grader.settings import Settings
 from grader.submission import Submission, Unreadable, read_submission
@@ -42,9 +42,7 @@ class Grader(ExitStack):
             result = self.grade_submission(read_submission(path, self.settings.limits, folder))
         except Unreadable as reason:
             unreadable = Finding(code=reason.code, cause=True, params={**reason.params, "file": path.name})
-            result = self._without_running("missing", [])
-            result.unreadable = unreadable
-            result = self.words.retell(result)
+            result = self.words.retell(unreadable_result(self.exercise.outline, "", unreadable))
         result.student, result.file = student or path.stem, path.name
         return result
 
@@ -60,14 +58,8 @@ class Grader(ExitStack):
                 tasks = mark(evidence, self.settings.search, only)
             result = Result(exercise=self.exercise.name, student="", tasks=tasks, findings=failures.of_the_file())
         except Exception as error:
-            result = self._without_running("ungraded", [our_fault(error)])
+            tasks = [
+                TaskResult(id=t.id, status="ungraded", score=None, max_score=t.points) for t in self.exercise.tasks
+            ]
+            result = Result(exercise=self.exercise.name, student="", tasks=tasks, findings=[our_fault(error)])
         return self.words.retell(result.add_up())
-
-    def _without_running(self, status: Status, findings: list[Finding]) -> Result:
-        tasks = [
-            TaskResult(id=task.id, status="manual", score=None, max_score=task.points)
-            if task.manual
-            else TaskResult(id=task.id, status=status, score=None if findings else 0.0, max_score=task.points)
-            for task in self.exercise.tasks
-        ]
-        return Result(exercise=self.exercise.name, student="", tasks=tasks, findings=findings).add_up()

@@ -111,3 +111,14 @@ class Outline(Struct):
     tasks: list[TaskOutline]
     codes: list[str]  # of the known mistakes
     words: dict[str, dict[str, str]]  # by language: `title`, `task.<id>`, `finding.<code>`, `hint.<code>`, labels
+
+
+def unreadable_result(outline: Outline, student: str, reason: Finding | None) -> Result:
+    """Nothing was run. A person may still find the written answers in such a file."""
+    tasks = [
+        TaskResult(id=task.id, status="manual", score=None, max_score=task.points)
+        if task.manual
+        else TaskResult(id=task.id, status="missing", score=0.0, max_score=task.points)
+        for task in outline.tasks
+    ]
+    return Result(exercise=outline.name, student=student, unreadable=reason, tasks=tasks).add_up()

@@ -11,6 +11,7 @@ from grader.errors import GraderError
 from grader.exercise import Exercise
 from grader.feedback.words import PLACEHOLDER, Words
 from grader.grading import Grader
+from grader.kernel.syntax import bound_names
 from grader.model import FULL_MARKS, Result, TaskResult
 from grader.reference import Cell
 from grader.search.edits import edits_of
@@ -21,6 +22,7 @@ from grader.submission import Submission, Unit
 from grader.task import Task, Variation
 
 SETTINGS = Settings(limits=Limits(cell_seconds=10, probe_seconds=3), search=False, secret="verify")
+FRAME = re.compile(r'File "(.*)", line (\d+)')
 
 
 @dataclass
@@ -44,16 +46,12 @@ def verify(exercise: Exercise, mutants: bool = True) -> Iterator[Proof]:
     with Grader(exercise, SETTINGS) as grader:
         prover = _Prover(grader)
         prover.run_reference()
+        yield from prover.strays()
         yield from prover.whole_files()
         yield from prover.words()
         for task in exercise.tasks:
             yield from (prover.variation(task, variation) for variation in task.variations)
             yield from prover.mutants(task) if mutants and not task.manual else ()
-
-
-def _describe(task: TaskResult) -> str:
-    details = [f"{finding.code}: {finding.repair or finding.message}" for finding in task.findings[:1]]
-    return " ".join([f"{task.id} is {task.status}", *(f"({detail})" for detail in details)])
 
 
 def _lost(result: Result) -> list[TaskResult]:
@@ -66,32 +64,68 @@ class _Prover:
         self.grader = grader
         self.exercise = grader.exercise
         self.reference = grader.exercise.reference
+        self.folders = [self.reference.path.parent, self.exercise.public]
+
+    def describe(self, task: TaskResult) -> str:
+        details = [f"{each.code}: {self.shortened(each.repair or each.message)}" for each in task.findings[:1]]
+        return " ".join([f"{task.id} is {task.status}", *(f"({detail})" for detail in details)])
+
+    def shortened(self, text: str) -> str:
+        """A traceback through the author's code, as its last line there and the error."""
+        own = [f"{file}:{line}" for file, line in FRAME.findall(text) if Path(file).parent in self.folders]
+        return f"{own[-1]}: {text.strip().splitlines()[-1]}" if own else text
 
     def run_reference(self) -> None:
         """Meet the author's own errors here, where their line is known."""
         key = self.grader.key
+        given = [statement for cell in self.reference.cells if not cell.task for statement in cell.statements()]
+        try:
+            with self.reference.running(self.reference.cells) as solution:
+                for name in (name for statement in given for name in bound_names(statement)):
+                    getattr(solution, name)
+        except Exception as error:
+            raise author_error(error, self.folders) from error
         for task in (task for task in self.exercise.tasks if task.kind != "prose"):
-            try:
-                for case in range(len(key.probes[task.id]) or 1):
-                    key.expected(task, (), case)
-            except Exception as error:
-                raise author_error(error, [self.reference.path.parent, self.exercise.public]) from error
+            for convention in [None, *(each for each in task.variations if each.kind == "convention")]:
+                try:
+                    for case in range(len(key.probes[task.id]) or 1):
+                        key.expected(task, (convention.id,) if convention else (), case)
+                except Exception as error:
+                    if convention:  # its lines are not those of the solution's file
+                        raise author_error(error, [], convention.written_at) from error
+                    raise author_error(error, self.folders, task.written_at) from error
+
+    def strays(self) -> Iterator[Proof]:
+        """What is written for a task that `TASKS` lacks reaches no student."""
+        ids = {"", *(task.id for task in self.exercise.tasks)}
+        for cell in (cell for cell in self.reference.cells if cell.task not in ids):
+            yield Proof("cell", cell.task, f"{self.reference.path}:{cell.first_line - 1}: TASKS has no such task.")
+        for lang, statement in self.exercise.statements.items():
+            path = self.exercise.public / f"statement.{lang}.md"
+            for id in (id for id in statement.sections if id not in ids):
+                line = path.read_text("utf-8-sig").partition(f"{{#{id}}}")[0].count("\n") + 1
+                yield Proof("section", id, f"{path}:{line}: TASKS has no such task.")
 
     def whole_files(self) -> Iterator[Proof]:
         with TemporaryDirectory() as folder:
             for module, form in (False, "notebook"), (True, "module"):
                 solved = self.grader.grade(write_starter(self.exercise, Path(folder), module=module, solved=True))
                 faults = [task for task in solved.tasks if task.status not in ("passed", "manual")]
-                yield Proof("solution", form, "; ".join(map(_describe, faults)))
+                yield Proof("solution", form, "; ".join(map(self.describe, faults)))
                 blank = self.grader.grade(write_starter(self.exercise, Path(folder), module=module))
                 faults = [task for task in blank.tasks if task.status not in ("missing", "manual")]
-                yield Proof("starter", form, "; ".join(map(_describe, faults)))
+                yield Proof("starter", form, "; ".join(map(self.describe, faults)))
 
     def words(self) -> Iterator[Proof]:
         words = self.exercise.outline.words
         english = Words("en", self.exercise.outline)
-        unsaid = [code for code in self.exercise.outline.codes if f"finding.{code}" not in english]
-        yield Proof("words", "en", f"no message for {', '.join(unsaid)}" if unsaid else "")
+        unsaid = [
+            f"{mistake.written_at}: no message for {mistake.code}"
+            for task in self.exercise.tasks
+            for mistake in task.mistakes
+            if f"finding.{mistake.code}" not in english
+        ]
+        yield Proof("words", "en", "; ".join(unsaid))
         for lang in sorted(set(words) - {"en"}):
             unlike = [
                 key
@@ -105,12 +139,13 @@ class _Prover:
         result = self.grader.grade_submission(submission_of(self.reference.edited([variation]) or []))
         own = next(each for each in result.tasks if each.id == task.id)
         if variation.kind != "mistake":
-            faults = [_describe(each) for each in result.tasks if each.status not in ("passed", "manual")]
+            faults = [self.describe(each) for each in result.tasks if each.status not in ("passed", "manual")]
         else:
             named = [finding.code for finding in own.findings[:1]] == [variation.code] and own.status not in FULL_MARKS
             # A later task that merely cannot run is no second cost; one that is judged wrong is.
             again = [each for each in _lost(result) if each is not own and each.status != "error"]
-            faults = [_describe(each) for each in [*([] if named else [own]), *again]]
+            faults = [] if named else [f"it is not recognised: {self.describe(own)}"]
+            faults += [f"it costs twice: {self.describe(each)}" for each in again]
         fault = f"{variation.written_at}: {'; '.join(faults)}" if faults else ""
         return Proof("mistake" if variation.kind == "mistake" else "convention", variation.id, fault)
 
@@ -130,7 +165,7 @@ class _Prover:
                 reasons = [reason for pattern, reason in task.equivalent.items() if re.search(pattern, line)]
                 where = f"{self.reference.path}:{own.first_line + statement.first_line + edit.line - 2}"
                 if verdict.status == "ungraded":
-                    yield Proof("mutant", f"{task.id}: {line}", f"{where}: {_describe(verdict)}")
+                    yield Proof("mutant", f"{task.id}: {line}", f"{where}: {self.describe(verdict)}")
                 elif reasons:
                     yield Proof("mutant", f"{task.id}: {line}", remark=reasons[0])
                 else:

@@ -20,7 +20,7 @@ from grader.classroom.publish import Move, Publisher
 from grader.classroom.scheme import Scheme, load_scheme
 from grader.classroom.store import FORMAT, Course, Record, Store
 from grader.errors import GraderError
-from grader.model import Outline, Result, TaskResult
+from grader.model import Outline, Result, unreadable_result
 from grader.settings import Settings
 
 Progress = Callable[[int, int], None]  # told how many are done, of how many
@@ -53,13 +53,14 @@ def grade_class(
     jobs: int | None = None,
     course: Path | None = None,
     roster: Path | None = None,
+    data: dict[str, str] | None = None,
     scheduler: str | None = None,
     progress: Progress = lambda done, total: None,
 ) -> GradedClass:
-    """Grade files, folders and zips. `out` remembers the course file and the roster for later runs."""
+    """Grade files, folders and zips. `out` remembers the course file, roster and data for later runs."""
     store = Store(Path(out))
     name = str(Path(exercise).resolve()) if Path(exercise).is_dir() and not _is_bare_name(exercise) else str(exercise)
-    told = _course_for(store, name, settings, course, roster)
+    told = _course_for(store, name, settings, course, roster, data)
     names = {name for task in told.outline.tasks for name in task.names}
     ours = [Path(path) for path in (out, told.scheme_file, told.roster_file) if path]
     try:
@@ -82,7 +83,14 @@ def _is_bare_name(exercise: str | Path) -> bool:
     return isinstance(exercise, str) and Path(exercise).name == exercise
 
 
-def _course_for(store: Store, exercise: str, settings: Settings, course: Path | None, roster: Path | None) -> Course:
+def _course_for(
+    store: Store,
+    exercise: str,
+    settings: Settings,
+    course: Path | None,
+    roster: Path | None,
+    data: dict[str, str] | None,
+) -> Course:
     earlier = store.course()
     if course is None and earlier and earlier.scheme_file:
         course = Path(earlier.scheme_file)
@@ -91,6 +99,7 @@ def _course_for(store: Store, exercise: str, settings: Settings, course: Path | 
     if roster is None and earlier and earlier.roster_file and Path(earlier.roster_file).exists():
         roster = Path(earlier.roster_file)
     scheme = load_scheme(course) if course else Scheme()
+    scheme = replace(scheme, data=data or scheme.data or (earlier.scheme.data if earlier and not course else {}))
     outline = worker.open_exercise(exercise, scheme.data).outline
     scheme.check(outline)
     return Course(
@@ -147,7 +156,7 @@ class _Batch:
         for student, hand_in in self.hand_ins.items():
             known = self.book.records.get(student)
             if not hand_in.candidates:
-                self._save(hand_in, self._refused(hand_in))
+                self._save(hand_in, unreadable_result(self.book.course.outline, student, hand_in.refusal))
             elif known is None or not self._still_holds(known, hand_in):
                 due.append(student)
             elif known.account != hand_in.account:  # the same files, uploaded again
@@ -170,24 +179,11 @@ class _Batch:
         count = min(count or executors.cores(), len(students))
         return executors.in_workers(jobs, count) if count > 1 else executors.in_this_process(jobs)
 
-    def _refused(self, hand_in: HandIn) -> Result:
-        outline = self.book.course.outline
-        tasks = [
-            TaskResult(id=task.id, status="manual", score=None, max_score=task.points)
-            if task.manual
-            else TaskResult(id=task.id, status="missing", score=0.0, max_score=task.points)
-            for task in outline.tasks
-        ]
-        return Result(exercise=outline.name, student=hand_in.student, unreadable=hand_in.refusal, tasks=tasks).add_up()
-
     def _save(self, hand_in: HandIn, outcome: Result | str) -> None:
         outline, fault = self.book.course.outline, None
         if isinstance(outcome, str):
             tasks = [ungraded(task.id, task.points) for task in outline.tasks]
             fault, outcome = outcome, Result(exercise=outline.name, student=hand_in.student, tasks=tasks).add_up()
-        elif outcome.with_status("ungraded") and all(task.score is None for task in outcome.tasks):
-            # Nothing was read, so its written answers must not pass for blank ones.
-            outcome.tasks = [task if task.answer else replace(task, status="ungraded") for task in outcome.tasks]
         record = Record(
             format=FORMAT,
             submission=hand_in.digest,

@@ -5,7 +5,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from grader.cli.options import DEFAULT_LIMITS, CellTimeout, ExerciseName, Language, Memory, Search, Timeout
+from grader.cli.options import (
+    DEFAULT_LIMITS,
+    CellTimeout,
+    DataFile,
+    DataOptions,
+    ExerciseName,
+    Language,
+    Memory,
+    Search,
+    Timeout,
+    own_data,
+)
 from grader.errors import GraderError
 from grader.feedback.text import visible
 from grader.settings import Limits, Settings
@@ -24,6 +35,8 @@ def command(
     lang: Annotated[Language | None, typer.Option(help="The students' language. Default: as before, or en.")] = None,
     course: Annotated[Path | None, typer.Option(metavar="FILE", help="The marking scheme, course.toml.")] = None,
     roster: Annotated[Path | None, typer.Option(metavar="FILE", help="Who is in the class, as CSV or .xlsx.")] = None,
+    data: DataFile = None,
+    data_option: DataOptions = None,
     cell_timeout: CellTimeout = DEFAULT_LIMITS.cell_seconds,
     timeout: Timeout = DEFAULT_LIMITS.total_seconds,
     memory: Memory = DEFAULT_LIMITS.memory_mb,
@@ -32,11 +45,9 @@ def command(
     no_sandbox: Annotated[bool, typer.Option("--no-sandbox", help="Run students' code without isolation.")] = False,
 ) -> None:
     """Grade a class. Exit 0 whatever the marks; 2: bad call; 3: some task is ungraded."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
     from grader.classroom.batch import grade_class
     from grader.classroom.store import Store
+    from grader.cli.progress import progress_bar
 
     earlier = Store(out).course()
     settings = Settings(
@@ -49,11 +60,8 @@ def command(
         _require_isolation()
     if not course and not (earlier and earlier.scheme_file) and Path("course.toml").exists():
         print("course.toml is not used. To use it, add: --course course.toml")
-    console = Console(stderr=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
     try:
-        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-            task = bar.add_task("Grading", total=None)
+        with progress_bar() as progress:
             graded = grade_class(
                 exercise,
                 paths,
@@ -62,8 +70,9 @@ def command(
                 jobs=jobs,
                 course=course,
                 roster=roster,
+                data=own_data(data, data_option),
                 scheduler=scheduler,
-                progress=lambda done, total: bar.update(task, completed=done, total=total),
+                progress=progress,
             )
     except KeyboardInterrupt:
         print("Stopped. What was graded is kept, and the same command goes on from here.")

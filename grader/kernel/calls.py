@@ -44,9 +44,12 @@ def form_of(value: Any) -> str:
         shape = np.shape(value) if container else ()
     except ValueError:
         shape = ()
-    if len(shape) == 2:
-        return f"{container} {'column' if shape[1] == 1 else 'row' if shape[0] == 1 else 'table'}"
-    return f"{container} flat" if len(shape) == 1 else "other"
+    match shape:
+        case (_,):
+            return f"{container} flat"
+        case (rows, columns):
+            return f"{container} {'column' if columns == 1 else 'row' if rows == 1 else 'table'}"
+    return "other"
 
 
 def _positional(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:

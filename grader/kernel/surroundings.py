@@ -70,8 +70,8 @@ class Entropy:
             seed_as_asked(generator, self.source.getrandbits(64) if a is None else a, version)
 
         random.Random.seed = seed_from_source  # type: ignore[method-assign, assignment]
-        random.seed = random._inst.seed  # type: ignore[attr-defined]
-        np.random.bit_generator.randbits = self.source.getrandbits
+        random.seed = random._inst.seed
+        np.random.bit_generator.randbits = self.source.getrandbits  # type: ignore[attr-defined]
         self.reset()
 
     def reset(self, turn: int = 0) -> None:

@@ -147,8 +147,8 @@ class _Editor:
                     yield from self.put("copy", 1, value, COPY.format(self.text(value)))
                 case ast.Set(elts=items):
                     yield from self.put("function", 1, node, f"[{', '.join(map(self.text, items))}]")
-                case ast.Tuple(elts=[first, second]) if len(self.text(node)) < 80:
-                    yield from self.put("order", 1, node, f"({self.text(second)}, {self.text(first)})")
+                case ast.Tuple(elts=[first, second]) | ast.List(elts=[first, second]):
+                    yield replace(self.exchanged(first, second), tier=1)
                 case ast.stmt():
                     yield from self.statement(node)
             for block in (getattr(node, "body", None), getattr(node, "orelse", None)):
@@ -158,7 +158,7 @@ class _Editor:
             others = [name for name in self.names if name != use.id]
             yield from self.put("name", 2, use, *others)
             yield from self.put("name", 3, use, *self.sizes)
-            yield from self.put("index", 3, use, *(f"{use.id}[{index}]" for index in self.indices))
+            yield from self.put("index", 3, use, *(f"{use.id}[{index}]" for index in [*self.indices, "::-1"]))
             for later in (each for each in self.uses if each.lineno == use.lineno and each.col_offset > use.col_offset):
                 yield self.exchanged(use, later)
             yield from self.put_grouped("term", 3, use, f"{use.id} + 1", f"{use.id} - 1")
@@ -172,7 +172,7 @@ class _Editor:
         """A misnamed parameter leaves the body reading a global of the right name."""
         read = {use.id for use in self.uses}
         for unused in (arg for arg in definition.args.args if arg.arg not in read):
-            yield from self.put("name", 1, unused, *sorted(read_names(definition) & read))
+            yield from self.put("name", 3, unused, *sorted(read_names(definition) & read))
 
     def arithmetic(self, node: ast.BinOp) -> Iterator[Edit]:
         if type(node.op) not in OPERATORS:
@@ -267,7 +267,7 @@ class _Editor:
         )
         yield from self.put("argument", 3, node, *(f"{callee}({', '.join([*args, name])})" for name in self.parameters))
         text = self.text(node)
-        yield from self.put("name", 3, node, *self.names, *(self.sizes if name == "len" else []))
+        yield from self.put("name", 3, node, *self.names, *(self.sizes if name == "len" else map(str, self.constants)))
         yield from self.put_grouped("term", 3, node, f"{text} + 1", f"{text} - 1", f"{text} ** 2")
         yield from self.put("index", 3, node, *(f"{text}[{index}]" for index in self.indices))
         yield from self.put_grouped("term", 4, node, *(f"{text} + {name}" for name in self.names))

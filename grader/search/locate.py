@@ -46,14 +46,14 @@ class Repair:
         return self.statement.origin, self.edit.source
 
     def preference(self, task: Task) -> tuple[int, bool, int]:
-        """More like the solution first; then not a number, which can offset most slips; then the busiest line."""
+        """More like the solution; then not a number, which can offset most slips; for a factor, the busiest line."""
 
         def likeness(source: str) -> int:
             return sum(1 if feature in task.idiom else -1 for feature in idiom_of(ast.parse(source)))
 
         line = self.statement.source.split("\n")[self.edit.line - 1]
         gained = likeness(self.edit.source) - likeness(self.statement.source)
-        return gained, self.edit.kind != "constant", sum(map(line.count, "+-*/@."))
+        return gained, self.edit.kind != "constant", sum(map(line.count, "+-*/@.")) * (self.edit.kind == "factor")
 
 
 Trial = Callable[[list[Repair], list[Variant]], Iterator[Repair]]  # those of the repairs that reach any of the goals

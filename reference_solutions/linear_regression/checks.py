@@ -1,6 +1,6 @@
 """The tasks of `linear-regression`, and the mistakes that they know."""
 
-from thetacheck_exercises.linear_regression import estimators, pictures, plots, runs
+from thetacheck_exercises.linear_regression import estimators, pictures, plots, runs, samples
 
 from grader.authoring import figure, function, mistake, prose, style, variables
 
@@ -36,9 +36,9 @@ DATA = [
         "The second random draw belongs in `y`.",
     ),
     mistake(
-        "other-seed",
+        "other-draws",
         {"seed(42)": "seed(0)"},
-        "The data do not come from `np.random.seed(42)`: the generator was seeded with 0.",
+        "`X` is not the first draw after `np.random.seed(42)`: the seed, the generator or the order of the draws differs.",
         "The same seed and the same draws, in the same order, give everybody the same data.",
         credit=0.7,
     ),
@@ -298,7 +298,7 @@ MINIBATCH_RUN = probes.random_run(
 )
 
 TASKS = [
-    variables("data", "X y X_b", 4, DATA),
+    variables("data", "X y X_b", 4, DATA, view=samples.sample),
     function("normal_equation", "normal_equation", 7, probes.normal_equation, NORMAL_EQUATION, vectors=["y"]),
     variables("theta", "theta", 3, picture=pictures.line_pictures),
     variables("prediction", "y_predict", 3, PREDICTION, picture=pictures.line_pictures),

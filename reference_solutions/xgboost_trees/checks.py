@@ -455,9 +455,7 @@ GROWTH = {
 }
 PRUNING = {"<= 0": "accepted convention: either side for gain = γ"}
 DESCENT = {"<=": "accepted convention: either side for x = threshold"}
-STOPPING = {
-    r"all\(np\.abs\(residuals\) (<=|==|<) (0|\de-0[67])\)": "accepted convention: stopping early at about 1e-6, or never"
-}
+STOPPING = {r"all\(np\.abs\(residuals\) (<=|==|<) (0|\de-0[67])\)": "accepted convention: stopping near 1e-6, or never"}
 
 TASKS = [
     variables("residuals", "residuals", 4, RESIDUALS),
