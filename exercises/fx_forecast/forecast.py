@@ -1,0 +1,97 @@
+"""Reads the model with its predictions, the errors, and the two plots."""
+
+from typing import Any
+
+import numpy as np
+
+from grader.reading import Answer, Estimator, Figure, Mark, Mismatch, Panel, Right, compare, fitted
+
+from .tables import digest, once_per_answer, same_columns, vector
+
+PREDICTIONS = "pred_train", "pred_test"
+ERRORS = "mae_train", "mae_test", "rmse_train", "rmse_test"
+SUSPICIOUS = 0.9  # of the error of always predicting 0
+
+
+@once_per_answer
+def _own_predictions(answer: Answer) -> dict[str, np.ndarray]:
+    regression = answer["model"]
+    if isinstance(regression, Estimator) and regression.kind == "Pipeline" and regression.params.get("steps"):
+        regression = regression.params["steps"][-1][-1]
+    try:
+        fitted(regression, "LinearRegression")
+    except Mismatch as mismatch:
+        mismatch.path = ("model",)
+        raise
+    return {name: digest(vector(answer[name], name)) for name in PREDICTIONS}
+
+
+def model(answer: Answer, want: dict[str, Any]) -> None:
+    for name, got in _own_predictions(answer).items():
+        if not same_columns(got, want[name]):
+            raise Mismatch(path=(name,), credit=0.0 if name == PREDICTIONS[0] else 0.3)
+
+
+def errors(answer: Answer, want: dict[str, float]) -> Right:
+    for name in ERRORS:
+        try:
+            # With the target among its features, a model's errors are only rounding.
+            compare(answer[name], want[name], atol=1e-9 * want["mae_zero"], path=(name,))
+        except Mismatch as mismatch:
+            mismatch.credit = 0.3 if ERRORS.index(name) >= 2 else 0.0
+            raise
+    shares = [want[f"{error}_test"] / want[f"{error}_zero"] for error in ("mae", "rmse")]
+    note = "far-ahead-of-zero" if max(shares) < SUSPICIOUS else "behind-zero" if min(shares) >= 1 else "near-zero"
+    params = {name: f"{want[name]:.4g}" for name in ("mae_test", "rmse_test", "mae_zero", "rmse_zero")}
+    return Right(note=note, params=params, aside=True)
+
+
+@once_per_answer
+def _drawn(answer: Answer) -> dict[Mark, np.ndarray]:
+    marks = [mark for _, panel in answer.panels() for mark in panel.marks]
+    return {mark: digest(mark.y[np.isfinite(mark.y)]) for mark in marks if len(mark.y) > 1}
+
+
+def _plot(answer: Answer, rows: str, want: dict[str, np.ndarray]) -> tuple[Figure, Panel]:
+    """The panel that shows one set of rows."""
+    names = {"actual": f"y_{rows}", "predicted": f"pred_{rows}"}
+    drawn, faults = _drawn(answer), []
+    for figure, panel in answer.panels():
+        actual, predicted = (
+            [mark for mark in panel.marks if mark in drawn and same_columns(drawn[mark], want[name])]
+            for name in names.values()
+        )
+        for line in predicted:
+            here: dict[str, Any] = {"figure": figure, "place": line.place, **names}
+            if same_columns(digest(line.x), want[names["actual"]]):
+                faults.append((1, Mismatch("plot-not-by-day", **here)))
+            # The actual line may run on over the other set's days.
+            for other in (mark for mark in panel.marks if mark is not line):
+                if same_columns(
+                    digest(other.y[np.isin(other.x, line.x) & np.isfinite(other.y)]), want[names["actual"]]
+                ):
+                    if not (np.diff(line.x) > 0).all() and "split" not in answer.wrong:
+                        faults.append((1, Mismatch("plot-not-by-day", **here)))
+                    elif line.joined and other.joined:
+                        return figure, panel
+                    else:
+                        faults.append((0, Mismatch("plot-not-lines", **here)))
+            faults.append(
+                (2, Mismatch("plot-other-days", **here)) if actual else (3, Mismatch("plot-one-line", **here))
+            )
+        faults += [(4, Mismatch("plot-one-line", figure=figure, place=line.place, **names)) for line in actual]
+    raise min(faults, key=lambda fault: fault[0])[1] if faults else Mismatch("missing", **names)
+
+
+def plots(answer: Answer, want: dict[str, np.ndarray]) -> Right:
+    found, faults = [], []
+    for rows in "train", "test":
+        try:
+            found.append(_plot(answer, rows, want))
+        except Mismatch as mismatch:
+            faults.append(mismatch)
+    if not faults:
+        panels = {id(panel): panel for _, panel in found}
+        return Right(figure=Figure(list(panels.values()), found[0][0].unit))
+    fault = max(faults, key=lambda fault: fault.rung)
+    raise Mismatch("plot-left-out", figure=found[0][0], **fault.params) if found and not fault.cause else fault
