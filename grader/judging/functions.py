@@ -40,6 +40,8 @@ def judge_function(evidence: Evidence, task: Task) -> Verdict:
     attempts = _attempts(evidence, task, function)
     if scale.right(attempts[-1].readings):
         return Verdict("passed")
+    if earlier := _sharing_a_mistake(evidence, scale, attempts):
+        return evidence.resting_on(earlier, "follows", "follow_through")
     touched = {name for attempt in attempts for outcome in attempt.outcomes for name in outcome.touched}
     helpers = wrong_helpers(evidence, task, touched)
     if helpers and not evidence.key.reference:
@@ -62,6 +64,19 @@ def _attempts(evidence: Evidence, task: Task, function: Function) -> list[Attemp
         if attempts[-1].met_a_limit or Scale(evidence.key, task).right(readings):
             break
     return attempts
+
+
+def _sharing_a_mistake(evidence: Evidence, scale: Scale, attempts: list[Attempt]) -> Task | None:
+    """An earlier function that uses the same helper of the student's own, and whose known mistake explains this one."""
+    statements = attempts[0].function.statements
+    for earlier in map(evidence.key.tasks.__getitem__, scale.task.needs):
+        function = evidence.functions.get(earlier.names[0]) if earlier.kind == "function" else None
+        if function and earlier.id not in evidence.pending and any(each in statements for each in function.statements):
+            paid = {mistake.id for mistake in evidence.verdict(earlier).mistakes}
+            variants = [variant for variant in evidence.key.variants(scale.task, 1) if paid & set(variant)]
+            if any(scale.fit(attempt.readings, variants) for attempt in attempts):
+                return earlier
+    return None
 
 
 def _is_stub(evidence: Evidence, function: Function) -> bool:

@@ -62,6 +62,15 @@ def _replaced(statement: ast.stmt) -> set[str | None]:
     return _changed(statement) & {RANDOM_STATE}
 
 
+def _reads(statement: ast.stmt, earlier: list[TopLevel], frozen: set[str]) -> set[str]:
+    """A function reads its globals when it is called, so they count as read by the statement that calls it."""
+    definitions = {each.node.name: each.node for each in earlier if isinstance(each.node, DEFINITIONS)}
+    reads = read_names(statement)
+    while called := (reads - frozen) & definitions.keys():
+        reads = reads.union(*(read_names(definitions.pop(name)) for name in called))
+    return reads
+
+
 def slice_for(names: list[str], units: list[Unit], frozen: set[str]) -> list[TopLevel]:
     """In order, the statements that make `names` as the last unit leaves them, short of those that make `frozen`."""
     statements = [statement for unit in units for statement in top_level(unit)]
@@ -74,11 +83,7 @@ def slice_for(names: list[str], units: list[Unit], frozen: set[str]) -> list[Top
         if not _changed(node) & needed:
             continue
         chosen.append(statements[index])
-        reads = read_names(node)
-        # A function reads its globals when it is called, which may be after they were set below its definition.
-        for earlier in reversed(statements[:index]):
-            if isinstance(earlier.node, DEFINITIONS) and earlier.node.name in reads - frozen:
-                reads |= read_names(earlier.node)
+        reads = set() if isinstance(node, DEFINITIONS) else _reads(node, statements[:index], frozen)
         needed = (needed - _replaced(node)) | (reads - frozen)
         if "rand" in statements[index].source and RANDOM_STATE not in _changed(node):
             needed.add(RANDOM_STATE)
