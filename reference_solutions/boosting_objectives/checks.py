@@ -13,33 +13,42 @@ from . import training_variations as training
 from . import tree_variations as trees
 
 
-def _task(name: str, points: float, inputs: Hook, variations: list[Variation], **more: Any) -> Task:
-    return function(name, name, points, inputs, variations, **more)
+def _task(name: str, points: float, variations: list[Variation], inputs: Hook | None = None, **more: Any) -> Task:
+    """A function with the name of its task. So have its probes, unless it shares them."""
+    return function(name, name, points, inputs or getattr(probes, name), variations, **more)
 
+
+# Why some small changes of the solution are no mistakes.
+MIDPOINTS = {
+    r"(x|feature\]) (<=|>) (t|threshold)\b": "equivalent: no value lies at a midpoint, so the same rows go each way",
+    r"np\.sort": "equivalent: a repeated value parts the rows as the midpoint below it does, which comes first",
+}
+STUMP = {**MIDPOINTS, r"mean\(\) - side": "equivalent: the difference is squared"}
+SPLIT = {**MIDPOINTS, "gain >= max": "accepted convention: any choice among tied gains"}
+TREE = {
+    **MIDPOINTS,
+    "max_depth <= 0": "equivalent: the depth left never falls below 0",
+    "gain <= gamma": "accepted convention: either side for gain = γ",
+}
+DESCENT = {"<= tree": "accepted convention: either side for a value equal to the threshold"}
+WAITING = {"== patience": "equivalent: the count grows by one at a time"}
 
 OBJECTIVE = {"view": reading.derivatives, "picture": pictures.derivatives}
 
 TASKS = [
-    _task("best_stump", 6, probes.best_stump, objectives.BEST_STUMP, view=reading.stump, picture=pictures.stump),
-    _task("gradient_boosting", 8, probes.gradient_boosting, objectives.GRADIENT_BOOSTING, picture=pictures.fit),
-    _task("squared_error", 4, probes.regression, objectives.SQUARED_ERROR, **OBJECTIVE),
-    _task("sigmoid", 3, probes.sigmoid, objectives.SIGMOID, picture=pictures.probabilities),
-    _task("logistic", 6, probes.logistic, objectives.LOGISTIC, **OBJECTIVE),
-    _task("fair", 7, probes.regression, objectives.FAIR, **OBJECTIVE),
-    _task("soft_threshold", 5, probes.soft_threshold, objectives.SOFT_THRESHOLD),
-    _task("leaf_value", 5, probes.node, objectives.LEAF_VALUE),
-    _task("similarity", 5, probes.node, objectives.SIMILARITY),
-    _task("best_split", 12, probes.best_split, trees.BEST_SPLIT, view=reading.split, picture=pictures.split),
-    _task("build_tree", 12, probes.build_tree, trees.BUILD_TREE, view=reading.tree, picture=pictures.tree),
-    _task("predict_margin", 6, probes.predict_margin, trees.PREDICT_MARGIN),
-    _task("validation_losses", 5, probes.validation_losses, training.VALIDATION_LOSSES, picture=pictures.losses),
-    _task(
-        "early_stopping",
-        6,
-        probes.early_stopping,
-        training.EARLY_STOPPING,
-        view=reading.counts,
-        picture=pictures.stopping,
-    ),
-    _task("train", 10, probes.train, training.TRAIN, view=reading.trees, picture=pictures.trees),
+    _task("best_stump", 6, objectives.BEST_STUMP, view=reading.stump, picture=pictures.stump, equivalent=STUMP),
+    _task("gradient_boosting", 8, objectives.GRADIENT_BOOSTING, picture=pictures.fit, equivalent=MIDPOINTS),
+    _task("squared_error", 4, objectives.SQUARED_ERROR, probes.regression, **OBJECTIVE),
+    _task("sigmoid", 3, objectives.SIGMOID, picture=pictures.probabilities),
+    _task("logistic", 6, objectives.LOGISTIC, **OBJECTIVE),
+    _task("fair", 7, objectives.FAIR, probes.regression, **OBJECTIVE),
+    _task("soft_threshold", 5, objectives.SOFT_THRESHOLD),
+    _task("leaf_value", 5, objectives.LEAF_VALUE, probes.node),
+    _task("similarity", 5, objectives.SIMILARITY, probes.node),
+    _task("best_split", 12, trees.BEST_SPLIT, view=reading.split, picture=pictures.split, equivalent=SPLIT),
+    _task("build_tree", 12, trees.BUILD_TREE, view=reading.tree, picture=pictures.tree, equivalent=TREE),
+    _task("predict_margin", 6, trees.PREDICT_MARGIN, equivalent=DESCENT),
+    _task("validation_losses", 5, training.VALIDATION_LOSSES, picture=pictures.losses),
+    _task("early_stopping", 6, training.STOPPING, view=reading.counts, picture=pictures.stopping, equivalent=WAITING),
+    _task("train", 10, training.TRAIN, view=reading.trees, picture=pictures.trees),
 ]

@@ -31,6 +31,17 @@ BEST_STUMP = [
         "Reorder them all in the same way, or select with a mask and reorder none.",
     ),
     mistake(
+        "splits-equal-values",
+        {
+            "np.unique(x)": "np.sort(x)",
+            "(residuals[x < t], residuals[x >= t])": 'np.split(residuals[np.argsort(x, kind="stable")], [k])',
+            "for t in thresholds": "for k in range(1, len(x))",
+        },
+        "A cut is tried between rows that have the same value, which no threshold can part.",
+        "Only a gap between two distinct values gives a candidate.",
+        credit=0.7,
+    ),
+    mistake(
         "sides-swapped",
         {"left, right = sides": "right, left = sides"},
         "The left and right sides are swapped.",

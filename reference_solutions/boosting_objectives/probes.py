@@ -25,8 +25,9 @@ def _column(rng: Generator, ranks: Any) -> np.ndarray:
 
 
 def _table(rng: Generator, rows: int, columns: int) -> np.ndarray:
-    """Unsorted columns, each with a repeat."""
-    return np.column_stack([_column(rng, rng.permutation(rows) % (rows - 1)) for _ in range(columns)])
+    """Unsorted columns. Long ones have a repeat."""
+    distinct = rows - (rows > 9)
+    return np.column_stack([_column(rng, rng.permutation(rows) % distinct) for _ in range(columns)])
 
 
 def best_stump(rng: Generator) -> Iterator[tuple]:
@@ -120,7 +121,8 @@ def best_split(rng: Generator) -> Iterator[tuple]:
     yield by_design([0, 1, 1, 2, 3], [-5, -4, 6, 5, 8], 1, 0, 0, 0)  # a cut between equal values would gain most
     yield by_design([0, 1, 2, 3, 4, 5], [-9, 1, 2, 3, 1, 2], 0.5, 0, 0, 1)  # one row is too light
     yield by_design([1, 0, 2, 3], [5, 6, 5, 6], 1, 2, 0, 0)  # every gain is negative
-    yield by_design([1, 0, 2], [5, -6, 2], 1, 0, 0, 2)  # nothing is allowed
+    yield by_design([1, 0, 2], [5, -6, 2], 1, 0, 0, 2)  # one child is always too light
+    yield by_design([1, 0, 2, 3], [5, 6, -4, -5], 1, 0, 0, 3.5)  # both are
     yield by_design([1, 0, 2], [1, -1, 1], 1, 0, 4, 0)  # α makes every gain 0
     yield by_design([0], [3], 1, 1, 0, 0)
     for gain in 0.7e-6, 1.5e-6:
@@ -160,18 +162,15 @@ def _growing(
             return X, g, h, *settings, round(gamma, 2), depth
 
 
-def _between(low: float, high: float) -> float | None:
-    return (low + high) / 2 if high > low + 1 else None
-
-
 def build_tree(rng: Generator) -> Iterator[tuple]:
     yield _growing(rng, 5, (1, 0, 0), 1, lambda *gains: 0)
     # One child is just too weak, and then just strong enough.
     yield _growing(rng, 8, (1, 0.5, 0), 2, lambda root, left, right: 1.1 * left if 1 < left < right / 2 else None)
     yield _growing(rng, 8, (0, 0, 0), 2, lambda root, left, right: 0.9 * right if 1 < right < left else None)
-    # A weak root, above one strong child.
-    yield _growing(rng, 8, (0, 0, 0), 2, lambda root, left, right: _between(max(root, right), left))
-    yield _growing(rng, 8, (0.5, 0, 0), 2, lambda root, left, right: _between(max(root, left), right))
+    # A weak root above two strong children, a strong left one, and a strong right one.
+    for centres, gamma in ([5, -6, -3, 7], 20), ([15, -5, -7, -5], 160), ([-7, -5, 15, -5], 160):
+        X = np.column_stack([_column(rng, [0, 1, 0, 1]), _column(rng, [0, 0, 1, 1])])
+        yield X, _near(rng, centres), np.ones(4), 0, 0, 0, gamma, 2
     yield _growing(rng, 8, (2, 1, 0), 2, lambda *gains: max(gains) + 1)  # each removal opens the way to the next
     yield _growing(rng, 18, (0.5, 1, 1.5), 3, lambda *gains: 0)
     X, g, h, *settings = _splitting(rng, 7, 3, 2, 1, 0.5, 2.5)
@@ -198,9 +197,9 @@ def _corners(rng: Generator, columns: int) -> np.ndarray:
 
 def predict_margin(rng: Generator) -> Iterator[tuple]:
     yield [_tree(rng, 1, 0, 1)], _corners(rng, 1), 0.5, 0.3
-    yield [_tree(rng, 1, 1, 2), _tree(rng, 1, 0, 2)], _corners(rng, 2), -1, 0.5
-    yield [_tree(rng, 0, 0, 2), _tree(rng, 2, 1, 2, lopsided=True)], _corners(rng, 2)[:1], 0, 1
-    yield [_tree(rng, 2, 0, 2)], np.sign(_corners(rng, 2)).astype(int), 2, 0.25  # integers
+    yield [_tree(rng, 1, 1, 2), _tree(rng, 1, 0, 2)], _corners(rng, 2), -1.0, 0.5
+    yield [_tree(rng, 0, 0, 2), _tree(rng, 2, 1, 2, lopsided=True)], _corners(rng, 2)[:1], 0.0, 1.0
+    yield [_tree(rng, 2, 0, 2)], np.sign(_corners(rng, 2)).astype(int), 2.0, 0.25  # integers
     yield [_tree(rng, depth, depth % 3, 3) for depth in (3, 0, 2, 1)], _corners(rng, 3), 0.5, 0.1
 
 

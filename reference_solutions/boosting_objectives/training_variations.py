@@ -44,7 +44,7 @@ VALIDATION_LOSSES = [
 
 WAITED = "n_built - n_best >= patience"
 
-EARLY_STOPPING = [
+STOPPING = [
     mistake(
         "best-counted-from-zero",
         {"return n_best,": "return n_best - 1,"},

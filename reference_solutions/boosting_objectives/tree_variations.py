@@ -11,6 +11,15 @@ BEST_SPLIT = [
     mistake("threshold-not-midpoint", {"(values[:-1] + values[1:]) / 2": "values[1:]"}, credit=0.6),
     mistake("rows-unpaired", {"        values =": "        x = np.sort(x)\n        values ="}),
     mistake(
+        "splits-equal-values",
+        {
+            "values = np.unique(x)": 'values, ranks = np.sort(x), np.argsort(np.argsort(x, kind="stable"))',
+            "threshold in (values[:-1] + values[1:]) / 2": "k, threshold in enumerate((values[:-1] + values[1:]) / 2)",
+            "x < threshold, x >= threshold": "ranks <= k, ranks > k",
+        },
+        credit=0.7,
+    ),
+    mistake(
         "first-feature-only",
         {"enumerate(X.T)": "enumerate(X.T[:1])"},
         "Only the first feature is tried.",
@@ -70,6 +79,13 @@ BEST_SPLIT = [
         "A split is allowed as soon as one child is heavy enough.",
         "Both children must reach `min_child_weight`.",
         credit=0.6,
+    ),
+    mistake(
+        "least-size-left-only",
+        {HEAVY: "h[sides[0]].sum() >= min_child_weight"},
+        "Only the left child is held to `min_child_weight`.",
+        "The right child can be too light as well.",
+        credit=0.7,
     ),
     mistake(
         "splits-without-gain",

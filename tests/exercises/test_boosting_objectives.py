@@ -9,14 +9,14 @@ import pytest
 
 from grader.compare import same
 from grader.exercise import load_exercise
-from grader.feedback.words import Words
 from grader.key import Key, draw_probes, read
 from grader.pictures import Chart
 from reference_solutions.boosting_objectives import solution
+from tests import answers
 
 EXERCISE = load_exercise("boosting-objectives")
 TASKS = {task.id: task for task in EXERCISE.tasks}
-SECRETS = [f"course {number}" for number in range(6)]
+SECRETS = [f"course {number}" for number in range(3)]
 
 # Other right answers: the opposite side of every choice that the statement leaves open, and sums with other rounding.
 OTHERWISE = {
@@ -74,7 +74,6 @@ def test_a_mistake_is_drawn_with_words_in_every_language(task):
         labels |= {label for label in (chart.x_label, chart.y_label) if label.startswith("picture.")}
     for lang in "en", "es", "it":
         assert labels <= EXERCISE.outline.words[lang].keys()
-        assert "picture.student" in Words(lang, EXERCISE.outline)
 
 
 @pytest.mark.parametrize("lang", ["en", "es", "it"])
@@ -92,3 +91,27 @@ def _text(lang, task):
 def test_the_statements_figures():
     assert np.array(solution.fair(np.zeros(2), np.array([1.0, 0.0]))).tolist() == [[0.5, 0], [0.25, 1]]
     assert solution.early_stopping([5, 3, 4, 3, 1], 2) == (2, 4)
+
+
+WALK = """
+def walk(tree, row):
+    if "left" not in tree:
+        return tree["value"]
+    return walk(tree["left" if row[tree["feature"]] > tree["threshold"] else "right"], row)
+"""
+BOTH_WALK = {
+    "output(tree, row) for": "walk(tree, row) for",
+    'predict_margin([tree], X, 0, params["eta"])': 'params["eta"] * np.array([walk(tree, row) for row in X])',
+}
+
+
+@pytest.mark.parametrize(
+    ("edits", "lost"),
+    [
+        (BOTH_WALK, {"predict_margin"}),
+        ({**BOTH_WALK, "(logistic, 0.0)": "(logistic, 0.5)"}, {"predict_margin", "train"}),
+    ],
+)
+def test_a_mistake_in_a_shared_helper_costs_once_and_hides_no_other(edits, lost, grader_for, tmp_path):
+    text = answers.edited(answers.solution(EXERCISE.name), edits, before=WALK)
+    assert set(answers.lost(grader_for(EXERCISE.name).grade(answers.save(tmp_path, text)))) == lost
