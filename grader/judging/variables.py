@@ -40,7 +40,8 @@ def judge_variables(evidence: Evidence, task: Task) -> Verdict:
     if not moments:
         return _absent(evidence, task, scales)
     verdict = _diagnose(evidence, scales[::-1], moments)
-    if verdict.status != "failed":
+    unrecognised = verdict.status == "missing" and evidence.seen.figures  # it may be drawn from wrong values
+    if verdict.status != "failed" and not unrecognised:
         return verdict
     helpers = _wrong_helpers(evidence, task, verdict.lead.moment) if verdict.lead else []
     if not evidence.key.reference and (roots := [*earlier, *helpers]):
