@@ -17,6 +17,7 @@ from grader.task import Hook
 
 PACKAGE = "thetacheck_exercises"
 ENGINE_MODULES = ("grader.reading", "grader.compare")
+OTHER_PACKAGE = re.compile(rf"(?:{PACKAGE}|from \.)\.(\w+)")
 
 
 def installed_folder() -> Path:
@@ -31,6 +32,7 @@ class PublicCode:
 
     def __init__(self, exercise: Exercise) -> None:
         root = installed_folder()
+        self.used: set[str] = set()
         self.names = {path: path.relative_to(root).as_posix() for path in sorted(root.rglob("*.py"))}
         self.files = {name: path.read_bytes() for path, name in self.names.items()}
         reading = exercise.public.resolve() / "reading.py"
@@ -41,7 +43,15 @@ class PublicCode:
             self.files |= {f"{package}/__init__.py": b"", self.names[reading]: reading.read_bytes()}
 
     def digests(self) -> dict[str, str]:
-        return {name: _digest(content) for name, content in self.files.items()}
+        """Of the packages whose hooks were named, and of those that they import."""
+        digests: dict[str, str] = {}
+        pending = set(self.used)
+        while pending:
+            package = pending.pop()
+            for name in [name for name in self.files if name.startswith(f"{package}/") and name not in digests]:
+                digests[name] = _digest(self.files[name])
+                pending.update(OTHER_PACKAGE.findall(self.files[name].decode(errors="replace")))
+        return dict(sorted(digests.items()))
 
     def name_of(self, hook: Hook | None, written_at: str) -> str | None:
         """As `module:function`. A hook that students may not see, or that has no such name, is refused."""
@@ -52,6 +62,7 @@ class PublicCode:
             path = Path(hook.__code__.co_filename).resolve()
             if hook.__globals__.get(name) is hook:
                 if path in self.names:
+                    self.used.add(self.names[path].partition("/")[0])
                     return f"{PACKAGE}.{self.names[path].removesuffix('.py').replace('/', '.')}:{name}"
                 if hook.__module__ in ENGINE_MODULES:
                     return f"{hook.__module__}:{name}"

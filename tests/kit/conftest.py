@@ -1,0 +1,3 @@
+from tests.kit.fixtures import kit, released, student
+
+__all__ = ["kit", "released", "student"]
