@@ -42,7 +42,7 @@ def test_check_writes_its_reports_without_the_repair_and_changes_nothing(tmp_pat
     [
         (["check", "empty.ipynb"], "empty.ipynb is empty."),
         (["check", "absent.py"], "absent.py cannot be read"),
-        (["check", "other.py"], "Name it with --exercise."),
+        (["check", "other.py"], "Cannot tell which exercise"),
         (["start", "knitting"], "no exercise named 'knitting'"),
     ],
 )

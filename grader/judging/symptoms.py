@@ -1,5 +1,6 @@
 """What the evidence shows of a wrong answer that no known mistake explains. Nothing here guesses."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -31,7 +32,9 @@ def symptom(scale: Scale, readings: Readings, variant: Variant, differences: lis
 
 
 def ignores_input(values: list[Any]) -> bool:
-    return len(values) > 2 and values[0] is not None and all(encode(value) == encode(values[0]) for value in values)
+    texts = {json.dumps(encode(value)) for value in values}
+    # Objects that are not plain data only look alike.
+    return len(values) > 2 and len(texts) == 1 and values[0] is not None and '"opaque"' not in texts.pop()
 
 
 def earned(scale: Scale, readings: Readings, variant: Variant, differences: list[Mismatch | None]) -> float:

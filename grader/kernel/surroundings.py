@@ -56,6 +56,7 @@ def furnish(namespace: dict[str, Any]) -> None:
     for name in ("grader", "google.colab"):
         sys.modules[name] = _Inert(name)
     sys.modules.setdefault("google", _Inert("google"))
+    sys.modules["reference_solutions"] = None  # type: ignore[assignment]  # where no sandbox hides them
 
 
 class Entropy:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 from grader.kernel.syntax import bound_names, read_names
 
@@ -154,6 +154,8 @@ class _Editor:
             for block in (getattr(node, "body", None), getattr(node, "orelse", None)):
                 if isinstance(block, list):
                     yield from self.block(block, node)
+        for outer in (node for node in self.nodes if isinstance(node, ast.For)):
+            yield from self.running_count(outer)
         for use in self.uses:
             others = [name for name in self.names if name != use.id]
             yield from self.put("name", 2, use, *others)
@@ -167,6 +169,19 @@ class _Editor:
     def exchanged(self, first: ast.expr, second: ast.expr) -> Edit:
         (a, b), (c, d), data = self.span(first), self.span(second), self.data
         return Edit("order", 2, first.lineno, (data[:a] + data[c:d] + data[b:c] + data[a:b] + data[d:]).decode())
+
+    def running_count(self, outer: ast.For) -> Iterator[Edit]:
+        """In nested loops, one counter or a wrong mix of both may stand where the count of all passes belongs."""
+        for inner in (node for node in ast.walk(outer) if isinstance(node, ast.For) and node is not outer):
+            for first, second in product(sorted(bound_names(outer.target)), sorted(bound_names(inner.target))):
+                counts = [f"{first} * {size} + {second}" for size in [*self.names, *self.sizes]]
+                for node in (node for each in inner.body for node in _computing(each)):
+                    if (
+                        isinstance(node, ast.Name | ast.BinOp)
+                        and read_names(node)
+                        and {first, second} >= read_names(node)
+                    ):
+                        yield from self.put_grouped("term", 3, node, *counts)
 
     def parameter_names(self, definition: ast.FunctionDef) -> Iterator[Edit]:
         """A misnamed parameter leaves the body reading a global of the right name."""
@@ -233,7 +248,7 @@ class _Editor:
             )
 
     def call(self, node: ast.Call) -> Iterator[Edit]:
-        callee, args = self.text(node.func), [self.text(arg) for arg in [*node.args, *node.keywords]]
+        callee, args = self.text(node.func), [*map(self.text, node.args), *map(self.text, node.keywords)]
         owner, dot, name = callee.rpartition(".")
         twins = [other for pair in LOOKALIKES if name in pair for other in pair if other != name]
         yield from self.put("function", 0, node.func, *(owner + dot + twin for twin in twins))

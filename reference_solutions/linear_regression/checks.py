@@ -38,7 +38,7 @@ DATA = [
     mistake(
         "other-draws",
         {"seed(42)": "seed(0)"},
-        "`X` is not the first draw after `np.random.seed(42)`: the seed, the generator or the order of the draws differs.",
+        "`X` is not the first draw after `np.random.seed(42)`: the seed, generator or order of draws differs.",
         "The same seed and the same draws, in the same order, give everybody the same data.",
         credit=0.7,
     ),
@@ -294,7 +294,7 @@ SGD_REGRESSOR = [
 
 SGD_RUN = probes.random_run("sgd", "stochastic_gd", "theta_sgd", 0.3, n_epochs=50, t0=5, t1=50)
 MINIBATCH_RUN = probes.random_run(
-    "minibatch_gd", "minibatch_gd", "theta_mbgd", 0.7, n_epochs=50, batch_size=20, t0=200, t1=1000
+    "minibatch_gd", "minibatch_gd", "theta_mbgd", 1, n_epochs=50, batch_size=20, t0=200, t1=1000
 )
 
 TASKS = [

@@ -37,14 +37,21 @@ def test_a_second_mistake_behind_a_wrong_helper_is_still_found(grade):
 
 def test_follow_through_takes_the_students_own_route(grade):
     edits = {
-        "np.array([predict_tree(tree, value, lam) for value in x])": "np.array([predict([tree], v, 1, lam) - 0.5 for v in x])",
-        "0.5 + eta * total": "0.5 + eta * total / 2",
+        "predict_tree(tree, value, lam) for value in x": "predict([tree], v, 1, lam) - 0.5 for v in x",
+        "0.5 + eta * total": "eta * total",
     }
     assert lost(grade(TREES, edits)) == {"predict": "failed"}
 
 
 def test_a_stub_of_a_later_task_lends_nothing(grade):
-    after = "def build_tree(x, r, lam, depth):\n    return 0\ndef best_split(x, r, lam):\n    t = build_tree(x, r, lam, 1)\n    return t['threshold'], t['gain']"
+    after = """
+def build_tree(x, r, lam, depth):
+    return len(x)
+
+def best_split(x, r, lam):
+    stump = build_tree(x, r, lam, 1)
+    return stump["threshold"], stump["gain"]
+"""
     result = grade(TREES, after=after)
     assert task(result, "best_split").score == task(result, "build_tree").score == 0
 
@@ -58,16 +65,14 @@ def test_wrong_data_costs_only_the_data(grade):
 def test_two_known_mistakes_are_both_named_with_their_lines(grade):
     findings = task(grade(LINEAR, {"2 * xi.T": "xi.T", "epoch * m + step": "step"}), "sgd").findings
     named = {finding.code: line_of(finding)[:9] for finding in findings}
-    assert named["gradient-missing-2"] == "gradients" and "schedule-restarts" in named
+    assert named == {"gradient-missing-2": "gradients", "schedule-restarts": "t = step"}
 
 
 def test_an_unlisted_mistake_gets_its_evidence_and_its_line(grade):
     finding = task(
         grade(
             TREES,
-            {
-                "return np.sum(residuals) / (len(residuals) + lam)": "return np.sum(residuals) / (len(residuals) + 2 * lam)"
-            },
+            {"s) / (len(residuals) + lam)": "s) / (len(residuals) + 2 * lam)"},
         ),
         "leaf_value",
     ).findings[0]
@@ -93,9 +98,7 @@ def test_a_variable_counts_when_it_was_right(grade):
 
 
 def test_a_function_keeps_the_globals_of_its_first_call(grade):
-    edits = {
-        "eta = t0 / (t + t1)\n            theta = theta - eta * gradients\n            path.append(theta)\n    return path\n\n\ndef stoch": "eta = rate(t, t0, t1)\n            theta = theta - eta * gradients\n            path.append(theta)\n    return path\n\n\ndef stoch"
-    }
+    edits = {"step\n            eta = t0 / (t + t1)": "step\n            eta = rate(t, t0, t1)"}
     assert (
         lost(grade(LINEAR, edits, before="def rate(t, a, b): return a / (t + b)", after="def rate(t): return 1")) == {}
     )
@@ -108,9 +111,7 @@ def test_a_right_answer_under_another_name_is_told_so(grade):
 
 
 def test_a_function_that_prints_and_plots_the_lessons_data_passes(grade):
-    edits = {
-        "    return theta, theta_h": "    print(theta)\n    plt.plot(X, X_b @ theta)\n    plt.show()\n    return theta, theta_h"
-    }
+    edits = {"return theta, theta_h": "print(plt.plot(X, X_b @ theta), plt.show())\n    return theta, theta_h"}
     assert lost(grade(LINEAR, edits)) == {}
 
 
