@@ -63,15 +63,16 @@ def split(got: Node, want: Node, X: np.ndarray, g: np.ndarray, *_: Any) -> Itera
     yield Chart("picture.split", [data, *cuts], f"X[:, {right}]", "g" if own == right else f"X[:, {own}]")
 
 
-def _wrong_node(own: Node, right: Node) -> Node | None:
+def _wrong_node(own: Node, right: Node) -> tuple[Node, Node] | None:
+    """The first node that differs, and its counterpart."""
     if not all(same(own.get(key), right[key]) for key in right.keys() - {"left", "right"}):
-        return own
+        return own, right
     if right["node"] == "leaf":
         return None
     return _wrong_node(own["left"], right["left"]) or _wrong_node(own["right"], right["right"])
 
 
-def _box(node: Node, marked: Node | None = None) -> Box:
+def _box(node: Node, marked: Node) -> Box:
     def number(key: str) -> str:
         return f"{float(numbers(node[key])) + 0.0:.4g}"  # adding zero turns −0 into 0
 
@@ -81,15 +82,18 @@ def _box(node: Node, marked: Node | None = None) -> Box:
     return Box(lines, [_box(node["left"], marked), _box(node["right"], marked)], node is marked)
 
 
-def tree(got: Node, want: Node, *_: Any) -> Iterator[Diagram]:
-    yield Diagram("picture.tree", _box(got, _wrong_node(got, want)), _box(want))
+def _diagrams(title: str, own: Node, right: Node) -> list[Diagram]:
+    wrong = _wrong_node(own, right)
+    return [Diagram(title, _box(own, wrong[0]), _box(right, wrong[1]))] if wrong else []
 
 
-def trees(got: list[Node], want: list[Node], *_: Any) -> Iterator[Diagram]:
-    for own, right in zip(got, want, strict=False):
-        if wrong := _wrong_node(own, right):
-            yield Diagram("picture.first_wrong_tree", _box(own, wrong), _box(right))
-            return
+def tree(got: Node, want: Node, *_: Any) -> list[Diagram]:
+    return _diagrams("picture.tree", got, want)
+
+
+def trees(got: list[Node], want: list[Node], *_: Any) -> list[Diagram]:
+    pairs = zip(got, want, strict=False)
+    return [diagram for own, right in pairs for diagram in _diagrams("picture.first_wrong_tree", own, right)][:1]
 
 
 def _by_trees(losses: Any) -> tuple[np.ndarray, Any]:
