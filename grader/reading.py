@@ -46,6 +46,7 @@ class Answer:
     places: dict[str, Place | None] = field(default_factory=dict)  # where the task's variables were assigned
     # Runs the code that made the task's variables again, with some earlier variables replaced. None if it fails.
     rerun: Callable[..., dict[str, Any] | None] = lambda **inputs: None
+    loops: Callable[[], bool] = lambda: False  # whether that code has a loop in it
 
     def __getitem__(self, name: str) -> Any:
         return self.values.get(name)

@@ -137,7 +137,7 @@ def random_run(answer: Answer, want: dict[str, Any]) -> Right:
     # A loop that does not take its rows from X_b cannot be steered by replacing them.
     if alike is None or not same(alike[1], 2 * alike[0]) or np.abs(alike).max() < 1e4:
         return _within_band(answer, want, theta)
-    if same(alike @ ALIKE["X_b"][0], ALIKE["y"][0]) and _is_best(theta, want):
+    if same(alike @ ALIKE["X_b"][0], ALIKE["y"][0]) and not answer.loops():
         raise Mismatch("not-a-descent", path=(name,))
     if not same(alike, want["alike"]):
         raise Mismatch("loop-steps-differ", cause=False, credit=0.3, path=(name,))
@@ -168,7 +168,11 @@ def _within_band(answer: Answer, want: dict[str, Any], theta: np.ndarray) -> Rig
     path = (want["name"],)
     if not np.abs(theta - want["best"]).max() <= want["band"]:
         raise Mismatch("outside-band", cause=False, path=path, got=theta, want=want["best"], band=want["band"])
-    tilted = _again(answer, want["name"], want["X_b"], want["y"] + want["X_b"] @ TILT[:, None])
-    if _is_best(theta, want) or (tilted is not None and np.abs(tilted - theta).max() < 1):
+    # With the line tilted and the noise magnified, a random descent ends far off, and a solver on the tilted line.
+    line = want["X_b"] @ want["best"][:, None]
+    noisy = _again(answer, want["name"], want["X_b"], line + want["X_b"] @ TILT[:, None] + 1e9 * (want["y"] - line))
+    solves = noisy is not None and np.abs(noisy - want["best"] - TILT).max() < want["band"]
+    responds = noisy is not None and np.abs(noisy - theta).max() > 1e3
+    if _is_best(theta, want) or solves or not (responds or answer.loops()):
         raise Mismatch("not-a-descent", path=path)
     return Right(note=f"judged-by-band-{want['task']}")

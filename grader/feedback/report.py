@@ -32,6 +32,10 @@ def state_of(task: TaskResult) -> str:
     return "marked" if task.status in ("manual", "ungraded") and task.score is not None else task.status
 
 
+def is_blank(task: TaskResult) -> bool:
+    return task.status == "manual" and not task.answer and not task.pictures
+
+
 def lost_points(task: TaskResult) -> bool:
     return task.status in POINTS_LOST and (task.score or 0.0) < task.max_score
 
@@ -113,10 +117,13 @@ class Report:
         return self.words("report.nothing_to_fix") if all_right and not self.result.unreadable else ""
 
     def findings(self, task: TaskResult) -> list[Finding]:
-        """Those on prose are left out: they are advice to the marker, and may give the answer away."""
+        """Less those that the root's note, or the remark on a blank answer, says already."""
         if self.result.unreadable:
             return [self.result.unreadable]
-        return [] if task.id in self._prose else task.findings
+        said = ("missing", "missing-figure") if task.id in self._prose else ()
+        return [
+            f for f in task.findings if f.code not in said and not (task.root and f.params.get("task") == task.root)
+        ]
 
     def root_note(self, task: TaskResult) -> str:
         """Words that the root task's title completes."""
@@ -127,7 +134,7 @@ class Report:
     def remark(self, task: TaskResult) -> str:
         if state_of(task) == "ungraded":
             return self.words("report.our_fault")
-        return self.words("report.no_answer") if task.status == "manual" and not task.answer else ""
+        return self.words("report.no_answer") if is_blank(task) else ""
 
     def has_details(self, task: TaskResult) -> bool:
         if self.result.unreadable:

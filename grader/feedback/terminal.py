@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from grader.feedback.report import MARKS, Report, code_lines, main_finding, state_of
+from grader.feedback.report import MARKS, Report, code_lines, is_blank, main_finding, state_of
 from grader.feedback.text import CODE_SPAN, visible
 from grader.model import Finding, Outline, Result, TaskResult
 
@@ -79,8 +79,8 @@ def _report_lines(report: Report) -> Iterator[Line]:
         for finding in result.findings:
             yield from _finding_lines(finding, report)
     for task, *rest_of_run in report.runs():
-        # The list above already says all there is of prose that nobody has commented on.
-        if not rest_of_run and report.has_details(task) and (task.status != "manual" or task.comment):
+        # The list above says all there is of the others, since a terminal shows no picture and no written answer.
+        if not rest_of_run and (task.status not in ("passed", "manual") or task.comment or report.findings(task)):
             yield Line()
             yield from _task_lines(task, report)
     yield Line()
@@ -98,8 +98,7 @@ def _list_lines(report: Report) -> Iterator[Line]:
             unanswered = report.words("report.unanswered", count=len(run))
             yield Line(lead, f"{unanswered}: {', '.join(each.id for each in run)}", colour)
         else:
-            blank = task.status == "manual" and not task.answer
-            status = report.words("status.blank") if blank else report.status(task)
+            status = report.words("status.blank") if is_blank(task) else report.status(task)
             yield Line(f"{lead}{task.id:<{id_width}}  {report.out_of(task):>{score_width}}  ", status, colour)
 
 

@@ -48,10 +48,11 @@ def _task_result(evidence: Evidence, task: Task, verdict: Verdict) -> TaskResult
     result = TaskResult(id=task.id, status=verdict.status, score=None, max_score=task.points)
     result.findings, result.pictures = verdict.findings, verdict.pictures
     if task.manual:
-        advice = [Finding(code="advice-right")] if verdict.status in FULL_MARKS else verdict.findings
-        for finding in advice:
+        for finding in verdict.findings:
             finding.credit, finding.cause = None, False
-        result.status, result.findings, result.answer = "manual", advice, _written_answer(evidence, task)
+        if verdict.status in FULL_MARKS:
+            result.findings = [Finding(code="advice-right")]
+        result.status, result.answer = "manual", _written_answer(evidence, task)
     elif verdict.status != "ungraded":
         result.score = task.points if verdict.status in FULL_MARKS else score_of(task.points, verdict.findings)
         result.root, result.provisional = verdict.root, verdict.provisional

@@ -1,5 +1,6 @@
 """The moments at which a task's variables may have answered it."""
 
+import ast
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice, product
@@ -16,6 +17,7 @@ from grader.session import Statement
 from grader.task import Task
 
 MOMENTS_TRIED = 40
+LOOPS = (ast.For, ast.While, ast.comprehension)
 
 
 @dataclass
@@ -37,7 +39,10 @@ def readings_of(task: Task, answer: Answer) -> Readings:
 
 def making(evidence: Evidence, task: Task, unit: int) -> list[TopLevel]:
     """The student's statements that made the task's variables from the earlier tasks' answers."""
-    return slice_for(task.names, evidence.session.submission.units[: unit + 1], set(evidence.owners))
+    frozen = {name for name, owner in evidence.owners.items() if owner.kind == "function" or owner.id in task.needs}
+    right = [(evidence.key.tasks[id], verdict) for id, verdict in evidence.verdicts.items() if verdict.share == 1]
+    settled = {name: verdict.unit for owner, verdict in right for name in owner.names if 0 <= verdict.unit < unit}
+    return slice_for(task.names, evidence.session.submission.units[: unit + 1], frozen, settled)
 
 
 def rerunner(evidence: Evidence, unit: int, statements: Callable[[], list[Statement]]) -> Callable[..., Any]:
@@ -67,6 +72,7 @@ def moment_at(evidence: Evidence, task: Task, own: dict[str, Assignment], unit: 
         frozenset(id for id, verdict in earlier.items() if verdict.wrong),
         {name: each.place for name, each in own.items()},
         rerunner(evidence, unit, lambda: [each.runnable for each in making(evidence, task, unit)]),
+        lambda: any(isinstance(node, LOOPS) for each in making(evidence, task, unit) for node in ast.walk(each.node)),
     )
     return Moment(unit, own, answer, readings_of(task, answer))
 

@@ -1,7 +1,7 @@
 """What the evidence shows of a wrong answer that no known mistake explains. Nothing here guesses."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ def symptom(scale: Scale, readings: Readings, variant: Variant, differences: lis
     found = failed[0]
     if found.code == "wrong-values":
         distortion = _same_distortion(failed) if all(differences) else None
+        distortion = distortion or _same_rearrangement(failed)
         found = distortion or _only_when(task, probes, differences) or _first_difference(task, found)
     elif not found.cause:
         found = _only_when(task, probes, differences) or found
@@ -73,6 +74,23 @@ def _same_distortion(failed: list[Mismatch]) -> Mismatch | None:
     return (
         Mismatch("off-by-offset", offset=f"{offset:+.4g}", **shared)
         if close(got, want + offset, 1e-6, 0).all()
+        else None
+    )
+
+
+def _same_rearrangement(failed: list[Mismatch]) -> Mismatch | None:
+    """The right numbers rounded or in reverse, or one entry over and over."""
+    if not all(isinstance(each.want, np.ndarray) and each.code == "wrong-values" for each in failed):
+        return None
+    signs: dict[str, Callable[[np.ndarray, np.ndarray], Any]] = {
+        "rounded": lambda got, want: any(np.all(got == want.round(places)) for places in (1, 2, 3)) and got.any(),
+        "order-reversed": lambda got, want: want.ndim and same(got, want[::-1]),
+        "entries-alike": lambda got, want: want.ndim and len(want) > 1 and np.all(got == got[0]),
+    }
+    code = next((code for code, shows in signs.items() if all(shows(each.got, each.want) for each in failed)), None)
+    return (
+        Mismatch(code, credit=0 if code == "entries-alike" else CREDIT_FOR_A_SLIP, path=failed[0].path)
+        if code
         else None
     )
 

@@ -90,6 +90,7 @@ def _right(evidence: Evidence, right: Right, moment: Moment, follows: Task | Non
         follows = evidence.key.tasks[right.follows]
     verdict = evidence.resting_on(follows, "follows", "follow_through") if follows else Verdict("passed")
     verdict.values = {name: each.value for name, each in moment.own.items()}
+    verdict.unit = moment.unit
     if right.note:
         verdict.findings.append(Finding(code=right.note, params={k: str(v) for k, v in right.params.items()}))
     verdict.pictures = charts_of(right.figure)

@@ -26,6 +26,7 @@ class Verdict:
     pictures: list[Picture] = field(default_factory=list)
     mistakes: list[Variation] = field(default_factory=list)  # the known ones, each behind the finding at its index
     values: dict[str, Any] = field(default_factory=dict)  # of the variables, as they were judged
+    unit: int = -1  # at whose end they were right
     lead: Any = None  # what the search for the line starts from
 
     @property
@@ -81,8 +82,9 @@ def what_is(task: Task, path: tuple[Any, ...]) -> str:
 
 
 def with_values(finding: Finding, mismatch: Mismatch) -> Finding:
-    finding.got = None if mismatch.got is None else shown(mismatch.got)
-    finding.expected = None if mismatch.want is None else shown(mismatch.want)
+    part = " › ".join(map(str, mismatch.path)) + " = " if mismatch.path else ""
+    finding.got = None if mismatch.got is None else part + shown(mismatch.got)
+    finding.expected = None if mismatch.want is None else part + shown(mismatch.want)
     return finding
 
 

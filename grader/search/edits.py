@@ -91,7 +91,8 @@ class _Editor:
         self.uses = [
             node
             for node in names
-            if isinstance(node.ctx, ast.Load) and (id(node) not in owners or node.id in {*local, *self.parameters})
+            if isinstance(node.ctx, ast.Load)
+            and (id(node) not in owners or node.id in {*local, *self.parameters, *around})
         ]
         stored = [node.id for node in names if isinstance(node.ctx, ast.Store)]
         self.names = list(dict.fromkeys([*self.parameters, *stored, *(node.id for node in self.uses), *around]))
@@ -263,7 +264,7 @@ class _Editor:
                 ):
                     plain = self.text(node).replace(self.text(power), self.text(power.left), 1)
                     yield from self.put("brackets", 1, node, f"{plain} ** {self.term(power.right)}")
-                case ast.Call(func=ast.Attribute(attr="square" | "abs") as inner, args=[base]):
+                case ast.Call(func=inner, args=[base]):
                     yield from self.put("brackets", 1, node, f"{self.text(inner)}({callee}({self.text(base)}))")
         if isinstance(node.func, ast.Attribute):
             yield from self.put("extra", 1, node, self.term(node.func.value))

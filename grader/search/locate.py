@@ -75,6 +75,7 @@ class Search:
             trial = self._rerunning(task, lead, statements)
         editable = [each for each in statements if len(each.source) <= LONGEST_STATEMENT]
         around = [] if isinstance(lead, Attempt) else self._names_around(task, statements)
+        editable = editable if isinstance(lead, Attempt) else editable[::-1]  # the nearest to the answer first
         repairs = [Repair(each, edit) for each in editable for edit in edits_of(each.source, task.constants, around)]
         repairs.sort(key=lambda repair: repair.edit.tier)
         for at, mistake in enumerate(verdict.mistakes or [None]):
@@ -85,6 +86,18 @@ class Search:
                 self.mended += [repair.patch] if isinstance(lead, Attempt) else []
             elif isinstance(lead, Attempt) and verdict.findings[at].cause and not verdict.findings[at].line:
                 put_at(verdict.findings[at], _evident_place(task, statements, mistake), self.evidence.texts)
+        if isinstance(lead, Attempt) and not any(finding.cause for finding in verdict.findings):
+            verdict.findings[:0] = self._unused_parameters(task, statements)
+
+    def _unused_parameters(self, task: Task, statements: list[TopLevel]) -> list[Finding]:
+        if not statements or not isinstance(definition := statements[0].node, ast.FunctionDef):
+            return []
+        used = {
+            node.id for node in ast.walk(definition) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
+        }
+        unused = [arg.arg for arg in definition.args.args[: len(task.parameters)] if arg.arg not in used]
+        findings = [Finding(code="parameter-unused", cause=True, params={"name": name}) for name in unused[:1]]
+        return [put_at(each, Place(statements[0].origin, definition.lineno), self.evidence.texts) for each in findings]
 
     def _names_around(self, task: Task, statements: list[TopLevel]) -> list[str]:
         """The globals that a top-level statement might have been meant to use."""

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from grader.kernel.syntax import DEFINITIONS, bound_names, in_scope, read_names
@@ -71,15 +72,23 @@ def _reads(statement: ast.stmt, earlier: list[TopLevel], frozen: set[str]) -> se
     return reads
 
 
-def slice_for(names: list[str], units: list[Unit], frozen: set[str]) -> list[TopLevel]:
-    """In order, the statements that make `names` as the last unit leaves them, short of those that make `frozen`."""
-    statements = [statement for unit in units for statement in top_level(unit)]
+def slice_for(
+    names: list[str], units: list[Unit], frozen: set[str], settled: Mapping[str, int] | None = None
+) -> list[TopLevel]:
+    """In order, the statements that make `names` as the last unit leaves them.
+
+    It stops short of those that make `frozen`, and of those that made a name in `settled` up to the end of that unit:
+    students reuse a name for other work later on.
+    """
+    numbered = [(number, statement) for number, unit in enumerate(units) for statement in top_level(unit)]
+    statements = [statement for _, statement in numbered]
     imports = [each.node for each in statements if isinstance(each.node, ast.Import | ast.ImportFrom)]
     frozen = frozen.union(*map(bound_names, imports)) - set(names)
     needed: set[str | None] = set(names)
     chosen = []
     for index in reversed(range(len(statements))):
         node = statements[index].node
+        needed -= {name for name, unit in (settled or {}).items() if numbered[index][0] <= unit} - set(names)
         if not _changed(node) & needed:
             continue
         chosen.append(statements[index])

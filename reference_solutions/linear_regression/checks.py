@@ -43,6 +43,13 @@ DATA = [
         credit=0.7,
     ),
     mistake(
+        "other-line",
+        {"2 + 2 * X": "4 + 3 * X"},
+        "`y` lies around a line with intercept {intercept} and slope {slope}, which is not the statement's.",
+        "Other books use other numbers. The noise is right.",
+        credit=0.6,
+    ),
+    mistake(
         "ones-missing",
         {"np.hstack([np.ones((100, 1)), X])": "X"},
         "`X_b` has no column of ones.",

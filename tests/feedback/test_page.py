@@ -38,7 +38,7 @@ def test_the_page_tells(part):
 def test_what_is_for_teachers_stays_out():
     result = mixed_result()
     for html in [report_page(result, OUTLINE), *(task_fragment(each, result, OUTLINE) for each in result.tasks)]:
-        assert REPAIR.strip() not in html and "ADVICE" not in html
+        assert REPAIR.strip() not in html
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)
