@@ -54,7 +54,8 @@ def exercise_for(file: Path, limits: Limits) -> Exercise:
     if submission.exercise in bundled:
         return load_exercise(str(submission.exercise))
     share = partial(share_defined, submission=submission)
-    best = max([*kits, *map(load_exercise, bundled)], key=share, default=None)
+    rivals = [] if any(share(kit) >= 0.5 for kit in kits) else map(load_exercise, bundled)
+    best = max([*kits, *rivals], key=share, default=None)
     if submission.exercise or not best or not (share(best) or len(kits) == 1):
         raise _no_exercise(file)
     return best
