@@ -29,7 +29,7 @@ def command(
 
     if not course and Path("course.toml").exists():
         typer.echo("course.toml is not used. To use it, add: --course course.toml")
-    with Console(stderr=True).status("Working out the key. The first time, this can take a minute."):
+    with Console(stderr=True).status("Working out the key. The first time, this can take a minute or two."):
         release(
             exercise,
             out,

@@ -23,8 +23,8 @@ from grader.kit.work import find_work
 from grader.model import Outline, Result
 from grader.settings import Limits, Settings
 
-# The default machine has half a core, 768 MB and 10 minutes.
-LIMITS = Limits(cell_seconds=60, probe_seconds=10, total_seconds=240, memory_mb=450, disk_mb=64, reply_mb=16)
+# The default machine has half a core, 10 minutes and 768 MB, of which the grader and its libraries take over 300.
+LIMITS = Limits(cell_seconds=60, probe_seconds=10, total_seconds=240, memory_mb=350, disk_mb=64, reply_mb=16)
 
 
 class Assignment(Struct):

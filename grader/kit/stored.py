@@ -35,6 +35,8 @@ class Kit(Exercise):
     table: dict[str, Any] = field(repr=False)
 
     def key(self, secret: str | None = None) -> Key:
+        if secret:
+            raise GraderError("A kit's marks are provisional, and it has no further probes. Grade with its exercise.")
         return Key(self.tasks, self.probes, None, self.table)
 
     def rescored(self, result: Result) -> Result:

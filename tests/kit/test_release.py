@@ -87,6 +87,11 @@ def test_answers_copied_from_the_key_earn_nothing_with_the_teacher(plain, tmp_pa
     assert check_file(starter, plain, Settings(secret="the course's")).tasks[0].status in POINTS_LOST
 
 
+def test_a_kit_refuses_a_course_secret(plain, tmp_path):
+    with pytest.raises(GraderError, match="Grade with its exercise"):
+        load_exercise(release(plain, tmp_path / "kit").parent).key("the course's")
+
+
 def test_nothing_is_written_over_unasked(plain, tmp_path):
     starter = release(plain, tmp_path / "kit", module=True)
     release(plain, tmp_path / "kit", module=True)
