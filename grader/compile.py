@@ -22,7 +22,7 @@ from grader.feedback.words import read_catalogue
 from grader.kernel.syntax import bound_names, read_names
 from grader.model import Outline, TaskOutline
 from grader.reference import STANDALONE, Cell, Reference
-from grader.search.idiom import idiom_of
+from grader.search.idiom import idiom_of, tokens_of
 from grader.statement import Statement, parse_statement
 from grader.task import Probe, Task
 
@@ -143,7 +143,8 @@ def _validate(
 
 def _link(task: Task, earlier: list[Task], reference: Reference) -> Task:
     """The task, with what the solution says of it."""
-    statements = (reference.cell_of(task.id) or Cell("", 1, "")).statements()
+    cell = reference.cell_of(task.id) or Cell("", 1, "")
+    statements = cell.statements()
     used = {name for statement in statements for name in read_names(statement)}
     used -= {name for statement in statements for name in bound_names(statement)}
     direct = [each for each in earlier if each.id in task.needs or used & set(each.names)]
@@ -161,6 +162,7 @@ def _link(task: Task, earlier: list[Task], reference: Reference) -> Task:
         raise ExerciseError(f"{task.written_at}: `{task.names[0]}` has no parameter `{name}`.")
     return replace(
         task,
+        variations=[replace(each, tokens=_tokens(each, cell.text)) for each in task.variations],
         needs=[each.id for each in earlier if each.id in needs],
         parameters=parameters,
         constants=sorted(set(constants)),
@@ -187,6 +189,12 @@ def _catalogue(path: Path) -> dict[str, str]:
         return read_catalogue(path)
     except (OSError, UnicodeError) as error:  # polib raises OSError for bad syntax, with the line
         raise ExerciseError(f"{path}: {error}") from error
+
+
+def _tokens(variation: Variation, text: str) -> list[int]:
+    """Of the line where the variation's last edit begins."""
+    start = max((text.find(old.lstrip()) for old in variation.edits), default=0)
+    return sorted(tokens_of(text.split("\n")[text.count("\n", 0, max(start, 0))]))
 
 
 def _words(

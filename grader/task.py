@@ -21,6 +21,7 @@ class Variation:
     raises: str | None = None
     at: str | None = None
     task: str = ""
+    tokens: list[int] = field(default_factory=list)  # of the solution's line that it edits; see search.idiom
     written_at: str = ""  # the author's file and line
 
     @property

@@ -11,12 +11,12 @@ from grader.judging.own_figure import charts_of
 from grader.judging.scale import Scale
 from grader.judging.stand_ins import ROUNDS, StandIns, wrong_helpers
 from grader.judging.symptoms import symptom
-from grader.judging.verdict import Verdict, finding_of, put_at, what_is, with_values
+from grader.judging.verdict import Verdict, finding_of, put_at, what_is, whole_cell, with_values
 from grader.model import Finding
 from grader.observations import Assignment, Place
 from grader.reading import Answer, Right
 from grader.reference import Given
-from grader.submission import MODULE
+from grader.search.slices import place_of_making
 from grader.task import Task
 
 MIXES_TRIED = 400
@@ -166,7 +166,7 @@ def _diagnose(evidence: Evidence, scales: list[Scale], moments: list[Moment]) ->
 
 
 def _evident_place(evidence: Evidence, task: Task, moment: Moment, mismatch: Mismatch) -> Place | None:
-    """Short of a search: the line of the wrong number, or the one statement that makes the variable, or its cell."""
+    """Short of a search: the line of the wrong number, or else the line or the cell that computes the variable."""
     if task.kind == "figure":
         return mismatch.place
     name = mismatch.path[0] if mismatch.path and mismatch.path[0] in moment.own else task.names[0]
@@ -180,9 +180,7 @@ def _evident_place(evidence: Evidence, task: Task, moment: Moment, mismatch: Mis
         }
         if len(lines) == 1:
             return lines.pop()
-    place = mismatch.place or moment.own[name].place
-    certain = mismatch.place or (len(statements) == 1 and "\n" not in statements[0].source)
-    return place if certain or not place or place.origin == MODULE else Place(place.origin, 0)
+    return mismatch.place or place_of_making(name, statements) or whole_cell(moment.own[name].place)
 
 
 def _cut_short(evidence: Evidence, task: Task, moment: Moment, mismatch: Mismatch) -> Verdict | None:

@@ -59,6 +59,10 @@ def put_at(finding: Finding, place: Place | None, texts: dict[str, str]) -> Find
     return finding
 
 
+def whole_cell(place: Place | None) -> Place | None:
+    return Place(place.origin, 0) if place and cell_number(place.origin) else place
+
+
 def cell_number(origin: str) -> int | None:
     return int(origin[6:-1]) if origin.startswith("<cell ") else None
 

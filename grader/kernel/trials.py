@@ -79,7 +79,7 @@ class Trials:
                 continue
             statement = self.observer.statements[place]
             simple = isinstance(statement, ast.Assign | ast.AnnAssign) and isinstance(
-                scope.names.get(name), int | float
+                scope.names.get(name), int | float | dict | tuple
             )
             if simple or isinstance(statement, DEFINITIONS) or isinstance(getattr(statement, "value", 0), ast.Lambda):
                 places.append(place)

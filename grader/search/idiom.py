@@ -5,6 +5,7 @@ the code more like the solution is at the line to show. The signature is a set o
 """
 
 import ast
+import re
 from collections.abc import Iterator
 from zlib import crc32
 
@@ -20,6 +21,11 @@ def _kind(node: ast.AST) -> str:
         case ast.Compare(ops=ops):
             return type(ops[0]).__name__
     return "value"
+
+
+def tokens_of(line: str) -> set[int]:
+    """A checksum for each word and operator of a line."""
+    return {crc32(token.encode()) for token in re.findall(r"\w+|[-+*/@<>\[]", line.replace(".dot(", "@"))}
 
 
 def idiom_of(statement: ast.AST) -> Iterator[int]:

@@ -18,16 +18,18 @@ from grader.key import Variant
 from grader.model import Finding
 from grader.observations import Place
 from grader.reading import Right
-from grader.search.edits import Edit, edits_of
-from grader.search.idiom import idiom_of
+from grader.search.edits import edits_of
+from grader.search.idiom import idiom_of, tokens_of
 from grader.search.slices import TopLevel, top_level
+from grader.search.source import Edit
 from grader.session import KernelLost, Patch
 from grader.task import Task, Variation
 
 FUNCTION_TRIES = 3000
 VARIABLE_TRIES = 1000  # each is a request of its own, and runs on the lesson's full data
-TRIES_FOR_A_RERUN = 15
+TRIES_FOR_A_RERUN = 8
 BATCH = 200
+LIKELY_LINES = 2
 LONGEST_STATEMENT = 6000
 BACKSTOP_SECONDS = 20  # for code so slow that the tries alone would not bound the search
 
@@ -42,6 +44,10 @@ class Repair:
         return Place(self.statement.origin, self.statement.first_line + self.edit.line - 1)
 
     @property
+    def line(self) -> str:
+        return self.statement.source.split("\n")[self.edit.line - 1]
+
+    @property
     def patch(self) -> Patch:
         return self.statement.origin, self.edit.source
 
@@ -51,12 +57,27 @@ class Repair:
         def likeness(source: str) -> int:
             return sum(1 if feature in task.idiom else -1 for feature in idiom_of(ast.parse(source)))
 
-        line = self.statement.source.split("\n")[self.edit.line - 1]
         gained = likeness(self.edit.source) - likeness(self.statement.source)
-        return gained, self.edit.kind != "constant", sum(map(line.count, "+-*/@.")) * (self.edit.kind == "factor")
+        return gained, self.edit.kind != "constant", sum(map(self.line.count, "+-*/@.")) * (self.edit.kind == "factor")
 
 
 Trial = Callable[[list[Repair], list[Variant]], Iterator[Repair]]  # those of the repairs that reach any of the goals
+
+
+def _rounds(repairs: list[Repair], mistake: Variation | None, narrow: bool) -> list[list[Repair]]:
+    """The order of the search. The lines most like the one where the solution would have this mistake come first.
+
+    Where tries are dear, `narrow` goes deep into those lines before it looks at the others.
+    """
+    known = set(mistake.tokens if mistake else [])
+    tokens = {line: tokens_of(line) for line in dict.fromkeys(repair.line for repair in repairs)}
+    likeness = {line: len(own & known) / (len(own | known) or 1) for line, own in tokens.items()}
+    likeliest = sorted(likeness, key=likeness.__getitem__, reverse=True)[:LIKELY_LINES] if known else []
+
+    def round_of(repair: Repair) -> float:
+        return repair.edit.tier + (0.0 if repair.line in likeliest else 2.5 if narrow else 0.5 * bool(repair.edit.tier))
+
+    return [list(group) for _, group in groupby(sorted(repairs, key=round_of), round_of)]
 
 
 class Search:
@@ -77,10 +98,10 @@ class Search:
         around = [] if isinstance(lead, Attempt) else self._names_around(task, statements)
         editable = editable if isinstance(lead, Attempt) else editable[::-1]  # the nearest to the answer first
         repairs = [Repair(each, edit) for each in editable for edit in edits_of(each.source, task.constants, around)]
-        repairs.sort(key=lambda repair: repair.edit.tier)
         for at, mistake in enumerate(verdict.mistakes or [None]):
             self.tries_left = tries
-            repair = self._first(task, repairs, trial, self._goals(task, verdict.mistakes, mistake))
+            rounds = _rounds(repairs, mistake, narrow=not isinstance(lead, Attempt))
+            repair = self._first(task, rounds, trial, self._goals(task, verdict.mistakes, mistake))
             if repair:
                 self._tell(verdict, at, repair)
                 self.mended += [repair.patch] if isinstance(lead, Attempt) else []
@@ -111,11 +132,11 @@ class Search:
         key, rest = self.evidence.key, [mistake for mistake in mistakes if mistake is not mended]
         return [variant for variant in key.variants(task, len(rest)) if key.mistakes_in(variant) == rest]
 
-    def _first(self, task: Task, repairs: list[Repair], trial: Trial, goals: list[Variant]) -> Repair | None:
-        for _, tier in groupby(repairs, key=lambda repair: repair.edit.tier):
+    def _first(self, task: Task, rounds: list[list[Repair]], trial: Trial, goals: list[Variant]) -> Repair | None:
+        for repairs in rounds:
             found: list[Repair] = []
             with suppress(KernelLost):
-                found.extend(trial(list(tier), goals))
+                found.extend(trial(repairs, goals))
             if found:
                 return max(found, key=lambda repair: repair.preference(task))
         return None

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from grader.kernel.syntax import DEFINITIONS, bound_names, in_scope, read_names
+from grader.observations import Place
 from grader.submission import Unit, first_line_of
 
 RANDOM_STATE = "<random state>"
@@ -97,3 +98,20 @@ def slice_for(
         if "rand" in statements[index].source and RANDOM_STATE not in _changed(node):
             needed.add(RANDOM_STATE)
     return chosen[::-1]
+
+
+def place_of_making(name: str, statements: list[TopLevel]) -> Place | None:
+    """The line of a slice that computes the variable, past those that only copy it. None if a longer block does."""
+    for statement in reversed(statements):
+        if name not in _changed(statement.node):
+            continue
+        steps = [node for node in in_scope(statement.node) if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr)]
+        if len(steps) != 1:
+            return None
+        match steps[0].value:
+            case ast.Name(id=original) | ast.Call(func=ast.Attribute(value=ast.Name(id=original), attr="copy")):
+                if earlier := place_of_making(original, statements[: statements.index(statement)]):
+                    return earlier
+                return None if len(statements) > 1 else Place(statement.origin, steps[0].lineno)
+        return Place(statement.origin, steps[0].lineno)
+    return None
