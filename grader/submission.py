@@ -84,7 +84,7 @@ def read_submission(path: Path, limits: Limits, folder: Path | None = None) -> S
     submission = _read_notebook(content, limits) if is_notebook else read_module(content, limits)
     if folder:
         with suppress(OSError):  # the code that needs such a file will say so itself
-            _add_files(submission, path, folder, limits)
+            add_files(submission, path, folder, limits)
     return submission
 
 
@@ -98,14 +98,14 @@ def _read_notebook(content: bytes, limits: Limits) -> Submission:
             import nbformat
 
             notebook = nbformat.reads(json.dumps(notebook), as_version=4)
-        return _from_cells(notebook["cells"], notebook.get("metadata") or {}, limits)
+        return from_cells(notebook["cells"], notebook.get("metadata") or {}, limits)
     except Unreadable:
         raise
     except Exception as error:  # nbformat alone raises half a dozen kinds
         raise Unreadable("file-not-a-notebook") from error
 
 
-def _from_cells(cells: list[dict[str, Any]], metadata: dict[str, Any], limits: Limits) -> Submission:
+def from_cells(cells: list[dict[str, Any]], metadata: dict[str, Any], limits: Limits) -> Submission:
     kernel, info = metadata.get("kernelspec") or {}, metadata.get("language_info") or {}
     language = kernel.get("language") or info.get("name") or ("R" if kernel.get("name") == "ir" else "python")
     if "python" not in language.lower():
@@ -185,7 +185,7 @@ def _split_broken(text: str, limits: Limits) -> list[Unit]:
     return units
 
 
-def _add_files(submission: Submission, path: Path, folder: Path, limits: Limits) -> None:
+def add_files(submission: Submission, path: Path, folder: Path, limits: Limits) -> None:
     """Add the student's helper modules and data: the files beside the submission that its code names."""
     root = path.parent if path.parent.is_relative_to(folder) else folder
     room, named = limits.disk_mb * MEGABYTE // 2, True

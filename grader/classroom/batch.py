@@ -100,7 +100,10 @@ def _course_for(
         roster = Path(earlier.roster_file)
     scheme = load_scheme(course) if course else Scheme()
     scheme = replace(scheme, data=data or scheme.data or (earlier.scheme.data if earlier and not course else {}))
-    outline = worker.open_exercise(exercise, scheme.data).outline
+    opened = worker.open_exercise(exercise, scheme.data)
+    if not getattr(opened, "reference", True):
+        raise GraderError("That is a students' kit, whose marks are provisional. Grade with its exercise.")
+    outline = opened.outline
     scheme.check(outline)
     return Course(
         format=FORMAT,

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from .syntax import DEFINITIONS, parse, read_names
 from .values import decode
 
 SLOW_EDITS_ALLOWED = 8
+SETTINGS = (int, float, dict, tuple, FunctionType)  # globals that a slip may hide in, as against data
 
 
 class Trials:
@@ -78,10 +80,8 @@ class Trials:
             if place is None or place in places or (name != function and name in self.observer.functions):
                 continue
             statement = self.observer.statements[place]
-            simple = isinstance(statement, ast.Assign | ast.AnnAssign) and isinstance(
-                scope.names.get(name), int | float | dict | tuple
-            )
-            if simple or isinstance(statement, DEFINITIONS) or isinstance(getattr(statement, "value", 0), ast.Lambda):
+            assigned = isinstance(statement, ast.Assign | ast.AnnAssign)
+            if isinstance(statement, DEFINITIONS) or (assigned and isinstance(scope.names.get(name), SETTINGS)):
                 places.append(place)
                 pending += sorted(read_names(statement))
         return places

@@ -28,7 +28,7 @@ from grader.kit.stored import Kit
 from grader.kit.summary import score_line
 from grader.model import Outline, Result
 from grader.settings import Limits, Settings
-from grader.submission import Submission, Unreadable, _add_files, _from_cells
+from grader.submission import Submission, Unreadable, add_files, from_cells
 
 Display = dict[str, str]  # by MIME type
 
@@ -43,7 +43,7 @@ def _submission(runs: list[Run], exercise: Exercise) -> Submission:
     cells = [cell for cell in cells_to_grade(runs, answers) if cell.text.strip()]
     if not cells:
         return Submission([], {})
-    submission = _from_cells([{"cell_type": "code", "source": cell.text} for cell in cells], {}, Limits())
+    submission = from_cells([{"cell_type": "code", "source": cell.text} for cell in cells], {}, Limits())
     texts, submission.texts = submission.texts, {}
     for unit, cell in zip(submission.units, cells, strict=True):
         text, unit.origin = texts[unit.origin], f"<cell {cell.number}>"
@@ -80,7 +80,7 @@ class Live(ExitStack):
         if any(each.manual and each.id == only for each in outline.tasks):
             raise GraderError(words("kit.manual", task=only))
         with suppress(OSError):
-            _add_files(submission, Path(folder, "notebook"), Path(folder), Limits())
+            add_files(submission, Path(folder, "notebook"), Path(folder), Limits())
         result = self._grade(chosen, submission, only)
         result.tasks = [each for each in result.tasks if each.status != "manual" and only in (None, each.id)]
         # The number beside a cell in the notebook is that of its last run.

@@ -22,8 +22,27 @@ OPERATORS: dict[type, tuple[str, list[str]]] = {
 COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 OPPOSITES = {ast.In: "not in", ast.NotIn: "in", ast.Is: "is not", ast.IsNot: "is"}
 LOOKALIKES = [
-    pair.split("/")
-    for pair in ["argmin/argmax", "idxmin/idxmax", "argmax/idxmax", "argmin/idxmin", "min/max", "sum/mean", "mean/median", "nunique/count", "rand/randn", "random/randn", "any/all", "floor/ceil", "zeros/ones", "zeros_like/ones_like", "sort/unique", "set/list", "abs/square", "sqrt/square", "arange/random.permutation", "append/extend", "repeat/tile"]
+    ["argmin", "argmax"],
+    ["idxmin", "idxmax"],
+    ["argmax", "idxmax"],
+    ["argmin", "idxmin"],
+    ["min", "max"],
+    ["sum", "mean"],
+    ["mean", "median"],
+    ["nunique", "count"],
+    ["rand", "randn"],
+    ["random", "randn"],
+    ["any", "all"],
+    ["floor", "ceil"],
+    ["zeros", "ones"],
+    ["zeros_like", "ones_like"],
+    ["sort", "unique"],
+    ["set", "list"],
+    ["abs", "square"],
+    ["sqrt", "square"],
+    ["arange", "random.permutation"],
+    ["append", "extend"],
+    ["repeat", "tile"],
 ]
 RARER_LOOKALIKES = [["gt", "ge"], ["lt", "le"], ["add", "sub"], ["mul", "div"], ["transform", "fit_transform"]]
 COPY = "__import__('copy').deepcopy({})"

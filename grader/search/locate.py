@@ -211,19 +211,18 @@ class Search:
         return trial
 
     def _tell(self, verdict: Verdict, at: int, repair: Repair) -> None:
-        finding = verdict.findings[at]
-        if not verdict.mistakes:
-            # An exception keeps the line where it was raised; the slip behind it may be on another.
-            if not finding.traceback and finding.code != "fails-further-probe":
-                put_at(finding, repair.place, self.evidence.texts)
-            slip = Finding(code=f"slip-{repair.edit.kind}", cause=True)
-            elsewhere = (put_at(slip, repair.place, self.evidence.texts).cell, slip.line) != (
-                finding.cell,
-                finding.line,
-            )
-            verdict.findings.insert(0 if elsewhere or not finding.cause else 1, slip)
-            finding = slip
-        put_at(finding, repair.place, self.evidence.texts).repair = repair.edit.new_lines(repair.statement.source)
+        evidence, texts = verdict.findings[at], self.evidence.texts
+        mended = evidence if verdict.mistakes else Finding(code=f"slip-{repair.edit.kind}", cause=True)
+        put_at(mended, repair.place, texts).repair = repair.edit.new_lines(repair.statement.source)
+        if mended is evidence:
+            return
+        # An exception keeps the line where it was raised; the slip behind it may be on another.
+        if not evidence.traceback and evidence.code != "fails-further-probe":
+            put_at(evidence, repair.place, texts)
+        together = (evidence.cell, evidence.line) == (mended.cell, mended.line)
+        verdict.findings.insert(int(together and evidence.cause), mended)
+        if together:
+            verdict.findings[1].excerpt = None
 
 
 def _evident_place(task: Task, statements: list[TopLevel], mistake: Variation | None) -> Place | None:
