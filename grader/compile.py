@@ -24,7 +24,7 @@ from grader.model import Outline, TaskOutline
 from grader.reference import STANDALONE, Cell, Reference
 from grader.search.idiom import idiom_of, tokens_of
 from grader.statement import Statement, parse_statement
-from grader.task import Probe, Task
+from grader.task import Probe, Task, Variation
 
 # A change to these can change a verdict; a change to a page's look cannot.
 NOT_JUDGING = ("classroom", "cli", "feedback")

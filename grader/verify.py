@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from msgspec import structs
+
 from grader.compile import author_error
 from grader.errors import GraderError
 from grader.exercise import Exercise
@@ -21,7 +23,7 @@ from grader.starter import write_starter
 from grader.submission import Submission, Unit
 from grader.task import Task, Variation
 
-SETTINGS = Settings(limits=Limits(cell_seconds=10, probe_seconds=3), search=False, secret="verify")
+SETTINGS = Settings(limits=Limits(cell_seconds=10, probe_seconds=3), search=False)
 FRAME = re.compile(r'File "(.*)", line (\d+)')
 
 
@@ -43,14 +45,20 @@ def submission_of(cells: list[Cell]) -> Submission:
 def verify(exercise: Exercise, mutants: bool = True) -> Iterator[Proof]:
     if not exercise.reference:
         raise GraderError("A kit holds no solution, so it cannot be verified. Verify its exercise.")
-    with Grader(exercise, SETTINGS) as grader:
+    # What is right must pass the further probes too.
+    with Grader(exercise, structs.replace(SETTINGS, secret="verify")) as grader:
         prover = _Prover(grader)
         prover.run_reference()
         yield from prover.strays()
         yield from prover.whole_files()
         yield from prover.words()
         for task in exercise.tasks:
-            yield from (prover.variation(task, variation) for variation in task.variations)
+            yield from (prover.variation(task, each) for each in task.variations if each.kind != "mistake")
+    # What is wrong must show on the public probes alone, which are all that a kit has.
+    with Grader(exercise, SETTINGS) as grader:
+        prover = _Prover(grader)
+        for task in exercise.tasks:
+            yield from (prover.variation(task, mistake) for mistake in task.mistakes)
             yield from prover.mutants(task) if mutants and not task.manual else ()
 
 

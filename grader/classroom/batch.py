@@ -101,7 +101,7 @@ def _course_for(
     scheme = load_scheme(course) if course else Scheme()
     scheme = replace(scheme, data=data or scheme.data or (earlier.scheme.data if earlier and not course else {}))
     opened = worker.open_exercise(exercise, scheme.data)
-    if not getattr(opened, "reference", True):
+    if not opened.reference:
         raise GraderError("That is a students' kit, whose marks are provisional. Grade with its exercise.")
     outline = opened.outline
     scheme.check(outline)

@@ -172,6 +172,7 @@ def build_tree(rng: Generator) -> Iterator[tuple]:
         X = np.column_stack([_column(rng, [0, 1, 0, 1]), _column(rng, [0, 0, 1, 1])])
         yield X, _near(rng, centres), np.ones(4), 0, 0, 0, gamma, 2
     yield _growing(rng, 8, (2, 1, 0), 2, lambda *gains: max(gains) + 1)  # each removal opens the way to the next
+    yield _growing(rng, 12, (0, 0, 0), 1, lambda *gains: 0)  # it could grow on for several levels
     yield _growing(rng, 18, (0.5, 1, 1.5), 3, lambda *gains: 0)
     X, g, h, *settings = _splitting(rng, 7, 3, 2, 1, 0.5, 2.5)
     yield X, g, h, *settings, 0, 1

@@ -85,7 +85,7 @@ class FakeGrader:
         return nullcontext(self)
 
     def install(self, put=setattr):
-        put(worker, "open_exercise", lambda *_: SimpleNamespace(outline=self.outline))
+        put(worker, "open_exercise", lambda *_: SimpleNamespace(outline=self.outline, reference=object()))
         put(worker, "open_grader", self.open)
         prelude = "from tests.classroom.fakes import FakeGrader; FakeGrader().install(); serve()"
         put(executors, "WORKER_PROGRAM", executors.WORKER_PROGRAM.replace("serve()", prelude))
