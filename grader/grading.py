@@ -27,7 +27,7 @@ class Grader(ExitStack):
         self.words = Words(settings.lang, exercise.outline)
         self.key = exercise.key(settings.secret)
         if exercise.reference:
-            self.callback(KeyCache(exercise, self.key, settings.secret).save)
+            self.callback(KeyCache(exercise, self.key).save)
         tasks = exercise.tasks
         variables = [name for task in tasks if task.kind == "variables" for name in task.names]
         self.watch = Watch(

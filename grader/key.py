@@ -57,7 +57,7 @@ class Key:
         self.variations = {variation.id: variation for task in tasks for variation in task.variations}
         self.probes = probes
         self.reference = reference
-        self.table = table or {}  # plain JSON data, so that it can be cached and shipped
+        self.table = table or {}  # of the public probes, as JSON data, so that it can be cached and shipped
         self._decoded: dict[str, Any] = {}
 
     def mistakes_in(self, variant: Variant) -> list[Variation]:
@@ -94,9 +94,12 @@ class Key:
             return decode(self._work_out(task, variant, case, given))
         entry = f"{task.id} {case} {'+'.join(variant)}"
         if entry not in self._decoded:
+            value = self.table.get(entry, NO_VALUE)
             if entry not in self.table and self.reference:
-                self.table[entry] = json.loads(json.dumps(self._work_out(task, variant, case, None)))
-            self._decoded[entry] = decode(self.table.get(entry, NO_VALUE))
+                value = json.loads(json.dumps(self._work_out(task, variant, case, None)))
+                if not (task.kind == "function" and self.probes[task.id][case].secret):
+                    self.table[entry] = value
+            self._decoded[entry] = decode(value)
         return self._decoded[entry]
 
     def _work_out(self, task: Task, variant: Variant, case: int, given: Given | None) -> Any:

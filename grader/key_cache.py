@@ -19,10 +19,10 @@ FILES_KEPT = 50
 class KeyCache:
     """A cache that cannot be read or written only costs time."""
 
-    def __init__(self, exercise: Exercise, key: Key, secret: str | None) -> None:
+    def __init__(self, exercise: Exercise, key: Key) -> None:
         # The references' values may change with the libraries, whose folders change when they are upgraded.
         libraries = Path(np.__file__).parent.parent.stat().st_mtime_ns
-        name = hashlib.sha256(f"{exercise.outline.fingerprint} {secret} {libraries}".encode()).hexdigest()[:32]
+        name = hashlib.sha256(f"{exercise.outline.fingerprint} {libraries}".encode()).hexdigest()[:32]
         self.path = user_cache_path("thetacheck") / "keys" / f"{name}.json"
         self.key = key
         with suppress(OSError, ValueError):

@@ -23,11 +23,11 @@ from grader.observations import (
     place_from,
 )
 from grader.settings import Limits
-from grader.submission import Submission
+from grader.submission import MEGABYTE, Submission
 
 GRACE_SECONDS = 2  # for the observer to report a time-out itself, before the kernel is killed
 SETUP_SECONDS = 60
-QUICK_SECONDS = 1  # past the total limit, only cells this quick are run again in a new kernel
+QUICK_SECONDS = 1  # past the total limit, only cells and probes this quick are still run
 FIGURES_KEPT = 200
 CALLS_KEPT = 5000
 
@@ -78,6 +78,7 @@ class Session(ExitStack):
         self.kernel: Kernel | None = None
         self.seconds_of: dict[int, float] = {}  # of the units that a new kernel must run again
         self.deadline = float("inf")
+        self.last_reply_size = 0
 
     @property
     def seconds_left(self) -> float:
@@ -86,11 +87,12 @@ class Session(ExitStack):
     def ask(self, operation: str, patience: float, **request: Any) -> Any:
         kernel = self.kernel or self.start()
         try:
-            answer = json.loads(kernel.request(json.dumps({"do": operation, **request}), patience + GRACE_SECONDS))
+            text = kernel.request(json.dumps({"do": operation, **request}), patience + GRACE_SECONDS)
         except (KernelTimeout, KernelDied) as error:
             self.close()
             self.kernel = None
             raise KernelLost("time" if isinstance(error, KernelTimeout) else error.limit or "crash") from error
+        answer, self.last_reply_size = json.loads(text), len(text)
         if "fault" in answer:
             raise ObserverFault(answer["fault"])
         return answer["reply"]
@@ -123,7 +125,7 @@ class Session(ExitStack):
                 self.seconds_of = dict(sorted(self.seconds_of.items()))
 
     def run(self) -> Observations:
-        seen, printed = Observations(), 0
+        seen, printed, room = Observations(), 0, self.limits.reply_mb * MEGABYTE
         self.revive()
         self.deadline = time.monotonic() + self.limits.total_seconds
         for number, unit in enumerate(self.submission.units):
@@ -140,7 +142,11 @@ class Session(ExitStack):
                 failures = [Failure(**failure) for failure in reply["failures"]]
                 timed_out = any(failure.limit == "time" for failure in failures)
                 self.seconds_of[number] = 0.0 if timed_out else time.monotonic() - started
-                _absorb(seen, reply, number)
+                if self.last_reply_size <= room:
+                    room -= self.last_reply_size
+                    _absorb(seen, reply, number)
+                else:
+                    failures.append(Failure(limit="output", line=unit.first_line))
                 printed += reply["printed"]
                 if printed > self.limits.output_chars and seen.loud_unit is None:
                     seen.loud_unit = number
@@ -176,7 +182,7 @@ class Session(ExitStack):
 
     def probe(self, function: str, cases: list[Case], stand_ins: dict[str, dict[str, Any]]) -> list[Outcome]:
         self.revive()
-        seconds = self.limits.probe_seconds
+        seconds = min(self.limits.probe_seconds, max(self.seconds_left, QUICK_SECONDS))
         request = {"function": function, "cases": encode(cases), "stand_ins": stand_ins}
         try:
             # Twice one probe's time for them all: a hang that the observer cannot stop must not cost it once each.

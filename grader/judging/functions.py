@@ -163,6 +163,8 @@ def _raised(evidence: Evidence, task: Task, attempt: Attempt, case: int) -> Verd
         return not_answered(task.names)
     if blocked := evidence.blocked(task, failure):
         return blocked
+    if failure.name and (found := evidence.failures.behind([failure.name])):  # an import that failed, say
+        return evidence.stopped(task, found)
     verdict = evidence.failures.verdict(task, failure, function.place, in_probe=True)
     own = function.parameters[: len(task.parameters)]
     reordered = own != task.parameters and sorted(own) == sorted(task.parameters)

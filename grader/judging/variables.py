@@ -102,6 +102,8 @@ def _absent(evidence: Evidence, task: Task, scales: list[Scale]) -> Verdict:
     present = {name: evidence.seen.history[name][0].value for name in task.names if name not in missing}
     if found := evidence.failures.behind(missing):
         verdict = evidence.stopped(task, found)
+    elif task.manual:
+        verdict = not_answered(missing)
     else:
         verdict = _renamed(evidence, task, scales, missing) or not_answered(missing)
     verdict.values = {**present, **verdict.values}

@@ -45,6 +45,7 @@ class Guard:
     def attempt(self, work: Callable[[], Any], seconds: float, cpu: bool = False) -> tuple[Any, dict[str, Any] | None]:
         """The work's value, or its failure. Where there are no timers, the limit is kept from outside alone."""
         self.expired = False
+        depth = sys.getrecursionlimit()
         timed = hasattr(signal, "setitimer")
         if timed:
             timer, alarm = (signal.ITIMER_VIRTUAL, signal.SIGVTALRM) if cpu else (signal.ITIMER_REAL, signal.SIGALRM)
@@ -55,6 +56,7 @@ class Guard:
                     signal.setitimer(timer, max(seconds, 0.001))
                 value = work()
             finally:
+                sys.setrecursionlimit(max(depth, sys.getrecursionlimit()))  # the observer needs its share
                 if timed:
                     signal.setitimer(timer, 0)
         except BaseException as error:

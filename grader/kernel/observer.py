@@ -1,5 +1,7 @@
 """Runs the student's cells, and notes what each leaves behind."""
 
+import __future__
+
 import ast
 import time
 import warnings
@@ -17,6 +19,7 @@ from .values import encode
 
 OTHER_VALUE_ITEMS = 2000
 OTHER_VALUES_KEPT = 300
+LARGE = 1_000_000  # items
 
 
 class Observer:
@@ -44,9 +47,11 @@ class Observer:
         self.statements: dict[tuple[str, int], ast.stmt] = {}
         self.after: dict[int, Scope] = {}
         self.last_seen: dict[str, Any] = {}
+        self.future = 0
 
     def scope(self) -> Scope:
-        return Scope(dict(self.namespace), dict(self.bound_at))
+        """Without large values: holding on to those would spend the student's memory."""
+        return Scope({name: value for name, value in self.namespace.items() if not _large(value)}, dict(self.bound_at))
 
     @contextmanager
     def hushed(self) -> Iterator[Sink]:
@@ -93,7 +98,9 @@ class Observer:
         return failures
 
     def step(self, statement: ast.stmt, origin: str) -> None:
-        exec(compile(ast.Module([statement], []), origin, "exec", dont_inherit=True), self.namespace)
+        code = compile(ast.Module([statement], []), origin, "exec", self.future, dont_inherit=True)
+        self.future |= code.co_flags & __future__.annotations.compiler_flag
+        exec(code, self.namespace)
 
     def watch_functions(self, place: tuple[str, int]) -> None:
         for name in self.functions:
@@ -118,6 +125,13 @@ class Observer:
                 elif len(values) < OTHER_VALUES_KEPT and (name, id(value)) not in values and not _blank(value):
                     values[name, id(value)] = [name, encode(value, OTHER_VALUE_ITEMS, 10), place]
         return {"values": list(values.values()), "functions": list(dict.fromkeys(functions))}
+
+
+def _large(value: Any) -> bool:
+    kind = type(value)
+    if kind.__name__ in ("ndarray", "DataFrame", "Series") and kind.__module__.startswith(("numpy", "pandas")):
+        return value.size > LARGE
+    return kind is list and len(value) > LARGE
 
 
 def _blank(value: Any) -> bool:

@@ -73,9 +73,10 @@ class Entropy:
         random.Random.seed = seed_from_source  # type: ignore[method-assign, assignment]
         random.seed = random._inst.seed
         np.random.bit_generator.randbits = self.source.getrandbits  # type: ignore[attr-defined]
+        self.seeders = random.seed, np.random.seed  # students write `np.random.seed = 42`
         self.reset()
 
     def reset(self, turn: int = 0) -> None:
         self.source.seed(self.seed * 1000 + turn)
-        random.seed(self.source.getrandbits(32))
-        np.random.seed(self.source.getrandbits(32))
+        for seed in self.seeders:
+            seed(self.source.getrandbits(32))

@@ -28,7 +28,7 @@ class Trials:
 
     def scope_of(self, function: str) -> Scope:
         """The globals of the function's first call, with the last definition of every task's function."""
-        final, definitions = self.observer.scope(), self.calls.definitions
+        final, definitions = Scope(self.namespace, self.observer.bound_at), self.calls.definitions
         first = (definitions[function].scope if function in definitions else None) or final
         return Scope(
             {**final.names, **first.names, **{name: found.function for name, found in definitions.items()}},

@@ -107,3 +107,29 @@ def test_cells_that_only_work_out_of_order_are_told(grader_for, tmp_path):
 def test_the_solutions_cannot_be_imported(grader_for, tmp_path):
     path = save(tmp_path, "from reference_solutions.xgboost_trees.solution import *")
     assert grader_for(TREES).grade(path).score == grader_for(TREES, Settings(sandbox=False)).grade(path).score == 0
+
+
+@pytest.mark.parametrize(
+    "habit",
+    [
+        "from __future__ import annotations\ndef unused(x: NotImported): ...",
+        "import numpy, random\nnumpy.random.seed = random.seed = 42",
+        "import sys\nsys.setrecursionlimit(60)\nsys.stdout = None",
+        "from numpy import *\nsum = __builtins__.sum if hasattr(__builtins__, 'sum') else __builtins__['sum']",
+        "import numpy\n" + "# %%\nbig = None\nbig = numpy.ones(20_000_000)\n" * 4,  # 160 MB at a time
+    ],
+)
+def test_odd_habits_do_not_upset_the_observer(grade, habit):
+    result = grade(before=habit)
+    assert (lost(result), result.findings) == ({}, [])
+
+
+def test_a_function_that_lacks_a_library_is_told_which(grade):
+    result = grade({"    total = sum(": "    nothere.go()\n    total = sum("}, before="import nothere")
+    assert task(result, "predict").findings[0].params["message"] == "No module named 'nothere'"
+
+
+def test_observed_values_take_bounded_room(grade):
+    cells = "".join(f"# %%\nresiduals = np.full(60_000, {n}.0)\n" for n in range(4))
+    result = grade(after=cells, settings=Settings(limits=Limits(reply_mb=1)))
+    assert (lost(result), result.findings[0].code) == ({}, "limit-output")
