@@ -91,7 +91,7 @@ class Key:
 
     def expected(self, task: Task, variant: Variant, case: int = 0, given: Given | None = None) -> Any:
         if given:
-            return decode(self._work_out(task, variant, case, given))
+            return decode(self._follow(task, variant, case, given))
         entry = f"{task.id} {case} {'+'.join(variant)}"
         if entry not in self._decoded:
             value = self.table.get(entry, NO_VALUE)
@@ -101,6 +101,20 @@ class Key:
                     self.table[entry] = value
             self._decoded[entry] = decode(value)
         return self._decoded[entry]
+
+    def _follow(self, task: Task, variant: Variant, case: int, given: Given) -> Any:
+        """The student's values stand in for earlier cells, so variants that differ only there are worked out once."""
+
+        def within(tasks: set[str]) -> tuple[str, int, list[str]]:
+            return task.id, case, [id for id in variant if self.variations[id].task in tasks]
+
+        for tasks, run, value in given.worked:
+            if within(tasks) == run:
+                return value
+        value = self._work_out(task, variant, case, given)
+        tasks = {*given.ran, task.id}
+        given.worked.append((tasks, within(tasks), value))
+        return value
 
     def _work_out(self, task: Task, variant: Variant, case: int, given: Given | None) -> Any:
         assert self.reference

@@ -45,6 +45,8 @@ class Given:
 
     values: dict[str, Any] = field(default_factory=dict)
     calls: list[Call] = field(default_factory=list)
+    ran: set[str] = field(default_factory=set)  # the tasks whose cells the last run on these answers needed
+    worked: list[tuple[Any, ...]] = field(default_factory=list)  # the key's notes of those runs
 
 
 class Reference:
@@ -87,6 +89,7 @@ class Reference:
 
     def _names(self, cells: list[Cell], given: Given) -> "_Names":
         names, plain = _Names(self, cells), _Names(self, cells)
+        given.ran = names.ran
         names.pinned = {name: _shaped_like(plain[name], value) for name, value in given.values.items()}
         for function in {call.function for call in given.calls}:
             names.pinned[function] = _recalled(names[function], [c for c in given.calls if c.function == function])
@@ -109,13 +112,18 @@ class _Names(dict[str, Any]):
 
     def __init__(self, reference: Reference, cells: list[Cell]) -> None:
         super().__init__(__name__="solution")
-        self.binders = {name: code for cell in reversed(cells) for name, code in _binders(reference, cell).items()}
+        self.binders = {
+            name: (cell.task, code) for cell in reversed(cells) for name, code in _binders(reference, cell).items()
+        }
+        self.ran: set[str] = set()
         self.pinned: dict[str, Any] = {}
 
     def __missing__(self, name: str) -> Any:
         if name not in self.binders:
             return vars(builtins)[name]
-        exec(self.binders.pop(name), self)
+        task, code = self.binders.pop(name)
+        self.ran.add(task)
+        exec(code, self)
         self.update(self.pinned)
         return self[name]
 
