@@ -139,6 +139,8 @@ def _check_target(answer: Answer, target: Origin | None) -> None:
 @once_per_answer
 def _explain(answer: Answer, y_is_right: bool) -> Right:
     """Name what is wrong from where each column comes, unless it all follows from an earlier answer."""
+    if 2 * _own_features(answer)["y"][0, 0] < len(table(answer.history.get("rates", [None])[0], "rates")):
+        raise Mismatch(path=("X",))  # too few rows to be an attempt at the task
     columns, target = origins(answer)
     if not y_is_right:
         _check_target(answer, target)

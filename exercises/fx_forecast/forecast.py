@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.reading import Answer, Estimator, Figure, Mark, Mismatch, Panel, Right, compare, fitted
+from grader.reading import Answer, Estimator, Figure, Mark, Mismatch, Panel, Right, compare, fitted, same
 
 from .tables import digest, once_per_answer, same_columns, vector
 
@@ -38,7 +38,10 @@ def errors(answer: Answer, want: dict[str, float]) -> Right:
             # With the target among its features, a model's errors are only rounding.
             compare(answer[name], want[name], atol=1e-9 * want["mae_zero"], path=(name,))
         except Mismatch as mismatch:
-            mismatch.credit = 0.3 if ERRORS.index(name) >= 2 else 0.0
+            if name.startswith("rmse"):
+                mismatch.credit = 0.3
+                if same(answer[name], want[name] ** 2, atol=0):
+                    raise Mismatch("mse-as-rmse", path=(name,)) from None
             raise
     shares = [want[f"{error}_test"] / want[f"{error}_zero"] for error in ("mae", "rmse")]
     note = "far-ahead-of-zero" if max(shares) < SUSPICIOUS else "behind-zero" if min(shares) >= 1 else "near-zero"

@@ -10,7 +10,7 @@ from grader.reading import Answer
 
 from .features import LAGS, origins
 from .split import days_from_cut, targets
-from .tables import complete, paired, table, vector
+from .tables import complete, frame, paired, table, vector
 
 DAYS_DRAWN = 40
 ROWS_MARKED = 150
@@ -46,7 +46,7 @@ def rows_taken(answer: Answer, want: Any) -> Iterator[Chart]:
 
 def spreads(answer: Answer, want: Any) -> Iterator[Chart]:
     """The spread of each scaled column in the two sets, which shows the one that the scaler was fitted on."""
-    train, test = (complete(table(answer[name], name)).std(axis=0) for name in ("X_train_scaled", "X_test_scaled"))
+    train, test = (frame(answer[name], name).std(ddof=0) for name in ("X_train_scaled", "X_test_scaled"))
     columns = range(1, len(train) + 1)
     curves = [_series(columns, train, "student", "path", "train"), _series(columns, test, "data", "points", "test")]
     yield Chart("picture.spreads", curves, "picture.column", "picture.deviation")

@@ -75,6 +75,8 @@ def _explain(answer: Answer) -> Right:
     train, test = targets(answer)
     here: dict[str, Any] = {"path": ("X_train",)}
     for X, y in _wholes(answer):
+        if max(len(train), len(test)) >= len(y):  # nothing was divided
+            continue
         left_out = len(y) - len(train) - len(test)
         if _ends(y, train, test):
             if left_out < 0:

@@ -63,7 +63,7 @@ def paired(X: Any, y: Any, X_name: str, y_name: str) -> tuple[np.ndarray, np.nda
     """The complete rows of some features and their target."""
     X, y = table(X, X_name), vector(y, y_name)
     if len(X) != len(y):
-        raise Mismatch("rows-differ", path=(y_name,), features=X_name, rows=len(X), values=len(y))
+        raise Mismatch("rows-differ", credit=0.5, path=(y_name,), features=X_name, rows=len(X), values=len(y))
     both = complete(np.column_stack([X, y]))
     if len(both) < 2:
         raise Mismatch("no-rows", path=(X_name,))
@@ -95,7 +95,7 @@ def digest(values: np.ndarray) -> np.ndarray:
 
 
 def unitless_digest(values: np.ndarray) -> np.ndarray:
-    return digest(unitless(values[:, varying(values)]))
+    return digest(unitless(values[:, varying(values)]) if len(values) else values)
 
 
 def _agreeing(got: np.ndarray, want: np.ndarray) -> np.ndarray:

@@ -51,6 +51,8 @@ def read_rates(path: Path, options: dict[str, str]) -> tuple[pd.DataFrame, str]:
     titles = [options["date"]] if "date" in options else DATE_TITLES
     wanted = f'a column "{titles[0]}"; name the column of dates with the data option date=NAME'
     table = read_table(path, lambda cells: any(fold(title) in cells for title in titles), wanted)
+    if not table.rows:
+        raise table.error(table.header, "there are no rows below the header")
     dates = _column(table, *titles)
     skipped = [_column(table, title) for title in options.get("skip", "").split(",") if title.strip()]
     series = _series(table, [dates, *skipped])
