@@ -84,7 +84,7 @@ def _public_part(task: Task, key: Key, code: PublicCode) -> dict[str, Any]:
 
 def _fill(exercise: Exercise, key: Key) -> None:
     """Work out every value that a judge can ask for."""
-    cache = KeyCache(exercise, key, None)
+    cache = KeyCache(exercise, key)
     for task in exercise.tasks:
         if task.kind != "prose":
             variants = [variant for mistakes in range(3) for variant in key.variants(task, mistakes)]
