@@ -204,12 +204,13 @@ class Session(ExitStack):
     def rerun(
         self,
         unit: int,
+        names: list[str],
         statements: list[Statement],
         inputs: dict[str, Any],
         stand_ins: dict[str, dict[str, Any]] | None = None,
         hurried: bool = False,
     ) -> Rerun | None:
-        """What the statements leave when run again after that unit; None if they fail."""
+        """What the statements leave in these names when run again after that unit; None if they fail."""
         self.revive()
         if unit not in self.seconds_of:
             return None
@@ -217,7 +218,14 @@ class Session(ExitStack):
         given = {name: encode(value) for name, value in inputs.items()}
         try:
             reply = self.ask(
-                "rerun", seconds, unit=unit, statements=statements, inputs=given, stand_ins=stand_ins, seconds=seconds
+                "rerun",
+                seconds,
+                unit=unit,
+                names=names,
+                statements=statements,
+                inputs=given,
+                stand_ins=stand_ins,
+                seconds=seconds,
             )
         except KernelLost:
             return None

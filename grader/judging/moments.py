@@ -45,13 +45,15 @@ def making(evidence: Evidence, task: Task, unit: int) -> list[TopLevel]:
     return slice_for(task.names, evidence.session.submission.units[: unit + 1], frozen, settled)
 
 
-def rerunner(evidence: Evidence, unit: int, statements: Callable[[], list[Statement]]) -> Callable[..., Any]:
+def rerunner(
+    evidence: Evidence, task: Task, unit: int, statements: Callable[[], list[Statement]]
+) -> Callable[..., Any]:
     done: dict[bytes, dict[str, Any] | None] = {}
 
     def rerun(**inputs: Any) -> dict[str, Any] | None:
         asked = b"".join(name.encode() + value.tobytes() for name, value in inputs.items())
         if asked not in done:
-            again = evidence.session.rerun(unit, statements(), inputs)
+            again = evidence.session.rerun(unit, task.names, statements(), inputs)
             done[asked] = again.values if again else None
         return done[asked]
 
@@ -71,7 +73,7 @@ def moment_at(evidence: Evidence, task: Task, own: dict[str, Assignment], unit: 
         list(seen.figures.values()),
         frozenset(id for id, verdict in earlier.items() if verdict.wrong),
         {name: each.place for name, each in own.items()},
-        rerunner(evidence, unit, lambda: [each.runnable for each in making(evidence, task, unit)]),
+        rerunner(evidence, task, unit, lambda: [each.runnable for each in making(evidence, task, unit)]),
         lambda: any(isinstance(node, LOOPS) for each in making(evidence, task, unit) for node in ast.walk(each.node)),
     )
     return Moment(unit, own, answer, readings_of(task, answer))

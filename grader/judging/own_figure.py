@@ -1,11 +1,14 @@
 """A student's figure, drawn again from its data."""
 
+from collections.abc import Iterator
+
 from grader.observations import Figure, Mark
-from grader.pictures import Chart, Picture, Series
+from grader.pictures import Chart, Picture, Role, Series
 
 PANELS_KEPT = 8
 MARKS_KEPT = 12
 POINTS_KEPT = 700
+LOOKS: tuple[Role, ...] = ("student", "reference", "data")
 
 
 def charts_of(figure: Figure | None) -> list[Picture]:
@@ -13,7 +16,7 @@ def charts_of(figure: Figure | None) -> list[Picture]:
     return [
         Chart(
             panel.title[:80] or "picture.own_figure",
-            [_series(mark) for mark in panel.marks[:MARKS_KEPT]],
+            list(_series(panel.marks[:MARKS_KEPT])),
             panel.x_label[:40],
             panel.y_label[:40],
             panel.log_y,
@@ -22,7 +25,14 @@ def charts_of(figure: Figure | None) -> list[Picture]:
     ]
 
 
-def _series(mark: Mark) -> Series:
-    step = -(-len(mark.x) // POINTS_KEPT)
-    x, y = ([float(f"{value:.6g}") for value in axis[::step]] for axis in (mark.x, mark.y))
-    return Series([*x], [*y], *(("student", "line") if mark.joined else ("data", "points")))
+def _series(marks: list[Mark]) -> Iterator[Series]:
+    """Several lines take the looks in turn, and are numbered so that none is called the right one."""
+    lines = [mark for mark in marks if mark.joined]
+    for mark in marks:
+        step = -(-len(mark.x) // POINTS_KEPT)
+        x, y = ([float(f"{value:.6g}") for value in axis[::step]] for axis in (mark.x, mark.y))
+        if mark.joined:
+            turn = lines.index(mark)
+            yield Series([*x], [*y], LOOKS[turn % len(LOOKS)], "line", str(turn + 1) if len(lines) > 1 else "")
+        else:
+            yield Series([*x], [*y], "data", "points")

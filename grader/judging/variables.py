@@ -55,7 +55,7 @@ def _wrong_helpers(evidence: Evidence, task: Task, moment: Moment) -> list[Task]
     """The wrong functions behind the variables, which need not be those that the solution uses for them."""
     if task.match or not wrong_helpers(evidence, task, evidence.seen.touched):
         return []
-    again = evidence.session.rerun(moment.unit, [each.runnable for each in making(evidence, task, moment.unit)], {})
+    again = evidence.session.rerun(moment.unit, [], [each.runnable for each in making(evidence, task, moment.unit)], {})
     return wrong_helpers(evidence, task, again.touched) if again else []
 
 
@@ -63,7 +63,7 @@ def _right_but_for(evidence: Evidence, scales: list[Scale], moment: Moment, help
     task, stand_ins = scales[0].task, StandIns(evidence, helpers)
     statements = [each.runnable for each in making(evidence, task, moment.unit)]
     for _ in range(ROUNDS):
-        again = evidence.session.rerun(moment.unit, statements, {}, stand_ins.tables)
+        again = evidence.session.rerun(moment.unit, task.names, statements, {}, stand_ins.tables)
         if not again or not stand_ins.supply(again.calls):
             break
     readings = readings_of(task, replace(moment.answer, values=again.values if again else {}))
@@ -145,6 +145,8 @@ def _diagnose(evidence: Evidence, scales: list[Scale], moments: list[Moment]) ->
     if mismatch.code == "missing" and task.kind == "figure":
         return Verdict("missing", [Finding(code="missing-figure", credit=0.0)])
     for count, each in product((1, 2), [] if mismatch.final else weighed[:4]):
+        if each[0].given and count > 1:  # each pair would be a run of the reference that no other student needs
+            continue
         if mistakes := each[0].known_mistakes(each[1].readings, count):
             scale, moment, variant, differences = each
             mismatch = differences[0] or Mismatch()

@@ -65,14 +65,14 @@ class Observer:
         with self.hushed() as sink:
             failures = self.execute(origin, first_line, source, time.monotonic() + seconds)
             self.after[unit] = self.scope()
-            seen = self.answers(close=origin != "<module>")
+            seen = self.answers(self.variables, close=origin != "<module>")
         changed = {name: value for name, value in seen["values"].items() if value != self.last_seen.get(name)}
         self.last_seen.update(changed)
         places = {name: self.bound_at.get(name) for name in changed}
         return {**seen, "values": changed, "places": places, "failures": failures, "printed": sink.chars}
 
-    def answers(self, close: bool) -> dict[str, Any]:
-        values = {name: self.namespace.get(name) for name in self.variables}
+    def answers(self, names: list[str], close: bool) -> dict[str, Any]:
+        values = {name: self.namespace.get(name) for name in names}
         return {
             "values": {name: self.encode(value) for name, value in values.items() if not _blank(value)},
             "figures": [self.encode(figure) for figure in self.figures.collect(close)] if self.figures else [],

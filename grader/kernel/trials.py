@@ -138,15 +138,21 @@ class Trials:
                 self.observer.step(statement, origin)
 
     def rerun(
-        self, unit: int, statements: list[list[Any]], inputs: dict[str, Any], stand_ins: Any, seconds: float
+        self,
+        unit: int,
+        names: list[str],
+        statements: list[list[Any]],
+        inputs: dict[str, Any],
+        stand_ins: Any,
+        seconds: float,
     ) -> dict[str, Any]:
         """Run statements again among the globals that a cell left, some of them replaced by `inputs`."""
-        names = self.observer.after[unit].names
-        copies = {name: value.copy() for name, value in names.items() if type(value) in (np.ndarray, list, dict)}
+        scope = self.observer.after[unit].names
+        copies = {name: value.copy() for name, value in scope.items() if type(value) in (np.ndarray, list, dict)}
         copies = {name: value for name, value in copies.items() if name not in self.observer.furniture}
         given = {name: decode(value) for name, value in inputs.items()}
-        with self.aside({**names, **copies, **given}, probing=bool(stand_ins)):
+        with self.aside({**scope, **copies, **given}, probing=bool(stand_ins)):
             self.calls.stand_ins = stand_ins or {}
             self.observer.entropy.reset()
             _, failure = self.observer.guard.attempt(partial(self.execute, statements), seconds)
-            return {**self.observer.answers(close=True), "failure": failure}
+            return {**self.observer.answers(names, close=True), "failure": failure}

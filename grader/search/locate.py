@@ -31,7 +31,7 @@ TRIES_FOR_A_RERUN = 8
 BATCH = 200
 LIKELY_LINES = 2
 LONGEST_STATEMENT = 6000
-BACKSTOP_SECONDS = 20  # for code so slow that the tries alone would not bound the search
+BACKSTOP_SECONDS = 15  # for code so slow that the tries alone would not bound the search
 
 
 @dataclass
@@ -197,10 +197,10 @@ class Search:
                 self._spend(TRIES_FOR_A_RERUN)
                 return edited
 
-            if not (again := evidence.session.rerun(moment.unit, edited, {}, hurried=True)):
+            if not (again := evidence.session.rerun(moment.unit, task.names, edited, {}, hurried=True)):
                 return False
             values = {**moment.answer.values, **{name: again.values.get(name) for name in task.names}}
-            rerun = rerunner(evidence, moment.unit, counted)
+            rerun = rerunner(evidence, task, moment.unit, counted)
             answer = replace(moment.answer, values=values, calls=again.calls, rerun=rerun)
             found = lead.scale.fit(readings_of(task, answer), goals)
             return bool(found and found[1].certain)

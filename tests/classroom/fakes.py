@@ -48,10 +48,7 @@ def judge(text, student="s01"):
     if told.get("fault"):
         raise RuntimeError("a bug of ours")
     if told.get("unreached"):
-        tasks = [
-            TaskResult(id=task.id, status="manual" if task.manual else "ungraded", score=None, max_score=task.points)
-            for task in OUTLINE.tasks
-        ]
+        tasks = [TaskResult(id=task.id, status="ungraded", score=None, max_score=task.points) for task in OUTLINE.tasks]
         return Result(exercise="sums", student=student, tasks=tasks).add_up()
     found = [
         Finding(code=code, cause=True, credit=CREDITS[code], repair="return a + b", got=told.get("got"))
