@@ -212,7 +212,8 @@ class Search:
 
     def _tell(self, verdict: Verdict, at: int, repair: Repair) -> None:
         evidence, texts = verdict.findings[at], self.evidence.texts
-        mended = evidence if verdict.mistakes else Finding(code=f"slip-{repair.edit.kind}", cause=True)
+        known = verdict.mistakes or evidence.code in (each.code for each in self.evidence.key.variations.values())
+        mended = evidence if known else Finding(code=f"slip-{repair.edit.kind}", cause=True)
         put_at(mended, repair.place, texts).repair = repair.edit.new_lines(repair.statement.source)
         if mended is evidence:
             return
