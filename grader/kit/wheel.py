@@ -72,9 +72,14 @@ def _dependencies() -> list[str]:
 
 def requirements(wheel: str, modules: list[str]) -> bytes:
     """The wheel, and the libraries that an exercise imports beyond those which the wheel brings."""
-    homes = metadata.packages_distributions()
+    # By their files, since `packages_distributions` misses most libraries on Python 3.10.
+    homes = {
+        line.partition("/")[0].partition(".py,")[0]: library
+        for library in metadata.distributions()
+        for line in (library.read_text("RECORD") or "").splitlines()
+    }
     imported = {module.partition(".")[0] for module in modules} - sys.stdlib_module_names
     brought = {re.split(r"[^\w.-]", requirement)[0] for requirement in _dependencies()}
     # A build that is named `library-cpu` may not exist for every student's machine.
-    wanted = {homes[module][0].lower().removesuffix("-cpu") for module in imported if module in homes}
+    wanted = {homes[module].name.lower().removesuffix("-cpu") for module in imported if module in homes}
     return "".join(f"{line}\n" for line in [f"./{wheel}", *sorted(wanted - brought - {DISTRIBUTION})]).encode()

@@ -139,8 +139,8 @@ libc = ctypes.CDLL(None, use_errno=True)
 {{(libc.syscall(number, -1, 0, 0, 0, 0), ctypes.get_errno()) for number in {numbers}}}
 """
     assert run(world.sandboxed, code) == str({(-1, errno.ENOSYS)})
-    code = "import os; os.memfd_create('held') > 0"
-    assert (run(world.open, code), run(world.sandboxed, code)) == ("True", "OSError")
+    code = "import ctypes; ctypes.CDLL(None).memfd_create(b'held', 0) > 0"
+    assert (run(world.open, code), run(world.sandboxed, code)) == ("True", "False")
 
 
 def test_the_grader_and_its_solutions_cannot_be_imported(launchers):
