@@ -15,13 +15,10 @@ else:
 
 FOLDER = Path(__file__).with_name("submissions")
 CASES = [case for path in sorted(FOLDER.glob("*.toml")) for case in tomllib.loads(path.read_text("utf-8"))["case"]]
-COSTS_TWICE = {"xgb_classes_max_threshold": "the mistake is in a helper of the student's own that two tasks share"}
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
-def test_just_the_labelled_tasks_lose_points(case, grader_for, tmp_path, request):
-    if case["name"] in COSTS_TWICE:
-        request.applymarker(pytest.mark.xfail(reason=COSTS_TWICE[case["name"]], strict=True))
+def test_just_the_labelled_tasks_lose_points(case, grader_for, tmp_path):
     base = (FOLDER / case["base"]).read_text("utf-8")
     text = edited(base, case.get("edits", []), case.get("before", ""), case.get("after", ""))
     result = grader_for(case["exercise"], Settings(secret="tests", search=False)).grade(save(tmp_path, text))

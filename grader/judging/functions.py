@@ -40,8 +40,8 @@ def judge_function(evidence: Evidence, task: Task) -> Verdict:
     attempts = _attempts(evidence, task, function)
     if scale.right(attempts[-1].readings):
         return Verdict("passed")
-    if earlier := _sharing_a_mistake(evidence, scale, attempts):
-        return evidence.resting_on(earlier, "follows", "follow_through")
+    if shared := _sharing_a_mistake(evidence, scale, attempts):
+        return shared
     touched = {name for attempt in attempts for outcome in attempt.outcomes for name in outcome.touched}
     helpers = wrong_helpers(evidence, task, touched)
     if helpers and not evidence.key.reference:
@@ -66,16 +66,17 @@ def _attempts(evidence: Evidence, task: Task, function: Function) -> list[Attemp
     return attempts
 
 
-def _sharing_a_mistake(evidence: Evidence, scale: Scale, attempts: list[Attempt]) -> Task | None:
-    """An earlier function that uses the same helper of the student's own, and whose known mistake explains this one."""
+def _sharing_a_mistake(evidence: Evidence, scale: Scale, attempts: list[Attempt]) -> Verdict | None:
+    """An earlier function uses the same helper of the student's own, and its known mistake explains this one."""
     statements = attempts[0].function.statements
     for earlier in map(evidence.key.tasks.__getitem__, scale.task.needs):
         function = evidence.functions.get(earlier.names[0]) if earlier.kind == "function" else None
-        if function and earlier.id not in evidence.pending and any(each in statements for each in function.statements):
+        shared = [each for each in function.statements if each in statements] if function else []
+        if shared and earlier.id not in evidence.pending:
             paid = {mistake.id for mistake in evidence.verdict(earlier).mistakes}
             variants = [variant for variant in evidence.key.variants(scale.task, 1) if paid & set(variant)]
             if any(scale.fit(attempt.readings, variants) for attempt in attempts):
-                return earlier
+                return replace(evidence.resting_on(earlier, "follows", "follow_through"), shared_statement=shared[0])
     return None
 
 

@@ -22,7 +22,7 @@ def wrong_helpers(evidence: Evidence, task: Task, touched: Iterable[str]) -> lis
     return [
         helper
         for helper in evidence.not_passed(sorted(touched))
-        if (verdict := evidence.verdict(helper)).status in ("failed", "error") and not verdict.root
+        if (verdict := evidence.verdict(helper)).wrong_in_itself
         if order.index(helper.id) < order.index(task.id) or verdict.share > 0
     ]
 

@@ -28,6 +28,7 @@ class Verdict:
     values: dict[str, Any] = field(default_factory=dict)  # of the variables, as they were judged
     unit: int = -1  # at whose end they were right
     lead: Any = None  # what the search for the line starts from
+    shared_statement: Place | None = None  # holds a mistake that this task and another have in common
 
     @property
     def share(self) -> float:
@@ -39,6 +40,11 @@ class Verdict:
     def wrong(self) -> bool:
         """It was answered, and what it gives is not what the reference gives."""
         return self.status in ("failed", "error", "follow_through")
+
+    @property
+    def wrong_in_itself(self) -> bool:
+        """It would stay wrong if every other task's function gave right values."""
+        return bool(self.shared_statement) or (self.status in ("failed", "error") and not self.root)
 
 
 def pointing_at(root: str, code: str, status: Status, provisional: bool = False) -> Verdict:

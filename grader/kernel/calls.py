@@ -69,6 +69,11 @@ def _dressed_like(own: Any, value: Any, args: tuple[Any, ...]) -> Any:
         own.clear()
         own.update(value)
         return own
+    if isinstance(own, tuple) and isinstance(value, list) and len(own) == len(value):
+        parts = [_dressed_like(*pair, args) for pair in zip(own, value, strict=True)]
+        return getattr(own, "_make", tuple)(parts)
+    if isinstance(own, list) and isinstance(value, np.ndarray):
+        return value.tolist()
     if isinstance(own, np.ndarray) and isinstance(value, float | np.ndarray) and own.size == np.size(value):
         return np.reshape(value, own.shape)
     return np.float64(value) if isinstance(value, float) else value

@@ -145,6 +145,7 @@ def _name(source: Source, use: ast.Name) -> Iterator[Edit]:
     yield from source.put("name", 2, use, *others)
     yield from source.put("name", 3, use, *source.sizes, *source.items)
     yield from source.put("name", 4, use, *(f"{name}[{use.id!r}]" for name in others))
+    yield from _reshaped(source, use)
     yield from source.put("index", 3, use, *(f"{use.id}[{index}]" for index in [*source.indices, "::-1"]))
     yield from source.put_grouped("term", 3, use, f"{use.id} + 1", f"{use.id} - 1")
     yield from source.put_grouped("term", 5, use, *(f"{use.id} {sign} {name}" for name in others for sign in "+-*"))
@@ -154,6 +155,12 @@ def _name(source: Source, use: ast.Name) -> Iterator[Edit]:
     if len(repeats) > 1 and use is repeats[0]:  # one slip, made at each place on the line
         for kind, text in [*(("name", name) for name in others), *(("factor", f"({use.id} * {n})") for n in others)]:
             yield source.replaced(kind, 2 if kind == "name" else 3, *((each, text) for each in repeats))
+
+
+def _reshaped(source: Source, node: ast.Name | ast.Subscript) -> Iterator[Edit]:
+    text = source.text(node)
+    yield from source.put("shape", 2, node, f"{text}.T")
+    yield from source.put("shape", 3, node, f"{text}.ravel()", f"{text}.reshape(-1, 1)", f"{text}.reshape(1, -1)")
 
 
 def _callee(source: Source, node: ast.Call) -> Iterator[Edit]:
@@ -219,6 +226,7 @@ def _result(source: Source, node: ast.Call) -> Iterator[Edit]:
 
 def _index(source: Source, node: ast.Subscript) -> Iterator[Edit]:
     whole = source.term(node.value)
+    yield from _reshaped(source, node)
     yield from source.put("index", 2, node, whole, *(f"{whole}[{name}]" for name in source.names))
     yield from source.put("name", 3, node, *source.names)
     if isinstance(node.slice, ast.Slice):

@@ -2,66 +2,31 @@
 
 import ast
 import time
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 
 from grader.judging.evidence import Evidence
-from grader.judging.functions import Attempt
-from grader.judging.moments import making, readings_of, rerunner
-from grader.judging.scale import Scale, reading_of
-from grader.judging.variables import Lead
 from grader.judging.verdict import Verdict, put_at
-from grader.kernel.syntax import bound_names
-from grader.key import Variant
 from grader.model import Finding
 from grader.observations import Place
-from grader.reading import Right
-from grader.search.edits import edits_of
 from grader.search.idiom import idiom_of, tokens_of
-from grader.search.slices import TopLevel, top_level
-from grader.search.source import Edit
-from grader.session import KernelLost, Patch
+from grader.search.repairs import Repair, suspect_of
+from grader.search.slices import TopLevel
+from grader.session import Patch
 from grader.task import Task, Variation
 
-FUNCTION_TRIES = 3000
-VARIABLE_TRIES = 1000  # each is a request of its own, and runs on the lesson's full data
-TRIES_FOR_A_RERUN = 8
-BATCH = 200
 LIKELY_LINES = 2
-LONGEST_STATEMENT = 6000
 BACKSTOP_SECONDS = 15  # for code so slow that the tries alone would not bound the search
 
 
-@dataclass
-class Repair:
-    statement: TopLevel
-    edit: Edit
+def _preference(task: Task, repair: Repair) -> tuple[int, bool, int]:
+    """More like the solution; then not a number, which can offset most slips; for a factor, the busiest line."""
 
-    @property
-    def place(self) -> Place:
-        return Place(self.statement.origin, self.statement.first_line + self.edit.line - 1)
+    def likeness(source: str) -> int:
+        return sum(1 if feature in task.idiom else -1 for feature in idiom_of(ast.parse(source)))
 
-    @property
-    def line(self) -> str:
-        return self.statement.source.split("\n")[self.edit.line - 1]
-
-    @property
-    def patch(self) -> Patch:
-        return self.statement.origin, self.edit.source
-
-    def preference(self, task: Task) -> tuple[int, bool, int]:
-        """More like the solution; then not a number, which can offset most slips; for a factor, the busiest line."""
-
-        def likeness(source: str) -> int:
-            return sum(1 if feature in task.idiom else -1 for feature in idiom_of(ast.parse(source)))
-
-        gained = likeness(self.edit.source) - likeness(self.statement.source)
-        return gained, self.edit.kind != "constant", sum(map(self.line.count, "+-*/@.")) * (self.edit.kind == "factor")
-
-
-Trial = Callable[[list[Repair], list[Variant]], Iterator[Repair]]  # those of the repairs that reach any of the goals
+    gained, kind = likeness(repair.edit.source) - likeness(repair.statement.source), repair.edit.kind
+    return gained, kind != "constant", sum(map(repair.line.count, "+-*/@.")) * (kind == "factor")
 
 
 def _rounds(repairs: list[Repair], mistake: Variation | None, narrow: bool) -> list[list[Repair]]:
@@ -84,30 +49,23 @@ class Search:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
         self.mended: list[Patch] = []
-        self.tries_left = 0
         self.deadline = time.monotonic() + min(BACKSTOP_SECONDS, evidence.session.seconds_left)
 
     def locate(self, task: Task, verdict: Verdict) -> None:
-        lead = verdict.lead
-        if isinstance(lead, Attempt):
-            statements, tries, trial = self._definitions(lead), FUNCTION_TRIES, self._patching(task, lead)
-        else:
-            statements, tries = making(self.evidence, task, lead.moment.unit), VARIABLE_TRIES
-            trial = self._rerunning(task, lead, statements)
-        editable = [each for each in statements if len(each.source) <= LONGEST_STATEMENT]
-        around = [] if isinstance(lead, Attempt) else self._names_around(task, statements)
-        editable = editable if isinstance(lead, Attempt) else editable[::-1]  # the nearest to the answer first
-        repairs = [Repair(each, edit) for each in editable for edit in edits_of(each.source, task.constants, around)]
-        for at, mistake in enumerate(verdict.mistakes or [None]):
-            self.tries_left = tries
-            rounds = _rounds(repairs, mistake, narrow=not isinstance(lead, Attempt))
-            repair = self._first(task, rounds, trial, self._goals(task, verdict.mistakes, mistake))
-            if repair:
+        suspect = suspect_of(self.evidence, task, verdict, self.deadline, self.mended)
+        statements, is_function = suspect.statements, task.kind == "function"
+        proven = [each for each in statements if each.place == verdict.shared_statement and len(verdict.mistakes) < 2]
+        repairs = suspect.repairs(proven or statements)
+        for at, mistake in enumerate(suspect.mistakes):
+            suspect.tries_left = suspect.tries
+            rounds = (list(suspect.mending(each, mistake)) for each in _rounds(repairs, mistake, not is_function))
+            if found := next(filter(None, rounds), None):
+                repair = max(found, key=partial(_preference, task))
                 self._tell(verdict, at, repair)
-                self.mended += [repair.patch] if isinstance(lead, Attempt) else []
-            elif isinstance(lead, Attempt) and verdict.findings[at].cause and not verdict.findings[at].line:
+                self.mended += [repair.patch] if is_function else []
+            elif is_function and verdict.findings[at].cause and not verdict.findings[at].line:
                 put_at(verdict.findings[at], _evident_place(task, statements, mistake), self.evidence.texts)
-        if isinstance(lead, Attempt) and not any(finding.cause for finding in verdict.findings):
+        if is_function and not any(finding.cause for finding in verdict.findings):
             verdict.findings[:0] = self._unused_parameters(task, statements)
 
     def _unused_parameters(self, task: Task, statements: list[TopLevel]) -> list[Finding]:
@@ -119,96 +77,6 @@ class Search:
         unused = [arg.arg for arg in definition.args.args[: len(task.parameters)] if arg.arg not in used]
         findings = [Finding(code="parameter-unused", cause=True, params={"name": name}) for name in unused[:1]]
         return [put_at(each, Place(statements[0].origin, definition.lineno), self.evidence.texts) for each in findings]
-
-    def _names_around(self, task: Task, statements: list[TopLevel]) -> list[str]:
-        """The globals that a top-level statement might have been meant to use."""
-        earlier = [self.evidence.key.tasks[id] for id in task.needs]
-        names = [name for each in earlier if each.kind == "variables" for name in each.names]
-        assignments = [each.node for each in statements if isinstance(each.node, ast.Assign)]
-        return [*names, *self.evidence.supplied, *(name for node in assignments for name in sorted(bound_names(node)))]
-
-    def _goals(self, task: Task, mistakes: list[Variation], mended: Variation | None) -> list[Variant]:
-        """The variants that have every mistake but this one."""
-        key, rest = self.evidence.key, [mistake for mistake in mistakes if mistake is not mended]
-        return [variant for variant in key.variants(task, len(rest)) if key.mistakes_in(variant) == rest]
-
-    def _first(self, task: Task, rounds: list[list[Repair]], trial: Trial, goals: list[Variant]) -> Repair | None:
-        for repairs in rounds:
-            found: list[Repair] = []
-            with suppress(KernelLost):
-                found.extend(trial(repairs, goals))
-            if found:
-                return max(found, key=lambda repair: repair.preference(task))
-        return None
-
-    def _spend(self, tries: int) -> bool:
-        self.tries_left -= tries
-        return self.tries_left + tries > 0 and time.monotonic() < self.deadline
-
-    def _definitions(self, attempt: Attempt) -> list[TopLevel]:
-        units = self.evidence.session.submission.units
-        wanted = attempt.function.statements
-        found = {
-            place: statement
-            for unit in units
-            if any((unit.origin, node.lineno) in wanted for node in unit.statements)
-            for statement in top_level(unit)
-            if (place := Place(unit.origin, statement.node.lineno)) in wanted
-        }
-        return [found[place] for place in wanted if place in found]
-
-    def _patching(self, task: Task, attempt: Attempt) -> Trial:
-        scale, session = Scale(self.evidence.key, task), self.evidence.session
-        probes = self.evidence.key.probes[task.id]
-        seconds = max(0.05, 10 * max(outcome.cpu for outcome in attempt.outcomes))
-
-        def agrees(reading: object, goals: list[Variant], case: int) -> bool:
-            return any(isinstance(scale.weigh(reading, goal, case), Right) for goal in goals)
-
-        def run(repairs: list[Repair], cases: list[int]) -> Iterator[tuple[Repair, list[object]]]:
-            chosen = [attempt.cases[case] for case in cases]
-            results = session.patch(attempt.function.name, [r.patch for r in repairs], chosen, self.mended, seconds)
-            for repair, outcomes in zip(repairs, results, strict=False):
-                if outcomes:
-                    yield repair, [reading_of(task, probes[c], o) for c, o in zip(cases, outcomes, strict=True)]
-
-        def trial(repairs: list[Repair], goals: list[Variant]) -> Iterator[Repair]:
-            # Most edits fall at the smallest probe that tells the mistake from the goal.
-            cases = list(range(len(probes)))
-            telling = next((case for case in cases if not agrees(attempt.readings[case], goals, case)), 0)
-            for start in range(0, len(repairs), BATCH):
-                batch = repairs[start : start + BATCH]
-                if not self._spend(len(batch)):
-                    return
-                hopeful = [repair for repair, readings in run(batch, [telling]) if agrees(readings[0], goals, telling)]
-                if hopeful:
-                    yield from (repair for repair, readings in run(hopeful, cases) if scale.fit(readings, goals))
-
-        return trial
-
-    def _rerunning(self, task: Task, lead: Lead, statements: list[TopLevel]) -> Trial:
-        evidence, moment = self.evidence, lead.moment
-
-        def mends(repair: Repair, goals: list[Variant]) -> bool:
-            sources = [repair.edit.source if each is repair.statement else each.source for each in statements]
-            edited = [(each.origin, each.first_line, source) for each, source in zip(statements, sources, strict=True)]
-
-            def counted() -> list[tuple[str, int, str]]:
-                self._spend(TRIES_FOR_A_RERUN)
-                return edited
-
-            if not (again := evidence.session.rerun(moment.unit, task.names, edited, {}, hurried=True)):
-                return False
-            values = {**moment.answer.values, **{name: again.values.get(name) for name in task.names}}
-            rerun = rerunner(evidence, task, moment.unit, counted)
-            answer = replace(moment.answer, values=values, calls=again.calls, rerun=rerun)
-            found = lead.scale.fit(readings_of(task, answer), goals)
-            return bool(found and found[1].certain)
-
-        def trial(repairs: list[Repair], goals: list[Variant]) -> Iterator[Repair]:
-            return (repair for repair in repairs if self._spend(1) and mends(repair, goals))
-
-        return trial
 
     def _tell(self, verdict: Verdict, at: int, repair: Repair) -> None:
         evidence, texts = verdict.findings[at], self.evidence.texts

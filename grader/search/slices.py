@@ -20,6 +20,10 @@ class TopLevel:
     source: str
 
     @property
+    def place(self) -> Place:
+        return Place(self.origin, self.node.lineno)
+
+    @property
     def runnable(self) -> tuple[str, int, str]:
         return self.origin, self.first_line, self.source
 

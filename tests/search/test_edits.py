@@ -15,6 +15,7 @@ from grader.submission import Unit
         ("return sum(a ** 2)", "return sum(a) ** 2", "brackets", 2),
         ("return a / 100", "return a / len(a)", "fixed-number", 2),
         ("c = a * b\nreturn c", "c = 2 * (a * b)\nreturn c", "factor", 2),
+        ("return a @ b", "return a.T @ b", "shape", 2),
         ("return g(a)", "return g(a, b=b)", "argument", 2),
         ("for c in a:\n    b += c\n    return b", "for c in a:\n    b += c\nreturn b", "indent", 4),
         ("for c in a:\n    t = 0\n    t += c", "t = 0\nfor c in a:\n    t += c", "indent", 3),
