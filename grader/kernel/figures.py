@@ -12,6 +12,7 @@ import numpy as np
 FIGURES_KEPT = 60
 MARKS_KEPT = 200
 ARTISTS_READ = 3000
+DATES = "picture.date"  # the label of an axis that counts days since 1970
 
 
 def _nothing(*args: object, **kwargs: object) -> None:
@@ -104,10 +105,16 @@ class Figures:
 
 
 def _panel(axes: Any) -> dict[str, Any]:
+    from matplotlib.dates import DateLocator
+
+    locator = axes.xaxis.get_major_locator()
+    periods = type(locator).__name__ == "TimeSeries_DateLocator"  # pandas counts evenly spaced dates in its own way
     by_place: dict[Any, list[tuple[np.ndarray, bool]]] = {}
     for artist in [*axes.lines, *axes.collections, *axes.containers][:ARTISTS_READ]:
         with suppress(Exception):  # data that matplotlib itself could not draw
             pieces = [(xy, joined) for xy, joined in _pieces(axes, artist) if len(xy)]
+            if periods:
+                pieces = [(_by_day(xy, locator.freq), joined) for xy, joined in pieces]
             by_place.setdefault(getattr(artist, "_drawn_at", None), []).extend(pieces)
     marks = []
     for place, pieces in by_place.items():
@@ -119,8 +126,21 @@ def _panel(axes: Any) -> dict[str, Any]:
         elif len(points) > 1:
             pieces = [(np.vstack(points), False), *((xy, joined) for xy, joined in pieces if len(xy) > 1)]
         marks += [{"x": xy[:, 0], "y": xy[:, 1], "joined": joined, "place": place} for xy, joined in pieces]
-    labels = {"title": axes.get_title(), "x_label": axes.get_xlabel(), "y_label": axes.get_ylabel()}
+    x_label = DATES if periods or isinstance(locator, DateLocator) else axes.get_xlabel()
+    labels = {"title": axes.get_title(), "x_label": x_label, "y_label": axes.get_ylabel()}
     return {"marks": marks[:MARKS_KEPT], "log_y": axes.get_yscale() == "log", **labels}
+
+
+def _by_day(xy: np.ndarray, period: Any) -> np.ndarray:
+    import pandas as pd
+    from matplotlib.dates import date2num
+
+    counts = xy[:, 0].astype(int)
+    if period == "B":  # pandas is giving up its periods of a business day
+        days = np.busday_offset("1970-01-01", counts)
+    else:
+        days = pd.PeriodIndex.from_ordinals(counts, freq=period).to_timestamp().to_numpy()
+    return np.column_stack([date2num(days), xy[:, 1]])
 
 
 def _pieces(axes: Any, artist: Any) -> Iterator[tuple[np.ndarray, bool]]:

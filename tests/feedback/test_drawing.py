@@ -4,15 +4,20 @@ from itertools import combinations
 from xml.etree.ElementTree import fromstring
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 
 from grader.feedback.drawing import draw
-from grader.feedback.drawing.axis import linear_axis, log_axis
+from grader.feedback.drawing.axis import date_axis, linear_axis, log_axis
 from grader.feedback.drawing.chart import HEIGHT, LAYERS, WIDTH
 from grader.feedback.drawing.paths import Frame, line_path
 from grader.feedback.words import Words
+from grader.judging.own_figure import charts_of
+from grader.kernel.figures import _panel
+from grader.observations import figure_from
 from grader.pictures import Box, Chart, Diagram, Series
 from tests.feedback.samples import boxes, descent_chart
 
@@ -41,6 +46,9 @@ def line_of(figure, role):
         (log_axis(-2, 3), "0.01 0.1 1 10 100 1000"),
         (log_axis(0, 1.4), "1 2 5 10 20"),
         (log_axis(0, 0.5), "1 1.5 2 2.5 3"),
+        (date_axis(15702, 17452), "2013 2014 2015 2016 2017 2018"),
+        (date_axis(16605, 16800), "2015-07 2015-09 2015-11 2016-01"),
+        (date_axis(16605, 16605), "2015-06-18 2015-06-19 2015-06-20"),
     ],
 )
 def test_ticks_are_round_numbers(axis, labels):
@@ -53,6 +61,16 @@ def test_a_value_is_drawn_at_its_tick():
     x = next(float(tick.get("x")) for tick in ticks if tick.text == "4")
     y = next(float(tick.get("y")) for tick in ticks if tick.text == "10" and tick.get("text-anchor") == "end")
     assert line_of(figure, "student")[1] == pytest.approx([x, y - 3.8], abs=0.11)
+
+
+@pytest.mark.parametrize("freq", ["D", "B", "W", "MS"])
+@pytest.mark.parametrize("plot", [lambda axes, series: axes.plot(series), lambda axes, series: series.plot(ax=axes)])
+def test_a_students_dates_are_drawn_as_dates(plot, freq):
+    days, axes = pd.date_range("2012-12-28", "2016-10-13", freq=freq), Figure().subplots()
+    plot(axes, pd.Series(1.0, days))
+    (chart,) = charts_of(figure_from({"panels": [_panel(axes)]}, 0))
+    ticks = [tick.text for tick in drawn(chart, "es").findall("svg/text[@text-anchor='middle']")]
+    assert ticks == ["2013", "2014", "2015", "2016", "Fecha"]
 
 
 def test_roles_differ_in_dash_and_marker():
@@ -114,9 +132,9 @@ SERIES = st.builds(Series, NUMBERS, NUMBERS, st.sampled_from(LAYERS), st.sampled
 
 
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
-@given(st.lists(SERIES, max_size=3), st.booleans())
-def test_any_numbers_stay_on_the_canvas(series, log_y):
-    for path in drawn(Chart("", series, log_y=log_y)).findall("svg/g/path"):
+@given(st.lists(SERIES, max_size=3), st.sampled_from(["", "picture.date"]), st.booleans())
+def test_any_numbers_stay_on_the_canvas(series, x_label, log_y):
+    for path in drawn(Chart("", series, x_label, log_y=log_y)).findall("svg/g/path"):
         assert not re.search("nan|inf", path.get("d"))
         for x, y in re.findall(r"M(-?[\d.]+) (-?[\d.]+)", path.get("d")):
             assert 0 <= float(x) <= WIDTH and 0 <= float(y) <= HEIGHT

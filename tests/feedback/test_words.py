@@ -36,7 +36,7 @@ def test_the_renderers_use_exactly_the_keys_of_their_catalogue():
     key = re.compile(r"""["']((?:report|status|picture|class)\.(?!(?:html|css|js)\b)\w+)["']""")
     used = {found for path in sources for found in key.findall(path.read_text(encoding="utf-8"))}
     used |= {f"status.{state}" for state in MARKS} | {"report.points_manual", "report.points_ungraded"}
-    used |= {f"picture.{name}" for name in ("student", "reference", "data", "own_figure")}
+    used |= {f"picture.{name}" for name in ("student", "reference", "data", "date", "own_figure")}
     assert used == set(read_catalogue(LOCALE / "en" / "reports.po"))
 
 

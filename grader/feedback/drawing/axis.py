@@ -3,9 +3,12 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 MARGIN = 0.05
 # A range narrower than this share of its values has no ticks short enough to print.
 NARROWEST = 1e-6
+FARTHEST_DAY = 500_000  # from 1970, so that a year has at most four digits
 
 
 class Axis(NamedTuple):
@@ -38,6 +41,19 @@ def log_axis(low: float, high: float, most_ticks: int = 7) -> Axis:
         return Axis(low, high, [tick for tick in ticks if low <= tick[0] <= high])
     values = _round_numbers(10**low, 10**high, most_ticks, least_step=0)
     return Axis(low, high, list(zip(map(math.log10, values), _labels(values), strict=True)))
+
+
+def date_axis(low: float, high: float) -> Axis:
+    """For days since 1970. Its ticks are years, months or days, written alike in every language."""
+    if max(abs(low), abs(high)) > FARTHEST_DAY:
+        return linear_axis(low, high, most_ticks=3)
+    margin = max(1, (high - low) * MARGIN)
+    low, high = low - margin, high + margin
+    unit, most = ("Y", 6) if high - low > 1100 else ("M", 4) if high - low > 100 else ("D", 3)
+    first, last = np.array([math.ceil(low) - 1, math.floor(high)], "M8[D]").astype(f"M8[{unit}]")
+    dates = np.arange(first + 1, last + 1)
+    dates = dates[:: math.ceil(len(dates) / most)]
+    return Axis(low, high, list(zip(dates.astype("M8[D]").astype(int).tolist(), map(str, dates), strict=True)))
 
 
 def _padded(low: float, high: float) -> tuple[float, float]:

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grader.feedback.drawing.axis import Axis, linear_axis, log_axis
+from grader.feedback.drawing.axis import Axis, date_axis, linear_axis, log_axis
 from grader.feedback.drawing.paths import Frame, inside, line_path, marker_path
 from grader.feedback.drawing.svg import escaped, figure, image, label, shortened
 from grader.feedback.words import Words
+from grader.kernel.figures import DATES
 from grader.pictures import Chart, Series
 
 WIDTH, HEIGHT = 340, 236
@@ -63,7 +64,7 @@ def draw_chart(chart: Chart, words: Words) -> str:
     if not len(in_view):
         return figure("tc-chart", title, _note(words("picture.nothing")))
 
-    x_axis, y_axis = _axes(in_view, chart.log_y)
+    x_axis, y_axis = _axes(in_view, chart)
     left, top = 12 + DIGIT_WIDTH * y_axis.longest_label, 20 if chart.y_label or chart.log_y else 6
     frame = Frame(left, top, WIDTH - left - 6, HEIGHT - top - (36 if chart.x_label else 20))
     ruled = all(series.role != "guide" for series in chart.series)
@@ -102,13 +103,15 @@ def _in_view(traces: list[Trace]) -> np.ndarray:
     return np.concatenate([own, others])
 
 
-def _axes(points: np.ndarray, log_y: bool) -> tuple[Axis, Axis]:
+def _axes(points: np.ndarray, chart: Chart) -> tuple[Axis, Axis]:
     x, y = points.T
     x_range, whole = (float(x.min()), float(x.max())), bool((x == x.round()).all())
     x_axis = linear_axis(*x_range, whole=whole)
-    if x_axis.longest_label > 5:
+    if chart.x_label == DATES:
+        x_axis = date_axis(*x_range)
+    elif x_axis.longest_label > 5:
         x_axis = linear_axis(*x_range, most_ticks=3, whole=whole)
-    return x_axis, (log_axis if log_y else linear_axis)(float(y.min()), float(y.max()))
+    return x_axis, (log_axis if chart.log_y else linear_axis)(float(y.min()), float(y.max()))
 
 
 def _grid(x_axis: Axis, y_axis: Axis, frame: Frame, ruled: bool) -> str:
