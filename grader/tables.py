@@ -5,7 +5,7 @@ import csv
 import io
 import re
 import unicodedata
-import zipfile
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -140,10 +140,17 @@ def _csv_readings(path: Path) -> Iterator[Table]:
 def _workbook_readings(path: Path) -> Iterator[Table]:
     import openpyxl
 
+    content = io.BytesIO(path.read_bytes())
     try:
-        workbook = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError) as error:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of styles and extensions that it does not read
+            sheets = openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets
+            for sheet in sheets:
+                sheet.reset_dimensions()  # some programs state too small a size, and rows would be lost
+            values = [list(sheet.values) for sheet in sheets]
+    except Exception as error:  # the zip's, the XML parser's and its own, of many kinds
         raise GraderError(f"{path} is damaged, or is no Excel workbook.") from error
-    for sheet in workbook.worksheets:
-        cells = [["" if value is None else str(value) for value in row] for row in sheet.values]
+    for rows in values:
+        width = max(map(len, rows), default=0)
+        cells = [["" if value is None else str(value) for value in row] + [""] * (width - len(row)) for row in rows]
         yield Table(path, Row(0, []), [Row(line, row) for line, row in enumerate(cells, 1)])
