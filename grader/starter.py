@@ -2,12 +2,15 @@
 
 import ast
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from grader.errors import GraderError
 from grader.exercise import Exercise
 from grader.feedback.words import Words
+from grader.kernel.syntax import bound_names, read_names
+from grader.kit import kits_in
 from grader.reference import Cell
 from grader.task import Task
 
@@ -21,13 +24,17 @@ def _stub(task: Task, words: Words) -> str:
     return "\n".join([note, *(f"{name} = ..." for name in task.names)])
 
 
-def _given(cell: Cell) -> str:
-    """A cell that students get as it is, less what only serves the solution's type annotations."""
-    lines = cell.text.split("\n")
-    for statement in reversed(cell.statements()):
-        if isinstance(statement, ast.ImportFrom) and statement.module in ("typing", "collections.abc"):
-            del lines[statement.lineno - cell.first_line]
-    return "\n".join(lines).strip()
+def _given(cells: list[Cell]) -> Iterator[str]:
+    """The cells that students get as they are, less what only serves the type annotations of the answers."""
+    given = [cell for cell in cells if not cell.task]
+    used = {name for cell in given for statement in cell.statements() for name in read_names(statement)}
+    for cell in given:
+        lines = cell.text.split("\n")
+        for statement in reversed(cell.statements()):
+            typing = isinstance(statement, ast.ImportFrom) and statement.module in ("typing", "collections.abc")
+            if typing and not bound_names(statement) & used:
+                del lines[statement.lineno - cell.first_line : (statement.end_lineno or 0) - cell.first_line + 1]
+        yield "\n".join(lines).strip()
 
 
 def pieces(exercise: Exercise, lang: str, solved: list[Cell] | None = None) -> Iterator[Piece]:
@@ -37,7 +44,8 @@ def pieces(exercise: Exercise, lang: str, solved: list[Cell] | None = None) -> I
     statement, words = exercise.statements.get(lang, exercise.statements["en"]), Words(lang, exercise.outline)
     cells = solved or exercise.reference.cells
     yield "markdown", f"# {statement.title}\n\n{statement.introduction}"
-    yield from (("code", cell.text if solved else _given(cell)) for cell in cells if not cell.task)
+    given = [cell.text for cell in cells if not cell.task] if solved else _given(cells)
+    yield from (("code", text) for text in given)
     for task in exercise.tasks:
         title, text = statement.sections[task.id]
         yield "markdown", f"## {title}\n\n{text}"
@@ -70,14 +78,20 @@ def as_module(content: Iterator[Piece]) -> str:
             blocks.append("# %% [markdown]\n" + "\n".join(f"# {line}".rstrip() for line in text.split("\n")))
         else:
             blocks.append("# %%\n" + (f'{text} = """\n"""' if kind == "answer" else text))
-    return "\n\n".join(blocks) + "\n"
+    # Python would take a title such as "Encoding: one-hot" in the second line for the file's own encoding.
+    return "\n\n".join(blocks).replace("\n", "\n#\n", 1) + "\n"
+
+
+def starter_name(exercise: Exercise, module: bool, solved: bool = False) -> str:
+    return re.sub(r"\W", "_", exercise.name) + ("_solution" if solved else "") + (".py" if module else ".ipynb")
 
 
 def write_starter(exercise: Exercise, out: Path, lang: str = "en", module: bool = False, solved: bool = False) -> Path:
     """Write the starter and its data into `out`, and return the starter's path. Nobody's work is overwritten."""
+    if solved and kits_in(out):
+        raise GraderError(f"{out} holds a kit, which students will see. Choose another folder with --out.")
     content = pieces(exercise, lang, exercise.reference.cells if solved and exercise.reference else None)
-    stem = exercise.name.replace("-", "_") + ("_solution" if solved else "")
-    path = out / (stem + (".py" if module else ".ipynb"))
+    path = out / starter_name(exercise, module, solved)
     text = as_module(content) if module else as_notebook(exercise, content)
     files = {path: text.encode(), **{out / name: data for name, data in exercise.files.items()}}
     for target, data in files.items():

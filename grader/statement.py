@@ -21,5 +21,9 @@ def parse_statement(text: str, path: Path) -> Statement:
     title, _, introduction = head.strip().partition("\n")
     if not title.startswith("# "):
         raise ExerciseError(f"{path}:1: a statement starts with its title, as `# Title`.")
+    for at, heading in enumerate(HEADING.finditer(text)):
+        if heading[2] in rest[1::3][:at]:
+            line = text.count("\n", 0, heading.start()) + 1
+            raise ExerciseError(f"{path}:{line}: an earlier section is for the task '{heading[2]}' too.")
     sections = {id: (name, body.strip()) for name, id, body in zip(rest[::3], rest[1::3], rest[2::3], strict=True)}
     return Statement(title[2:].strip(), introduction.strip(), sections)

@@ -1,6 +1,7 @@
 """The authors' guide, followed as it is written, and an author's typical errors."""
 
 import re
+import runpy
 from pathlib import Path
 
 import polib
@@ -8,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from grader.cli import build_app
-from grader.errors import ExerciseError
+from grader.errors import ExerciseError, GraderError
 from grader.exercise import load_exercise
 from grader.grading import Grader
 from grader.settings import Settings
@@ -59,6 +60,21 @@ def test_the_scaffold_passes_verify(tmp_path, monkeypatch):
     assert re.search(r"2 mistakes, [1-9]\d* mutants; .* 0 faults", verified.output)
 
 
+def test_new_takes_neither_a_used_folder_nor_a_bundled_name(kmeans, tmp_path):
+    for folder, said in (kmeans, "exists already"), (tmp_path / "fx-forecast", "bundled exercise"):
+        with pytest.raises(GraderError, match=said):
+            run("new", folder)
+    assert (kmeans / "checks.py").read_text("utf-8") == FILES["checks.py"]
+
+
+def test_a_starter_runs_whatever_its_title_and_keeps_the_imports_that_it_uses(kmeans, tmp_path):
+    edit(kmeans / "statement.en.md", "# k-means", "# Encoding: one-hot")
+    imports = "from collections.abc import (\n    Sized,\n)\nfrom typing import NamedTuple\n"
+    edit(kmeans / "solution.py", "\nshops = ", f"{imports}class Shop(NamedTuple):\n    x: float\nshops = ")
+    names = runpy.run_path(str(write_starter(load_exercise(kmeans), tmp_path, module=True)))
+    assert ("Shop" in names, "Sized" in names) == (True, False)
+
+
 def test_the_guides_exercise_verifies_as_the_guide_shows(kmeans):
     verified = run("verify", kmeans)
     shown = block("console").partition("\n")[2]
@@ -97,6 +113,7 @@ def test_a_translation_is_used_and_its_gaps_are_listed(kmeans, tmp_path):
 
 # The file, an edit of it, and what is said. The error stands where the new text does.
 AT_THE_EDIT = {
+    "a section twice": ("statement.en.md", "matters {#start}", "matters {#run}", "for the task 'run' too"),
     "syntax in checks": ("checks.py", "RUN = [", "RUN = = [", "SyntaxError"),
     "exception in checks": ("checks.py", 'prose("start", 2)', 'prose("start")', "'points'"),
     "syntax in the solution": ("solution.py", "gaps = ", "gaps = = ", "invalid syntax"),

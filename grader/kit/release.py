@@ -1,6 +1,6 @@
 """Writes a kit, and the autograders that go with it."""
 
-import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from grader.classroom.scheme import Scheme, load_scheme
@@ -12,6 +12,7 @@ from grader.kit.gradescope import gradescope_zip
 from grader.kit.hooks import PublicCode
 from grader.kit.stored import pack
 from grader.kit.wheel import DISTRIBUTION, build_wheel, requirements
+from grader.starter import starter_name
 
 
 def release(
@@ -34,16 +35,16 @@ def release(
         raise GraderError(f"{name} is a kit already. Name the exercise that it was made from.")
     scheme.check(exercise.outline)
     public = [folder for folder in (out, classroom50) if folder]
-    _keep_apart(public, [exercise.reference.path, gradescope, course if scheme.secret or scheme.late else None])
+    private = [exercise.reference.path, gradescope, course if _is_private(scheme) else None]
+    _keep_apart(public, [*private, *(path for folder in public for path in _left_in(folder, exercise))])
     if classroom50:
         _require_whole_points(exercise, scheme)
 
-    stem = re.sub(r"\W", "_", exercise.name)
-    starter = stem + (".py" if module else ".ipynb")
+    starter = starter_name(exercise, module)
     code = PublicCode(exercise)
     wheel, content = build_wheel(code.files)
     engine = {
-        stem + SUFFIX: pack(exercise, code, scheme, lang, starter),
+        Path(starter).stem + SUFFIX: pack(exercise, code, scheme, lang, starter),
         wheel: content,
         "requirements.txt": requirements(wheel, exercise.preload),
     }
@@ -67,6 +68,17 @@ def release(
     for old in {path for folder in public for path in folder.glob(f"{DISTRIBUTION}-*+kit*.whl")} - set(files):
         old.unlink()
     return out / starter
+
+
+def _is_private(scheme: Scheme) -> bool:
+    return bool(scheme.secret or scheme.late)
+
+
+def _left_in(folder: Path, exercise: Exercise) -> Iterator[Path]:
+    """The private files that earlier commands, or the teacher, may have put there."""
+    solutions = [folder / starter_name(exercise, module, solved=True) for module in (False, True)]
+    yield from filter(Path.exists, solutions)
+    yield from (path for path in folder.glob("course.toml") if _is_private(load_scheme(path)))
 
 
 def _keep_apart(public: list[Path], private: list[Path | None]) -> None:

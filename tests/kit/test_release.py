@@ -13,6 +13,7 @@ from grader.kit.wheel import requirements
 from grader.kit.work import find_work
 from grader.model import POINTS_LOST
 from grader.settings import Settings
+from grader.starter import write_starter
 from tests.kit.support import CHECKS, READING, RIGHT, START, WRONG, write_exercise, write_notebook
 
 # A kit of these checks needs no code of its own, so this installation can read it.
@@ -109,9 +110,22 @@ def test_private_files_may_not_lie_in_a_public_folder(plain, tmp_path):
     kit = tmp_path / "kit"
     kit.mkdir()
     (kit / "course.toml").write_text('secret = "hush"')
-    for out, more in (tmp_path, {}), (kit, {"gradescope": kit / "g.zip"}), (kit, {"course": kit / "course.toml"}):
-        with pytest.raises(GraderError, match="Students will see"):
+    (kit / "mine.toml").write_text('secret = "hush"')
+    solved = write_starter(load_exercise(plain), tmp_path / "solved", solved=True)
+    for out, more, private in [
+        (tmp_path, {}, "solution.py"),
+        (kit, {"gradescope": kit / "g.zip"}, "g.zip"),
+        (kit, {"course": kit / "mine.toml"}, "mine.toml"),
+        (kit, {}, "course.toml"),
+        (solved.parent, {}, solved.name),
+    ]:
+        with pytest.raises(GraderError, match=f"Students will see .*{private} must not"):
             release(plain, out, **more)
+
+
+def test_the_worked_solution_is_not_written_into_a_kit(plain, kit):
+    with pytest.raises(GraderError, match="holds a kit"):
+        write_starter(load_exercise(plain), kit, solved=True)
 
 
 def test_classroom50_is_refused_points_that_it_cannot_hold(plain, tmp_path):
