@@ -14,6 +14,8 @@ def _line(model: Estimator) -> dict[str, np.ndarray]:
 def fitted_line(lin_reg: Any) -> dict[str, np.ndarray]:
     """The same whether it was fitted on X or on X_b, whose column of ones only adds to the intercept."""
     model = fitted(lin_reg, "LinearRegression")
+    if "n_features_in_" not in model.fitted:  # the coefficients were put in by hand
+        raise Mismatch("not-fitted", kind=model.kind)
     line = _line(model)
     if len(line["coef_"]) == 2:
         ones = int(np.argmin(np.abs(line["coef_"]))) if model.params.get("fit_intercept") else 0

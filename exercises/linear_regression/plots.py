@@ -63,6 +63,7 @@ def _shows(drawn: np.ndarray, costs: np.ndarray) -> bool:
 def convergence_plot(answer: Answer, want: Any) -> Right:
     faults = []
     histories = _series(answer, "cost_history")
+    recorded = [*histories, *_series(answer, "theta_history")]
     for figure, panel in answer.panels():
         for mark, costs in ((mark, costs) for mark in panel.marks for costs in histories):
             spacing = np.diff(mark.x)
@@ -74,8 +75,10 @@ def convergence_plot(answer: Answer, want: Any) -> Right:
                 faults.append((1, Mismatch("plot-not-by-step", **here)))
             elif _shows(mark.x, costs):
                 faults.append((0, Mismatch("plot-axes-swapped", **here)))
-            elif by_step and len(mark.y) > 2 and (abs(len(mark.y) - len(costs)) <= 1 or np.isin(mark.y, costs).all()):
+            elif by_step and len(mark.y) > 2 and any(np.isin(mark.y, each).all() for each in recorded):
                 faults.append((2, Mismatch("plot-other-values", **here)))
+            elif by_step and len(mark.y) > 2 and abs(len(mark.y) - len(costs)) <= 1:
+                faults.append((3, Mismatch("plot-not-of-the-run", **here)))
     raise min(faults, key=lambda fault: fault[0])[1] if faults else Mismatch("missing")
 
 

@@ -10,6 +10,8 @@ import numpy as np
 
 from grader.reading import Mismatch, numbers
 
+LOPSIDED = 0.77  # the share of all the steps that the first half of the rows never reaches by chance
+
 
 def _moved(output: Any, X_b: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The share of its way from 0 to its target that each row's prediction went."""
@@ -42,8 +44,11 @@ def epoch_coverage(output: Any, X_b: np.ndarray, y: np.ndarray, theta: np.ndarra
 
 def rows_reached(output: Any, X_b: np.ndarray, y: np.ndarray, *_: Any) -> dict[str, str]:
     """After many epochs."""
-    missed = list(np.flatnonzero(~_used(_moved(output, X_b, y))))
-    return {"rows never used": {(): "none", (0,): "the first", (len(y) - 1,): "the last"}.get(tuple(missed), "several")}
+    moved = np.abs(_moved(output, X_b, y))
+    missed = list(np.flatnonzero(~_used(moved)))
+    if len(missed) < len(y) / 4 and moved[: len(y) // 2].sum() > LOPSIDED * moved.sum():
+        return {"rows left out": "the later ones, mostly"}
+    return {"rows left out": {(): "none", (0,): "the first", (len(y) - 1,): "the last"}.get(tuple(missed), "several")}
 
 
 def row_order(output: Any, X_b: np.ndarray, y: np.ndarray, theta: np.ndarray, *settings: Any) -> dict[str, str]:

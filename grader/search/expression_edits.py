@@ -46,6 +46,7 @@ LOOKALIKES = [
 ]
 RARER_LOOKALIKES = [["gt", "ge"], ["lt", "le"], ["add", "sub"], ["mul", "div"], ["transform", "fit_transform"]]
 COPY = "__import__('copy').deepcopy({})"
+INVERSE = "__import__('numpy').linalg.inv({})"
 SHUFFLED = "__import__('random').sample({0}, len({0}))"
 
 
@@ -86,6 +87,8 @@ def _arithmetic(source: Source, node: ast.BinOp) -> Iterator[Edit]:
         yield from source.put_grouped("order", 0, node, f"{right} {sign} {left}")
     yield from source.put("extra", 1, node, left, right)
     yield from source.put("name", 3, node, *source.names)
+    if (sign, right.strip("()")) == ("**", "-1") or (left, sign) == ("1", "/"):
+        yield from source.put("function", 2, node, INVERSE.format(left if sign == "**" else right))
     if sign in "+-":
         yield from source.put_grouped("term", 4, node, f"{text} + 1", f"{text} - 1")
         yield from source.put_grouped("factor", 3, node, f"({text}) / 2", f"({text}) ** 2")
@@ -196,7 +199,7 @@ def _arguments(source: Source, node: ast.Call) -> Iterator[Edit]:
     yield from source.put("extra", 2, node, *calls(*(args[:at] + args[at + 1 :] for at in range(len(args)))))
     if len(node.args) > 2:
         yield from source.put("order", 2, node, *calls([*args[1:], args[0]], [args[-1], *args[:-1]]))
-    further = [*source.parameters, *(f"{name}={name}" for name in source.parameters)]
+    further = [*source.parameters, *(f"{name}={name}{more}" for more in ("", " + 1") for name in source.parameters)]
     yield from source.put("argument", 3, node, *calls(*([*args, each] for each in further)))
 
 

@@ -24,6 +24,7 @@ from grader.task import Task, Variation
 
 TRIES_FOR_A_RERUN = 8
 BATCH = 200
+DRAWS = 3  # an edit of random code may pass once only because it changes what is drawn
 LONGEST_STATEMENT = 6000
 
 
@@ -110,13 +111,18 @@ class SuspectFunction(Suspect):
             batch = repairs[start : start + BATCH]
             if not self._spend(len(batch)):
                 return
-            if hopeful := [each for each, readings in self._run(batch, [telling]) if agrees(readings[0], telling)]:
-                yield from (each for each, readings in self._run(hopeful, cases) if scale.fit(readings, goals))
+            hopeful = [each for each, readings in self._run(batch, [telling]) if agrees(readings[0], telling)]
+            for draw in range(DRAWS):
+                hopeful = [each for each, readings in self._run(hopeful, cases, draw) if scale.fit(readings, goals)]
+            yield from hopeful
 
-    def _run(self, repairs: list[Repair], cases: list[int]) -> Iterator[tuple[Repair, list[object]]]:
+    def _run(self, repairs: list[Repair], cases: list[int], draw: int = 0) -> Iterator[tuple[Repair, list[object]]]:
+        if not repairs:
+            return
         attempt, probes = self.attempt, self.evidence.key.probes[self.task.id]
         seconds = max(0.05, 10 * max(outcome.cpu for outcome in attempt.outcomes))
-        patches, chosen = [repair.patch for repair in repairs], [attempt.cases[case] for case in cases]
+        chosen = [(case + draw * len(probes), attempt.cases[case][1]) for case in cases]
+        patches = [repair.patch for repair in repairs]
         results = self.evidence.session.patch(attempt.function.name, patches, chosen, self.mended, seconds)
         for repair, outcomes in zip(repairs, results, strict=False):
             if outcomes:

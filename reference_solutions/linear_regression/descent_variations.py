@@ -8,6 +8,7 @@ RECORD_COST = "        cost_history.append(cal_cost(theta, X_b, y))\n"
 ASCENDS = {"theta - eta": "theta + eta"}
 RETURNS_EARLY = {"\n    return path": "\n        return path"}
 SOLVES = {UPDATE: "theta = np.linalg.pinv(X_b) @ y"}
+SETTLED = "_ and abs(cost_history[-2] - cost_history[-1]) < 1e-4"
 NO_DECAY = {"t0 / (t + t1)": "t0 / t1"}
 
 BATCH = [
@@ -110,6 +111,13 @@ BATCH = [
         credit=0.7,
     ),
     mistake(
+        "stops-early",
+        {"\n    return theta": f"\n        if {SETTLED}:\n            break\n    return theta"},
+        "It stops once the cost hardly changes, before it has taken the steps that were asked for.",
+        "Libraries often do. Here the number of steps is an argument, and the only thing that ends the loop.",
+        credit=0.8,
+    ),
+    mistake(
         "not-a-descent",
         SOLVES,
         "`{what}` does not come from a descent: no small steps lead to it.",
@@ -120,6 +128,7 @@ BATCH = [
 ]
 
 DRAW = "np.random.randint(m, size=m)"
+OVERWRITTEN = "np.random.randint(np.arange(m) + 1)"  # what `random.shuffle` leaves of a table's rows
 COUNT = "epoch * m + step"
 
 STOCHASTIC = [
@@ -205,6 +214,13 @@ STOCHASTIC = [
         credit=0.7,
     ),
     mistake(
+        "shuffle-repeats-rows",
+        {DRAW: OVERWRITTEN},
+        "The first rows are used far more often than the last.",
+        "Python's `random.shuffle` overwrites the rows of a numpy table instead of swapping them. Shuffle indices.",
+        credit=0.7,
+    ),
+    mistake(
         "one-draw-per-epoch",
         {DRAW: "[np.random.randint(m)] * m"},
         "All the steps of an epoch use the same row.",
@@ -278,6 +294,21 @@ MINIBATCH = [
     ),
     mistake("rate-never-decays", NO_DECAY, group="schedule"),
     mistake("schedule-ignores-arguments", {"t0 / (t + t1)": "200 / (t + 1000)"}, credit=0.6),
+    mistake(
+        "schedule-of-sgd",
+        {"t0 / (t + t1)": "5 / (t + 50)"},
+        "The schedule uses the stochastic descent's 5 and 50, whatever `t0` and `t1` are given.",
+        "A helper's defaults, and the global variables that it reads, are not your function's arguments. Pass them on.",
+        credit=0.6,
+    ),
+    mistake(
+        "size-taken-for-count",
+        {STARTS: "range(min(batch_size, m))", BATCH_ROWS: "np.array_split(order, min(batch_size, m))[first]"},
+        "An epoch is cut into `batch_size` batches, not into batches of `batch_size` rows.",
+        "`np.array_split` takes a number of pieces, not their size.",
+        credit=0.6,
+    ),
+    mistake("shuffle-repeats-rows", {SHUFFLE: OVERWRITTEN}, credit=0.7),
     mistake("rows-in-order", {SHUFFLE: "np.arange(m)"}),
     mistake("shuffled-once", {SHUFFLE: "np.random.RandomState(0).permutation(m)"}, credit=0.7),
     mistake("rows-and-targets-unpaired", {"y[rows]": "y[first : first + len(rows)]"}, credit=0.4),

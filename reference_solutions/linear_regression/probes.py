@@ -36,6 +36,9 @@ def batch_gd(rng: Generator) -> Iterator[tuple]:
     # Few steps: after many, every descent has reached the same θ.
     for m, n, eta, steps in (3, 2, 0.08, 5), (7, 3, 0.03, 2), (12, 4, 0.06, 6), (130, 2, 0.002, 40):
         yield (*problem(rng, m, n), eta, steps)
+    yield (*problem(rng, 4, 2), 0.5, 3)  # the cost rises
+    X_b, y, _ = problem(rng, 5, 2)
+    yield X_b, y, np.linalg.lstsq(X_b, y, rcond=None)[0].round(4) + 0.001, 0.01, 6  # it hardly falls
 
 
 def _alike(rng: Generator, m: int, n: int) -> tuple[np.ndarray, ...]:
@@ -55,6 +58,7 @@ def _orthogonal(rng: Generator, m: int, signs: int = 1) -> tuple[np.ndarray, ...
 def sgd(rng: Generator) -> Iterator[Any]:
     for m, n, epochs, t0, t1 in (3, 2, 2, 0.5, 10), (5, 3, 3, 0.2, 7), (4, 5, 1, 1, 30), (2, 3, 60, 0.03, 4):
         yield (*_alike(rng, m, n), epochs, t0, t1)
+    yield (*_alike(rng, 2, 2), 2, 12, 9)  # each step overshoots, so the last θ is not the best
     yield probe(*_orthogonal(rng, 64, signs=-1), 1, 1e-5, 1000, view=sampling.epoch_coverage)
     yield probe(*_orthogonal(rng, 24), 3, 1e-7, 10, view=sampling.row_order)
     yield probe(*_orthogonal(rng, 24), 20, 1e-5, 1000, view=sampling.rows_reached)
@@ -67,6 +71,7 @@ def minibatch_gd(rng: Generator) -> Iterator[Any]:
         (7, 2, 1, 3, 0.4, 9),  # one of a single row
         (5, 4, 3, 5, 1, 30),
         (12, 3, 60, 6, 0.03, 4),
+        (4, 2, 2, 2, 12, 9),  # each step overshoots
     ):
         yield (*_alike(rng, m, n), epochs, batch_size, t0, t1)
     yield probe(*_orthogonal(rng, 64, signs=-1), 1, 16, 1e-4, 1000, view=sampling.epoch_coverage)

@@ -141,6 +141,13 @@ BEST_SPLIT = [
         "A gain is an improvement, not a cost.",
     ),
     mistake(
+        "largest-threshold",
+        {"np.argmax(scores)": "np.argmax(thresholds)"},
+        "The last threshold is always chosen, whatever its gain.",
+        "`max` compares pairs by their first item, and a best-so-far that is never updated loses to every candidate.",
+        credit=0.4,
+    ),
+    mistake(
         "x-not-sorted",
         {"np.unique(x)": "np.array(list(dict.fromkeys(x)))"},
         "The thresholds lie between neighbours in the given order of x, not in sorted order.",
@@ -214,6 +221,13 @@ BUILD_TREE = [
         "The left and right sides are swapped.",
         "Rows with x below the threshold go left.",
         credit=0.6,
+    ),
+    mistake(
+        "small-gains-refused",
+        {"    if score <= ": "    if score < 0.1 or score <= "},
+        "A node is not split when its best gain is small, though above 0.",
+        "Growing takes any gain above 1e-6. Weak splits are the business of pruning.",
+        credit=0.7,
     ),
     mistake(
         "pairs-never-split",

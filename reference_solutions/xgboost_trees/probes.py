@@ -18,7 +18,8 @@ def _residuals(rng: Generator, count: int) -> np.ndarray:
 def node(rng: Generator) -> Iterator[tuple]:
     for count, lam in (2, 0), (3, 1), (1, 2), (6, 0), (9, 0.5), (40, 7):
         yield _residuals(rng, count), lam
-    yield -np.abs(_residuals(rng, 4)), 3
+    negative = -np.abs(_residuals(rng, 4))
+    yield from ((negative, lam) for lam in (3, 1))
     yield np.array([0, 0, *_residuals(rng, 2).repeat(2)]), 1  # zeros and repeats count like any other
 
 
@@ -65,6 +66,8 @@ def best_split(rng: Generator) -> Iterator[tuple]:
     ):
         yield (*_rows(rng, ranks, lam, 1, centres), lam)
     yield np.array([4, 1, 7, 2]) + 2 * rng.integers(9), _rows(rng, [2, 0, 3, 1], 1, 1, [6, -2, 5, -3])[1], 1  # integers
+    x, residuals = _rows(rng, [1, 0, 2], 1, 1, [5, -4, 8])
+    yield (x / 10 + [0, 0, 0.01])[[0, 1, 2, 1]].round(2), residuals[[0, 1, 2, 1]], 1  # a row twice, and close values
 
 
 def build_tree(rng: Generator) -> Iterator[tuple]:
@@ -78,6 +81,8 @@ def build_tree(rng: Generator) -> Iterator[tuple]:
         (rng.permutation(14), None, 0.5, 6),
     ):
         yield (*_rows(rng, ranks, lam, depth, centres), lam, depth)
+    x, residuals = _rows(rng, [1, 2, 0], 0, 2, [3, 7, -6])
+    yield (x / 10).round(2), (residuals / 30).round(4), 0, 2  # small gains
     yield (
         np.array([1, -1, 1, 4]) * rng.integers(1, 9) / 2,
         np.array([2, -7, 2, 3.5]) * rng.integers(1, 4),

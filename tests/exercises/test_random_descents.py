@@ -1,8 +1,9 @@
 """Random descents are judged the same whatever they draw."""
 
-from math import comb
+from math import comb, exp
 
 import pytest
+from thetacheck_exercises.linear_regression.sampling import LOPSIDED
 
 from grader.reference import Cell
 from grader.settings import Settings
@@ -39,16 +40,18 @@ def test_right_descents_pass_with_any_entropy(grader_for):
 
 
 def test_the_chance_of_failing_a_right_descent_is_below_one_in_a_million(grader_for):
-    """Only two readings can go against a right answer, and only one that draws with replacement."""
+    """Only three readings can go against a right answer, and only one that draws with replacement."""
     for id in STYLES:
         probes = {probe.view.__name__: probe.args for probe in grader_for(LINEAR).key.probes[id] if probe.view}
         m, epochs = len(probes["rows_reached"][0]), probes["rows_reached"][3]
         a_row_is_missed = m * (1 - 1 / m) ** (m * epochs)
+        draws = m * epochs // 2  # the rate falls by less than half, so the steps weigh as at least this many equal ones
+        first_half_is_favoured = exp(-2 * draws * (LOPSIDED - 0.5) ** 2)  # Hoeffding's bound
         m = len(probes["epoch_coverage"][0])
         few = 3 * m // 8 - 1
         onto = sum((-1) ** j * comb(few, j) * (few - j) ** m for j in range(few + 1))
         few_rows_are_drawn = 2 * comb(m, few) * onto / m**m  # the terms for fewer rows add less than as much again
-        assert 2 * (a_row_is_missed + few_rows_are_drawn) < 1e-6  # public and further probes
+        assert 2 * (a_row_is_missed + first_half_is_favoured + few_rows_are_drawn) < 1e-6  # public and further probes
 
 
 @pytest.mark.parametrize(
