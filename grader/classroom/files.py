@@ -18,8 +18,9 @@ from grader.errors import GraderError
 from grader.feedback.text import visible
 
 MB = 2**20
+LONGEST_NAME_BYTES = 240
 CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "venv", "site-packages", "Thumbs.db", "desktop.ini"}
-UNFIT_FOR_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f/\\\ud800-\udfff" + ('<>:"|?*]' if os.name == "nt" else "]"))
+UNFIT_FOR_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f/\\" + ('<>:"|?*]' if os.name == "nt" else "]"))
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 ENCRYPTED_FLAG, UTF8_FLAG = 0x1, 0x800
 
@@ -76,11 +77,23 @@ class File:
 
 def fit_name(name: str) -> str:
     """The name as one harmless part of a path, spelt alike on every system."""
-    return UNFIT_FOR_A_NAME.sub("_", unicodedata.normalize("NFC", name))
+    # Bytes that are not UTF-8 are spelt out, so that such names stay distinct.
+    name = re.sub(r"[\ud800-\udfff]", lambda found: f"%{ord(found[0]) & 0xFF:02X}", name)
+    name = UNFIT_FOR_A_NAME.sub("_", unicodedata.normalize("NFC", name))
+    return shortened(name, LONGEST_NAME_BYTES)
+
+
+def shortened(name: str, most_bytes: int) -> str:
+    """Cut in the middle, since ids and endings come last."""
+    spelt = name.encode()
+    if len(spelt) <= most_bytes:
+        return name
+    return (spelt[: most_bytes // 3] + spelt[-(most_bytes // 3 * 2) :]).decode(errors="ignore")
 
 
 def is_clutter(part: str) -> bool:
-    return part.startswith(".") or part in CLUTTER
+    """Whoever has only one name is often enrolled as ". Name", and that is no hidden file."""
+    return (part.startswith(".") and not part.startswith(". ")) or part in CLUTTER
 
 
 def file_at(path: Path, *parts: str) -> File:

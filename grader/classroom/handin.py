@@ -23,6 +23,7 @@ class HandIn:
     files: list[File]
     account: Account | None = None
     origin: str = ""  # the folder or zip that it came in
+    downloaded: float = 0.0  # by the download's own dates, not those within a student's zip
     candidates: list[str] = field(default_factory=list)  # each is graded, and the best one counts
     digest: str = ""
     refusal: Finding | None = None  # why nothing can be run
@@ -91,7 +92,8 @@ class HandIn:
 
     def _choose(self, names: Collection[str]) -> None:
         code = [file for file in self.files if file.suffix in CODE]
-        chosen = answers_among(code, names)[:MOST_CANDIDATES] if code else self.files[:1]
+        others = sorted(self.files, key=lambda file: file.suffix != ".json")  # browsers save notebooks as .json
+        chosen = answers_among(code, names)[:MOST_CANDIDATES] if code else others[:1]
         self.candidates = [file.name for file in chosen]
         folders = {file.parts[:-1] for file in chosen}
         beside = {file for file in self.files if any(file.parts[: len(folder)] == folder for folder in folders)}

@@ -1,16 +1,26 @@
 """Tell whose each file is, in whatever a teacher points at. docs/classroom.md gives the rules."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from grader.classroom.files import CLASS_ZIP, STUDENT_ZIP, File, RefusedZip, file_at, fit_name, list_folder, list_zip
+from grader.classroom.files import (
+    CLASS_ZIP,
+    STUDENT_ZIP,
+    File,
+    RefusedZip,
+    file_at,
+    fit_name,
+    list_folder,
+    list_zip,
+    shortened,
+)
 from grader.classroom.handin import CODE, HandIn, answers_among, listing, stem_of, without_wrapper
 from grader.classroom.lms import Account, read_names, without_counter
 from grader.errors import GraderError
 
-LONGEST_NAME_BYTES = 200
+LONGEST_STUDENT_BYTES = 180
 IMPORT = re.compile(rb"(?:from|import) (\w+)")
 
 
@@ -21,7 +31,7 @@ def take_in(
     intake = _Intake(names, {path.resolve() for path in ignored})
     found = list(intake.in_paths(paths))
     for hand_in in found:
-        hand_in.student = hand_in.student.encode()[:LONGEST_NAME_BYTES].decode(errors="ignore")
+        hand_in.student = shortened(hand_in.student, LONGEST_STUDENT_BYTES)
         hand_in.prepare(names)
     for download in list(filter(_is_a_download, found)):
         found.remove(download)
@@ -38,7 +48,9 @@ class _Intake:
 
     def in_paths(self, paths: Iterable[Path]) -> Iterator[HandIn]:
         loose: dict[Path, list[File]] = defaultdict(list)
-        for given in dict.fromkeys(path.absolute() for path in paths):
+        paths = list(dict.fromkeys(path.absolute() for path in paths))
+        repos = {path for path in paths if (path / ".git").exists()}
+        for given in paths:
             path, name = given.resolve(), fit_name(given.name)
             if not path.exists():
                 raise GraderError(f"{given} does not exist.")
@@ -46,7 +58,8 @@ class _Intake:
                 continue
             if path.is_dir():
                 files = list(list_folder(path, self.ignored))
-                if name in read_names([name]) or ((path / ".git").exists() and not self.is_class(files)):
+                is_a_students_repo = given in repos and (len(repos) > 1 or not self.is_class(files))
+                if files and (read_names([name]) or is_a_students_repo):
                     loose[given.parent] += [file.at(name, *file.parts) for file in files]
                 else:
                     yield from self.in_class(files, fit_name(path.name))
@@ -67,8 +80,10 @@ class _Intake:
         answers = [file for file in files if file.suffix == ".ipynb" or (file.suffix == ".zip" and not _is_data(file))]
         if len(answers) < 2:
             code = answers_among([file for file in files if file.suffix in CODE and not file.link], self.names)
+            # What one student imports says nothing of a file of that name in another's folder.
+            count = Counter(stem_of(file.name) for file in code)
             imported = {name.decode() for file in code for name in IMPORT.findall(file.read())}
-            answers += [file for file in code if stem_of(file.name) not in imported]
+            answers += [file for file in code if stem_of(file.name) not in imported or count[stem_of(file.name)] > 1]
         return len({(file.parts[:-1], stem_of(file.name)) for file in answers}) > 1
 
     def in_class(self, files: list[File], origin: str) -> Iterator[HandIn]:
@@ -132,7 +147,7 @@ def _below(files: list[File]) -> list[File]:
 def _from_uploads(uploads: list[tuple[Account, File]], origin: str) -> HandIn:
     uploads.sort(key=lambda upload: upload[0].attachment)
     account = uploads[-1][0]
-    hand_in = HandIn(f"{account.name}_{account.id}", [], account, origin)
+    hand_in = HandIn(f"{account.name}_{account.id}", [], account, origin, max(file.modified for _, file in uploads))
     kept: dict[str, File] = {}
     for _, file in uploads:
         name = without_counter(file.name) if account.system == "canvas" else file.name
@@ -150,8 +165,7 @@ def _latest_attempts(hand_ins: list[HandIn]) -> list[HandIn]:
     attempts = defaultdict(list)
     for order, one in enumerate(hand_ins):
         if one.account:
-            modified = max((file.modified for file in one.files), default=0)
-            attempts[one.account.system, one.account.id].append((one.account.attachment, modified, order))
+            attempts[one.account.system, one.account.id].append((one.account.attachment, one.downloaded, order))
     latest = []
     for found in attempts.values():
         *earlier, last = (hand_ins[order] for *_, order in sorted(found))
@@ -172,7 +186,7 @@ def _told_apart(hand_ins: list[HandIn]) -> list[HandIn]:
     for found in namesakes.values():
         for one in found if len(found) > 1 else []:
             one.notices.append(f"{len(found)} hand-ins are called {one.student}; each is graded as its own student.")
-            base = one.student = f"{one.origin[:12]}-{one.student}"
+            base = one.student = f"{shortened(one.origin, 60)}-{one.student}"
             count = 1
             while one.student.casefold() in taken:
                 count += 1

@@ -9,10 +9,13 @@ from msgspec import Struct
 
 System = Literal["canvas", "moodle"]
 
+# Canvas keeps the vowel signs of scripts such as Devanagari and Thai, which \w does not match.
 CANVAS = re.compile(
-    r"(?P<name>\w*?)(?P<late>_LATE)?_(?P<id>[1-9]\d*)_(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?:text|link)\.html)"
+    r"(?P<name>[\w\x80-\U0010ffff]*?)(?P<late>_LATE)?_(?P<id>[1-9]\d*)_"
+    r"(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?:text|link)\.html)"
 )
 MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_(?P<plugin>[a-z]+)(?:_(?P<file>.*))?")
+MOST_UPLOADS_OF_A_LONE_STUDENT = 4
 
 
 class Account(Struct, frozen=True, omit_defaults=True):
@@ -43,12 +46,16 @@ def read_names(names: Iterable[str]) -> dict[str, Named]:
 
 
 def _numbered_by_canvas(accounts: list[Account]) -> bool:
-    """Names such as s01_2026_10_work.ipynb look the same, but their numbers repeat."""
+    """Names such as s01_2026_10_work.ipynb and lab_1_4711_work.ipynb look the same, but their numbers repeat."""
     names = defaultdict(set)
     for account in accounts:
         names[account.id].add(account.name)
     attachments = [account.attachment for account in accounts if account.attachment]
-    return len(set(attachments)) == len(attachments) and all(len(found) == 1 for found in names.values())
+    if len(names) == 1 and len(attachments) > MOST_UPLOADS_OF_A_LONE_STUDENT:
+        return False
+    # A few may repeat, as when a teacher has unpacked one student's zip where it lay.
+    mostly_distinct = not attachments or 2 * len(set(attachments)) > len(attachments)
+    return mostly_distinct and all(len(found) == 1 for found in names.values())
 
 
 def without_counter(name: str) -> str:

@@ -236,3 +236,67 @@ def test_code_is_kept_first_when_there_are_too_many_files(tmp_path, monkeypatch)
     found, notices = take_in(write_files(tmp_path, {"s01/a.csv": "1", "s01/b.csv": "12", "s01/w.py": WORK}))
     assert names(found["s01"]) == ["a.csv", "w.py"]
     assert "b.csv left out" in notices
+
+
+@pytest.mark.parametrize(
+    ("file", "student"),
+    [
+        ("शर्मा_11_501_w.py", "शर्मा_11"),
+        ("น้ำ_LATE_11_501_w.py", "น้ำ_11"),
+        (". Solo_7_assignsubmission_file/w.py", ". Solo_7"),
+    ],
+)
+def test_names_of_every_kind_keep_their_account(download, file, student):
+    assert list(take_in(download({file: WORK}))[0]) == [student]
+
+
+def test_a_zip_unpacked_where_it_lay_renames_nobody(tmp_path):
+    files = {"s01_11_501_w.zip": zipped({"w.py": WORK}), "s01_11_501_w/w.py": WORK, "s02_12_502_w.py": WORK}
+    assert sorted(take_in(write_files(tmp_path, files))[0]) == ["s01_11", "s02_12"]
+
+
+def test_a_class_named_by_lab_and_number_is_not_one_canvas_student(tmp_path):
+    assert len(take_in(write_files(tmp_path, {f"lab_1_470{n}_work.py": WORK for n in range(5)}))[0]) == 5
+
+
+def test_several_repos_are_one_student_each_whatever_they_hold(tmp_path):
+    files = {"a/.git/HEAD": "", "a/starter.ipynb": WORK, "a/mine.ipynb": WORK, "b/.git/HEAD": "", "b/w.py": WORK}
+    write_files(tmp_path, {**files, "c/.git/HEAD": ""})
+    found, notices = take_in(*tmp_path.iterdir())
+    assert sorted(found) == ["a", "b"]
+    assert "c holds no files" in notices
+
+
+def test_one_students_import_hides_no_other_student(tmp_path):
+    files = {"s01/work.py": WORK, "s02/work.py": WORK, "s02/run.py": "from work import add, use, why"}
+    assert sorted(take_in(write_zip(tmp_path / "class.zip", files))[0]) == ["s01", "s02"]
+
+
+def test_namesakes_keep_their_names_when_another_joins(tmp_path):
+    folders = [write_files(tmp_path / f"first-homework-s0{n}", {"work.py": WORK}) for n in (1, 2, 3)]
+    assert sorted(take_in(*folders[1:])[0]) == sorted(take_in(*folders)[0])[1:]
+
+
+def test_dates_in_a_students_own_zip_do_not_choose_the_attempt(tmp_path):
+    def attempt(name, downloaded, saved):
+        own = zipped({zipfile.ZipInfo(f"{name}.py", (saved, 1, 1, 0, 0, 0)): WORK})
+        entry = zipfile.ZipInfo("s01_7_assignsubmission_file/w.zip", (downloaded, 1, 1, 0, 0, 0))
+        return write_zip(tmp_path / f"{name}.zip", {entry: own})
+
+    found, _ = take_in(attempt("second", 2026, saved=1999), attempt("first", 2025, saved=2025))
+    assert found["s01_7"].candidates == ["second.py"]
+
+
+def test_a_notebook_saved_as_json_comes_before_a_pdf(tmp_path):
+    found, _ = take_in(write_files(tmp_path, {"s01/a.pdf": "%PDF", "s01/work.ipynb.json": WORK}))
+    assert found["s01"].candidates == ["work.ipynb.json"]
+
+
+def test_a_name_too_long_for_this_disk_is_graded(grade):
+    long = "学" * 100
+    graded = grade({"class.zip": zipped({f"{long}1.ipynb": WORK, f"{long}2.ipynb": WORK})})
+    assert [result.score for result in graded.results] == [16, 16]
+
+
+def test_names_that_are_not_utf8_stay_distinct():
+    assert [files.fit_name(name) for name in ("\udcd5\udcc5.py", "\udcc0\udcee.py")] == ["%D5%C5.py", "%C0%EE.py"]
