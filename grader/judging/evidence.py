@@ -52,6 +52,11 @@ class Evidence:
             self.pending.discard(task.id)
         return self.verdicts[task.id]
 
+    def called_from_above(self, task: Task) -> bool:
+        """An earlier task waits for this one's verdict."""
+        order = list(self.key.tasks)
+        return not self.pending.isdisjoint(order[: order.index(task.id)])
+
     def not_passed(self, names: list[str]) -> list[Task]:
         """The tasks of these names that did not pass, leaving out any that is being judged."""
         tasks = [task for task in self.key.tasks.values() if set(task.names) & set(names)]

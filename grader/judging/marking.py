@@ -7,7 +7,7 @@ import numpy as np
 
 from grader.judging.evidence import Evidence
 from grader.judging.functions import judge_function
-from grader.judging.sharing import charged_once
+from grader.judging.sharing import charged_once, is_an_attempt
 from grader.judging.variables import judge_variables
 from grader.judging.verdict import Verdict
 from grader.model import FULL_MARKS, Finding, TaskResult, score_of
@@ -28,6 +28,8 @@ def judge(evidence: Evidence, task: Task) -> Verdict:
             verdict = (judge_function if task.kind == "function" else judge_variables)(evidence, task)
             if verdict.lead and not task.manual:
                 verdict = charged_once(evidence, task, verdict)
+            if task.kind == "function" and evidence.called_from_above(task):
+                verdict.lends = is_an_attempt(evidence, task, verdict)
     except Exception as error:
         return Verdict("ungraded", [our_fault(error)])
     # Without the verdict on an earlier task, a wrong value here may be one that merely follows from it.

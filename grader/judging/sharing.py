@@ -10,6 +10,7 @@ from itertools import product
 from grader.judging.evidence import Evidence
 from grader.judging.verdict import Verdict
 from grader.search.repairs import Repair, Suspect, suspect_of
+from grader.search.slices import TopLevel
 from grader.task import Task
 
 
@@ -22,7 +23,8 @@ def charged_once(evidence: Evidence, task: Task, verdict: Verdict) -> Verdict:
         if not paid or not paid.lead or earlier.manual:
             continue
         first, second = suspect_of(evidence, earlier, paid, deadline), suspect_of(evidence, task, verdict, deadline)
-        for repair in _shared_repairs(first, second):
+        places = {statement.place for statement in second.statements}
+        for repair in _mending(first, [statement for statement in first.statements if statement.place in places]):
             for at in [at for at in sorted(unpaid) if any(second.mending([repair], second.mistakes[at]))]:
                 paid.shared_statement, verdict.findings[at].credit = repair.statement.place, None
                 unpaid.remove(at)
@@ -32,9 +34,16 @@ def charged_once(evidence: Evidence, task: Task, verdict: Verdict) -> Verdict:
     return verdict
 
 
-def _shared_repairs(first: Suspect, second: Suspect) -> Iterator[Repair]:
-    """The edits of statements that both rest on which take a mistake out of the first, the likeliest first."""
-    places = {statement.place for statement in second.statements}
-    repairs = first.repairs([statement for statement in first.statements if statement.place in places])
-    for tier, mistake in product(sorted({repair.edit.tier for repair in repairs}), first.mistakes):
-        yield from first.mending([repair for repair in repairs if repair.edit.tier == tier], mistake)
+def is_an_attempt(evidence: Evidence, task: Task, verdict: Verdict) -> bool:
+    """A wrong function is more than a stub if it earned something, or if one edit mends it."""
+    if verdict.share or not verdict.lead:
+        return bool(verdict.share)
+    suspect = suspect_of(evidence, task, verdict, evidence.session.deadline)
+    return any(_mending(suspect, suspect.statements))
+
+
+def _mending(suspect: Suspect, statements: list[TopLevel]) -> Iterator[Repair]:
+    """The edits of these statements that take a mistake out of the answer, the likeliest first."""
+    repairs = suspect.repairs(statements)
+    for tier, mistake in product(sorted({repair.edit.tier for repair in repairs}), suspect.mistakes):
+        yield from suspect.mending([repair for repair in repairs if repair.edit.tier == tier], mistake)

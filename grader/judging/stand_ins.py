@@ -17,13 +17,13 @@ ROUNDS = 100  # a call may hang on the right value of the one before it
 
 
 def wrong_helpers(evidence: Evidence, task: Task, touched: Iterable[str]) -> list[Task]:
-    """A later task's function must have earned something, or a stub of it would lend this task a whole algorithm."""
+    """A later task's function must be a real attempt, or a stub of it would lend this task a whole algorithm."""
     order = list(evidence.key.tasks)
     return [
         helper
         for helper in evidence.not_passed(sorted(touched))
         if (verdict := evidence.verdict(helper)).wrong_in_itself
-        if order.index(helper.id) < order.index(task.id) or verdict.share > 0
+        if order.index(helper.id) < order.index(task.id) or verdict.lends
     ]
 
 

@@ -29,6 +29,7 @@ class Verdict:
     unit: int = -1  # at whose end they were right
     lead: Any = None  # what the search for the line starts from
     shared_statement: Place | None = None  # holds a mistake that this task and another have in common
+    lends: bool = False  # an earlier task that calls this function may follow through from it
 
     @property
     def share(self) -> float:

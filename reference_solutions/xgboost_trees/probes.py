@@ -66,8 +66,8 @@ def best_split(rng: Generator) -> Iterator[tuple]:
     ):
         yield (*_rows(rng, ranks, lam, 1, centres), lam)
     yield np.array([4, 1, 7, 2]) + 2 * rng.integers(9), _rows(rng, [2, 0, 3, 1], 1, 1, [6, -2, 5, -3])[1], 1  # integers
-    x, residuals = _rows(rng, [1, 0, 2], 1, 1, [5, -4, 8])
-    yield (x / 10 + [0, 0, 0.01])[[0, 1, 2, 1]].round(2), residuals[[0, 1, 2, 1]], 1  # a row twice, and close values
+    x, residuals = _rows(rng, [1, 0, 2], 0, 1, [5, -4, 8])
+    yield (x / 10 + [0, 0, 0.01])[[0, 1, 2, 1]].round(2), residuals[[0, 1, 2, 1]], 0  # a row twice, and close values
 
 
 def build_tree(rng: Generator) -> Iterator[tuple]:
