@@ -8,7 +8,7 @@ from grader.pictures import Chart, Picture, Role, Series
 PANELS_KEPT = 8
 MARKS_KEPT = 12
 POINTS_KEPT = 700
-LOOKS: tuple[Role, ...] = ("student", "reference", "data")
+LOOKS: tuple[Role, ...] = ("student", "reference", "data")  # as a chart stacks them, from the top
 
 
 def charts_of(figure: Figure | None) -> list[Picture]:
@@ -26,13 +26,14 @@ def charts_of(figure: Figure | None) -> list[Picture]:
 
 
 def _series(marks: list[Mark]) -> Iterator[Series]:
-    """Several lines take the looks in turn, and are numbered so that none is called the right one."""
+    """The last line stays on top. Several are numbered, so that none is called the right one."""
     lines = [mark for mark in marks if mark.joined]
     for mark in marks:
         step = -(-len(mark.x) // POINTS_KEPT)
         x, y = ([float(f"{value:.6g}") for value in axis[::step]] for axis in (mark.x, mark.y))
         if mark.joined:
             turn = lines.index(mark)
-            yield Series([*x], [*y], LOOKS[turn % len(LOOKS)], "line", str(turn + 1) if len(lines) > 1 else "")
+            look = LOOKS[min(len(lines) - turn, len(LOOKS)) - 1]
+            yield Series([*x], [*y], look, "line", str(turn + 1) if len(lines) > 1 else "")
         else:
             yield Series([*x], [*y], "data", "points")

@@ -137,7 +137,7 @@ def _by_day(xy: np.ndarray, period: Any) -> np.ndarray:
 
     counts = xy[:, 0].astype(int)
     if period == "B":  # pandas is giving up its periods of a business day
-        days = np.busday_offset("1970-01-01", counts)
+        days = np.busday_offset(np.array(0, "M8[D]"), counts)
     else:
         days = pd.PeriodIndex.from_ordinals(counts, freq=period).to_timestamp().to_numpy()
     return np.column_stack([date2num(days), xy[:, 1]])

@@ -73,6 +73,14 @@ def test_a_students_dates_are_drawn_as_dates(plot, freq):
     assert ticks == ["2013", "2014", "2015", "2016", "Fecha"]
 
 
+def test_a_students_last_line_is_not_hidden_by_the_earlier_ones():
+    axes = Figure().subplots()
+    axes.plot([[0, 1], [0, 1]])
+    figure = drawn(*charts_of(figure_from({"panels": [_panel(axes)]}, 0)))
+    assert [group.get("class") for group in figure.findall("svg/g")] == ["tc-reference", "tc-student"]
+    assert line_of(figure, "student")[0, 1] < line_of(figure, "reference")[0, 1]
+
+
 def test_roles_differ_in_dash_and_marker():
     figure = drawn(Chart("", [Series([0, 1], [0, 1], role, "path") for role in ("student", "reference", "data")]), "it")
     groups = figure.findall("svg/g")
