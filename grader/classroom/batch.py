@@ -29,15 +29,12 @@ Progress = Callable[[int, int], None]  # told how many are done, of how many
 @dataclass
 class GradedClass:
     folder: Path
+    page: Path
     outline: Outline
-    results: list[Result]  # without pictures, excerpts and tracebacks, which are in results/<student>.json
+    results: list[Result]  # without pictures, tracebacks and most excerpts, which are in results/<student>.json
     notices: list[str]
     graded: list[str]  # the students whose files were run this time
     moves: list[Move]
-
-    @property
-    def page(self) -> Path:
-        return self.folder / "index.html"
 
     @property
     def ungraded(self) -> list[str]:
@@ -58,21 +55,30 @@ def grade_class(
     progress: Progress = lambda done, total: None,
 ) -> GradedClass:
     """Grade files, folders and zips. `out` remembers the course file, roster and data for later runs."""
-    store = Store(Path(out))
+    store, paths = Store(Path(out)), [Path(path) for path in paths]
+    store.check_room()
+    if store.folder.resolve() in map(Path.resolve, paths):
+        raise GraderError(f"{out} holds the submissions. Name another folder for the marks, which may lie within it.")
     name = str(Path(exercise).resolve()) if Path(exercise).is_dir() and not _is_bare_name(exercise) else str(exercise)
     told = _course_for(store, name, settings, course, roster, data)
     names = {name for task in told.outline.tasks for name in task.names}
     ours = [Path(path) for path in (out, told.scheme_file, told.roster_file) if path]
     try:
-        hand_ins, told.notices = take_in(map(Path, paths), names, ignored=ours)
+        hand_ins, told.notices = take_in(paths, names, ignored=ours)
         if not hand_ins:
             raise GraderError(" ".join(["No submission was found.", *told.notices[:3]]))
         with store.locked():
             store.sweep()
             _agree_with_earlier_run(store, told)
             settings = replace(settings, secret=told.scheme.secret or told.secret)
-            must_isolate = settings.sandbox and scheduler is not None
-            setup = worker.Setup(name, told.outline.fingerprint, settings, told.scheme.data, must_isolate)
+            setup = worker.Setup(
+                name,
+                told.outline.fingerprint,
+                settings,
+                told.scheme.data or told.data,
+                must_isolate=settings.sandbox and scheduler is not None,
+                scratch=None if scheduler else str(store.unfinished.absolute()),
+            )
             return _Batch(Gradebook(store, told), setup, hand_ins).run(jobs, scheduler, progress)
     finally:
         close_zips()
@@ -99,8 +105,10 @@ def _course_for(
     if roster is None and earlier and earlier.roster_file and Path(earlier.roster_file).exists():
         roster = Path(earlier.roster_file)
     scheme = load_scheme(course) if course else Scheme()
-    scheme = replace(scheme, data=data or scheme.data or (earlier.scheme.data if earlier and not course else {}))
-    opened = worker.open_exercise(exercise, scheme.data)
+    if data and scheme.data:
+        raise GraderError(f"{course} has a [data] table, so leave out --data.")
+    data = data or (earlier.data if earlier and not scheme.data else {})
+    opened = worker.open_exercise(exercise, scheme.data or data)
     if not opened.reference:
         raise GraderError("That is a students' kit, whose marks are provisional. Grade with its exercise.")
     outline = opened.outline
@@ -112,6 +120,7 @@ def _course_for(
         secret=settings.secret or "",
         scheme=scheme,
         scheme_file=str(course.resolve()) if course else None,
+        data=data,
         roster=read_roster(roster) if roster else earlier.roster if earlier else [],
         roster_file=str(roster.resolve()) if roster else None,
     )
@@ -124,9 +133,24 @@ def _agree_with_earlier_run(store: Store, told: Course) -> None:
     told.secret = told.secret or (earlier.secret if earlier else secrets.token_hex(16))
 
 
+def _recognise(hand_ins: list[HandIn], book: Gradebook) -> None:
+    """A person's marks are kept by name, so an account that was renamed goes on under the name that it has here."""
+    known = {(account.system, account.id): (name, account) for name, account in book.accounts.items() if account}
+    for hand_in in hand_ins:
+        if not (now := hand_in.account) or (now.system, now.id) not in known:
+            continue
+        name, before = known[now.system, now.id]
+        is_the_same = now.name == before.name or hand_in.digest == book.records[name].submission
+        if is_the_same and hand_in.student not in book.records:
+            hand_in.student = name
+        if hand_in.student == name and 0 < now.attachment < before.attachment:
+            book.course.notices.append(f"{name}: these files are older than those graded before, and replace them.")
+
+
 class _Batch:
     def __init__(self, book: Gradebook, setup: worker.Setup, hand_ins: list[HandIn]) -> None:
         self.book, self.setup = book, setup
+        _recognise(hand_ins, book)
         self.hand_ins = {hand_in.student: hand_in for hand_in in hand_ins}
         limits = [float(limit) for limit in astuple(setup.settings.limits)]  # 30 and 30.0 are the same limit
         deciding = limits, setup.settings.search, setup.settings.secret
@@ -136,7 +160,7 @@ class _Batch:
         book, course = self.book, self.book.course
         book.expect({student: hand_in.account for student, hand_in in self.hand_ins.items()})
         if kept := sorted(set(book.records) - set(self.hand_ins)):
-            course.notices.append(f"Kept from earlier runs, and not among these files: {listing(kept)}.")
+            course.notices.insert(0, f"Kept from earlier runs, and not among these files: {listing(kept)}.")
         book.store.save_course(course)
         publisher = Publisher(book)
         due = self._record_what_needs_no_kernel()
@@ -151,7 +175,8 @@ class _Batch:
         results = book.results()
         publisher.publish_class(results)
         book.store.save_course(replace(course, finished=True))
-        return GradedClass(book.store.folder, book.outline, results, book.notices(), due, sorted(publisher.moves))
+        folder, page = book.store.folder, book.store.page_file
+        return GradedClass(folder, page, book.outline, results, book.notices(), due, sorted(publisher.moves))
 
     def _record_what_needs_no_kernel(self) -> list[str]:
         """Returns the students who do need one."""

@@ -25,6 +25,7 @@ WORKER_PROGRAM = """import sys
 sys.path[:] = [entry for entry in sys.path if entry] + sys.argv[1:]
 from grader.classroom.worker import serve
 serve()"""
+SECONDS_FOR_A_DASK_WORKER = 60
 
 
 def cores() -> int:
@@ -54,7 +55,7 @@ def in_workers(jobs: Iterable[Job], count: int) -> Outcomes:
 
     threads = ThreadPoolExecutor(count)
     try:
-        yield from _a_few_at_a_time(lambda job: threads.submit(run, job), jobs, count + 2)
+        yield from _a_few_at_a_time(lambda job: threads.submit(run, job), jobs, lambda: count + 2)
     finally:
         for worker in workers:
             worker.dismiss()
@@ -70,14 +71,23 @@ def on_cluster(jobs: Iterable[Job], address: str) -> Outcomes:
         raise GraderError('--scheduler needs Dask. In the project\'s folder, run: pip install ".[dask]"') from None
     try:
         client = Client(address, timeout=10, set_as_default=False)
-        client.wait_for_workers(1, timeout=60)
     except (OSError, ValueError) as error:
-        raise GraderError(f"No Dask scheduler with a worker answers at {address}: {error}") from error
+        raise GraderError(f"No Dask scheduler answers at {address}: {error}") from error
+
+    def threads() -> int:
+        """Without a worker, Dask would hold the jobs for ever."""
+        try:
+            client.wait_for_workers(1, timeout=SECONDS_FOR_A_DASK_WORKER)
+            return max(1, sum(client.nthreads().values()))
+        except Exception as error:  # a lost scheduler raises many kinds
+            raise GraderError(
+                f"The Dask cluster at {address} has no worker. What was graded is kept; run again when it has one."
+            ) from error
+
     with client:
         executor = client.get_executor(pure=False)
         try:
-            width = 2 * sum(client.nthreads().values())
-            yield from _a_few_at_a_time(lambda job: executor.submit(grade_job, job), jobs, width)
+            yield from _a_few_at_a_time(lambda job: executor.submit(grade_job, job), jobs, lambda: 2 * threads())
         finally:
             executor.shutdown(wait=False)
             with suppress(OSError):
@@ -90,12 +100,14 @@ async def _release_on_cluster() -> None:
     await asyncio.to_thread(release_grader)  # off the worker's event loop, as grading was
 
 
-def _a_few_at_a_time(submit: Callable[[Job], Future[Result | str]], jobs: Iterable[Job], width: int) -> Outcomes:
-    """Only the jobs in flight are in memory."""
+def _a_few_at_a_time(
+    submit: Callable[[Job], Future[Result | str]], jobs: Iterable[Job], width: Callable[[], int]
+) -> Outcomes:
+    """Only the jobs in flight are in memory. `width` is asked at least once a second."""
     waiting = iter(jobs)
     running: dict[Future[Result | str], str] = {}
     while True:
-        for job in islice(waiting, width - len(running)):
+        for job in islice(waiting, max(0, width() - len(running))):
             running[submit(job)] = job.student
         if not running:
             return

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.classroom.gradebook import Gradebook
+from grader.classroom.handin import listing
 from grader.classroom.lms import Account, System, feedback_name
 from grader.classroom.people import Person, match
 from grader.classroom.publish import Publisher
+from grader.classroom.scheme import load_scheme
 from grader.classroom.sheets import Sheet, read_canvas, read_moodle
 from grader.classroom.store import Store
 from grader.errors import GraderError
@@ -37,8 +39,7 @@ def export_class(
     store = Store.existing(folder)
     with store.locked():
         book = Gradebook(store)
-        if not book.course.finished:
-            raise GraderError(f"The last `grader grade` into {folder} did not finish. Run it again first.")
+        _check_up_to_date(book)
         titles = [book.outline.name, *(words["title"] for words in book.outline.words.values() if "title" in words)]
         sheet = read_canvas(sheet_file, column, titles) if system == "canvas" else read_moodle(sheet_file)
         matched = match(book.accounts, [place.person for place in sheet.places])
@@ -54,6 +55,17 @@ def export_class(
     return exported
 
 
+def _check_up_to_date(book: Gradebook) -> None:
+    course = book.course
+    if not course.finished:
+        raise GraderError(f"The last `grader grade` into {book.store.folder} did not finish. Run it again first.")
+    if book.damaged:
+        raise GraderError(f"The stored results of {listing(book.damaged)} are damaged. Run `grader grade` again first.")
+    scheme_file = Path(course.scheme_file) if course.scheme_file else None
+    if scheme_file and scheme_file.exists() and load_scheme(scheme_file) != course.scheme:
+        raise GraderError(f"{scheme_file} has changed since the class was graded. Run `grader grade` again first.")
+
+
 def _fill(
     book: Gradebook, sheet: Sheet, matched: dict[str, int], unmarked_as_zero: bool, notices: list[str]
 ) -> dict[str, Person]:
@@ -63,7 +75,7 @@ def _fill(
         place, result = sheet.places[index], book.result(student)
         why_not = place.closed or (None if unmarked_as_zero else _unfinished(result))
         if not why_not and student in outdated:
-            why_not = "the files changed after a person marked them; confirm those marks in `grader review`"
+            why_not = "the work changed after a person marked it; confirm those marks in `grader review`"
         if why_not:
             notices.append(f"Not filled: {student}: {why_not}.")
             continue
@@ -72,6 +84,8 @@ def _fill(
         filled[student] = place.person
         if before and before != place.row[sheet.column]:
             notices.append(f"Replaced: {student} had {before}, and now has {place.row[sheet.column]}.")
+        if unmarked := [task.id for task in result.tasks if task.score is None]:
+            notices.append(f"Counted as 0: {student}: {listing(unmarked)}.")
         if result.unreadable:
             notices.append(f"Filled with {place.row[sheet.column]}: {student}: {result.unreadable.message}")
     return filled
@@ -90,7 +104,11 @@ def _unmatched(book: Gradebook, sheet: Sheet, matched: dict[str, int], absent_as
     notices = [f"Not matched: {student} fits no single row of the sheet." for student in strangers]
     taken = set(matched.values())
     for index, place in enumerate(sheet.places):
-        if index not in taken and not place.closed:
+        if index in taken or place.closed:
+            continue
+        if place.person.handed_in:
+            notices.append(f"Not filled: {place.person.label}: the sheet shows a hand-in, but none was graded.")
+        else:
             zeroed = absent_as_zero and not place.row[sheet.column]
             if zeroed:
                 sheet.put(place, 0.0)

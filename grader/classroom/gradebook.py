@@ -19,25 +19,33 @@ class Gradebook:
     """Holds each record without its pictures, so that thousands fit in memory. Open it under the store's lock."""
 
     def __init__(self, store: Store, course: Course | None = None) -> None:
-        course = course or store.course()
+        """A batch gives its own `course`, and then calls `expect`."""
+        stored, course = course is None, course or store.course()
         if course is None:
             raise GraderError(f"{store.folder} holds no graded class.")
         self.store, self.course = store, course
         self.outline = course.scheme.outline(course.outline)
+        self._tasks = {task.id for task in self.outline.tasks}
         self.words = Words(course.lang, course.outline)
         self.journal = Journal(store.marks_file)
         self.records: dict[str, Record] = {}
-        self._damaged = []
+        self._damaged: list[str] = []
         for student in store.students():
             if record := store.record(student):
                 self._keep(record)
             else:
                 self._damaged.append(student)
-        self.expect({})
+        if stored:
+            self.expect({})
 
     @property
     def accounts(self) -> dict[str, Account | None]:
         return {student: record.account for student, record in self.records.items()}
+
+    @property
+    def damaged(self) -> list[str]:
+        """The students whose stored result cannot be read."""
+        return [student for student in self._damaged if student not in self.records]
 
     def expect(self, arriving: Mapping[str, Account | None]) -> None:
         """Work out who is late, among those known and those about to be graded."""
@@ -50,7 +58,7 @@ class Gradebook:
         self._keep(record)
 
     def result(self, student: str) -> Result:
-        """Without pictures or excerpts."""
+        """Without pictures, tracebacks and most excerpts."""
         return self._final(self.records[student].result)
 
     def results(self) -> list[Result]:
@@ -60,21 +68,23 @@ class Gradebook:
         return self._final((self.store.record(student) or self.records[student]).result)
 
     def is_outdated(self, mark: Mark) -> bool:
-        """Whether the student's files have changed since the person saw them."""
+        """Whether the person saw other files, or another answer, as when a longer time limit has since reached it."""
         record = self.records.get(mark.student)
-        return record is not None and record.submission != mark.submission and mark.task not in self.course.scheme.skip
+        if record is None or mark.task not in self._tasks:
+            return False
+        answers = [task.answer for task in record.result.with_status("manual") if task.id == mark.task]
+        return record.submission != mark.submission or any(answer != mark.answer for answer in answers)
 
     def outdated_marks(self) -> list[Mark]:
         return [mark for mark in self.journal.marks.values() if self.is_outdated(mark)]
 
     def notices(self) -> list[str]:
-        return [*self.course.notices, *self._record_notices(), *self._roster_notices(), *self.late_notices]
+        """Those about the class come before those about one student, which may be hundreds."""
+        about_all = [*self._class_notices(), *self._roster_notices(), *self.late_notices]
+        return [*about_all, *self._record_notices(), *self.course.notices]
 
     def _keep(self, record: Record) -> None:
-        tasks = [
-            replace(task, pictures=[], findings=[replace(one, excerpt=None, traceback=[]) for one in task.findings])
-            for task in record.result.tasks
-        ]
+        tasks = [replace(task, pictures=[], findings=list(map(_light, task.findings))) for task in record.result.tasks]
         self.records[record.result.student] = replace(record, result=replace(record.result, tasks=tasks))
 
     def _final(self, result: Result) -> Result:
@@ -112,11 +122,13 @@ class Gradebook:
                 yield f"{student}: not graded, through a fault of the grader: {fault}"
             elif len(record.candidates) > 1:
                 yield f"{student}: {listing(record.candidates)} were graded; the best, {record.result.file}, counts."
+
+    def _class_notices(self) -> Iterator[str]:
         fingerprint = self.course.outline.fingerprint
         if stale := sorted(student for student, record in self.records.items() if record.exercise != fingerprint):
             yield f"Graded with an earlier version of the exercise, and not given to this run: {listing(stale, 20)}."
-        if damaged := [student for student in self._damaged if student not in self.records]:
-            yield f"The stored results of {listing(damaged, 20)} are damaged. Grade their files again."
+        if self.damaged:
+            yield f"The stored results of {listing(self.damaged, 20)} are damaged. Grade their files again."
         if changed := sorted({mark.student for mark in self.outdated_marks()}):
             yield f"Changed since a person marked them: {listing(changed, 20)}. Confirm those marks in `grader review`."
 
@@ -128,6 +140,11 @@ class Gradebook:
             yield f"On the roster, but no hand-in was found: {'; '.join(absent)}."
         if roster and (strangers := sorted(set(self.records) - set(matched))):
             yield f"Handed in, but matching no single person on the roster: {'; '.join(strangers)}."
+
+
+def _light(finding: Finding) -> Finding:
+    """The class page shows a mended line beside the student's own."""
+    return replace(finding, excerpt=finding.excerpt if finding.repair else None, traceback=[])
 
 
 def _fault_in(result: Result) -> str | None:

@@ -1,6 +1,7 @@
 """How late each hand-in was. Times come from the roster only: a file's own date is the student's to set."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
 
@@ -53,13 +54,15 @@ def days_late(
     people = {student: roster[index] for student, index in match(students, roster).items()}
     known = {name.casefold() for person in roster for name in person.known_as()}
     extended = {name.casefold() for name in late.extensions}
-    days, unknown = {}, []
+    days, unknown, holders = {}, [], defaultdict(list)
     for student, account in students.items():
         person = people.get(student, Person())
         names = [student, *([account.id, account.name] if account else []), *person.known_as()]
         known.update(name.casefold() for name in names)
+        for name in extended.intersection(map(str.casefold, names)):
+            holders[name].append(student)
         from_canvas = account is not None and account.system == "canvas"
-        if person.handed_in.strip("-"):
+        if person.handed_in:
             days[student] = late.days(_time_of(person), names)
         elif from_canvas and account and not account.late:
             days[student] = 0
@@ -67,6 +70,9 @@ def days_late(
             days[student] = 1  # every late day costs the same, so Canvas's word is enough
         else:
             unknown.append(student)
+    for name in late.extensions:
+        if len(fits := holders[name.casefold()]) > 1:
+            raise GraderError(f'[late.extensions] names "{name}", which fits {listing(fits)}. Write one of those.')
     notices = []
     if strangers := [name for name in late.extensions if name.casefold() not in known]:
         if roster:

@@ -46,11 +46,16 @@ class Journal:
     def __init__(self, path: Path) -> None:
         self.path = path
         content = path.read_bytes() if path.exists() else b""
-        self._length = content.rfind(b"\n") + 1  # a last line without its end was cut short, and never confirmed
-        try:
-            self.changes = msgspec.json.Decoder(Change).decode_lines(content[: self._length])
-        except msgspec.DecodeError as error:
-            raise GraderError(f"{path} is damaged: {error}. Mend or remove that line.") from error
+        self.changes: list[Change] = []
+        self._length, self._owed = len(content), b""
+        for number, line in enumerate(content.splitlines(keepends=True), 1):
+            try:
+                self.changes += [msgspec.json.decode(line, type=Change)] if line.strip() else []
+                self._owed = b"" if line.endswith(b"\n") else b"\n"  # an editor may drop the last line's end
+            except (msgspec.DecodeError, UnicodeDecodeError) as error:
+                if line.endswith((b"\n", b"\r")):
+                    raise GraderError(f"{path}, line {number}, is damaged: {error}. Mend that line.") from error
+                self._length -= len(line)  # it was cut short, and never confirmed
         self._replay()
 
     def add(
@@ -62,13 +67,13 @@ class Journal:
     ) -> Change:
         now = datetime.now().astimezone().isoformat(timespec="seconds")
         change = Change(time=now, summary=summary, marks=marks or [], rulings=rulings or [], undoes=undoes)
-        line = msgspec.json.encode(change) + b"\n"
+        line = self._owed + msgspec.json.encode(change) + b"\n"
         with self.path.open("ab") as file:
             file.truncate(self._length)
             file.write(line)
             file.flush()
             os.fsync(file.fileno())
-        self._length += len(line)
+        self._length, self._owed = self._length + len(line), b""
         self.changes.append(change)
         if undoes is None:
             self._take(change)

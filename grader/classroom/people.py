@@ -48,29 +48,35 @@ def read_roster(path: Path) -> list[Person]:
     """A list of the class: the teacher's own, Canvas's gradebook or Moodle's grading worksheet."""
     titles = set(map(fold, (*MOODLE_ID, *OTHER_IDS, *FULL_NAME, *FIRST_NAME, *LAST_NAME)))
     table = read_table(path, lambda cells: not titles.isdisjoint(cells), "a column such as Student, Name, ID or Email")
-    if not (people := people_in(table)):
+    # A teacher's own list may also have ID and Section, with other numbers than Canvas's.
+    from_canvas = bool(points_possible(table) or table.columns("SIS User ID", "SIS Login ID"))
+    if not (people := people_in(table, from_canvas)):
         raise GraderError(f"{path} lists nobody.")
     return [person for _, person in people]
 
 
-def people_in(table: Table) -> list[tuple[Row, Person]]:
+def points_possible(table: Table) -> Row | None:
+    """The row of a Canvas gradebook that holds each assignment's maximum."""
+    return next((row for row in table.rows if "pointspossible" in map(fold, row.cells)), None)
+
+
+def people_in(table: Table, from_canvas: bool = False) -> list[tuple[Row, Person]]:
     moodle, handed_in = table.column(*MOODLE_ID), table.column(*HANDED_IN)
-    canvas = table.column("ID") if table.columns("Section") else None
+    canvas = table.column("ID") if from_canvas else None
     full, first, last = table.column(*FULL_NAME), table.column(*FIRST_NAME), table.column(*LAST_NAME)
     id_columns = table.columns(*OTHER_IDS)
-    people = []
+    people, maxima = [], points_possible(table)
     for row in table.rows:
         name = row[full] or f"{row[first]} {row[last]}".strip()
-        person = Person(
-            name=name, ids=[_id(row[i]) for i in id_columns if row[i]], handed_in=row[handed_in], line=row.line
-        )
+        time = row[handed_in] if row[handed_in].strip("-") else ""  # Moodle writes a dash for none
+        person = Person(name=name, ids=[_id(row[i]) for i in id_columns if row[i]], handed_in=time, line=row.line)
         if participant := re.fullmatch(r"[^\W\d]+\s*(\d+)", row[moodle]):
             person.accounts["moodle"] = participant[1]
         if row[moodle]:
             person.ids.append(row[moodle])
         if row[canvas]:
             person.accounts["canvas"] = _id(row[canvas])
-        if person.label and not any(fold(cell) == "pointspossible" for cell in row.cells):
+        if person.label and row is not maxima:
             people.append((row, person))
     return people
 
@@ -96,7 +102,7 @@ def match(students: Mapping[str, Account | None], people: list[Person]) -> dict[
         if account and account.system in systems:
             fits = {i for i in by_account[account.system, account.id] if _may_be(account, people[i])}
         elif account:
-            fits = by_name[fold(account.name)] or {i for i in by_id[account.id] if _shares_a_name(account, people[i])}
+            fits = {i for i in by_id[account.id] if _shares_a_name(account, people[i])} or by_name[fold(account.name)]
         else:
             fits = by_id[student.casefold()] or by_name[fold(student)]
         if len(fits) == 1:
@@ -104,9 +110,13 @@ def match(students: Mapping[str, Account | None], people: list[Person]) -> dict[
     return {claimants[0]: index for index, claimants in claims.items() if len(claimants) == 1}
 
 
+def _words(name: str) -> list[str]:
+    return [word for word in map(fold, re.split(r"[\s,]+", name)) if word]
+
+
 def _spellings(name: str) -> set[str]:
     """Given names first or last."""
-    words = [word for word in map(fold, re.split(r"[\s,]+", name)) if word]
+    words = _words(name)
     return {"".join(words[start:] + words[:start]) for start in range(len(words))}
 
 
@@ -118,5 +128,5 @@ def _may_be(account: Account, person: Person) -> bool:
 
 def _shares_a_name(account: Account, person: Person) -> bool:
     own = fold(account.name)
-    words = [word for word in map(fold, person.name.split()) if len(word) > 1]
-    return own in _spellings(person.name) or any(word in own for word in words)
+    within = own if account.system == "canvas" else _words(account.name)  # Canvas runs the words together
+    return own in _spellings(person.name) or any(word in within for word in _words(person.name) if len(word) > 2)

@@ -48,8 +48,8 @@ class Publisher:
                 self.store.write(report, report_page(result, self.book.outline).encode())
 
     def publish_class(self, results: list[Result]) -> None:
-        self._update(self.folder / "grades.csv", self._grades(results))
-        self._update(self.folder / "index.html", class_page(results, self.book.outline, self.book.notices()).encode())
+        self._update(self.store.sheet_file, self._grades(results))
+        self._update(self.store.page_file, class_page(results, self.book.outline, self.book.notices()).encode())
 
     def _grades(self, results: list[Result]) -> bytes:
         text = io.StringIO(newline="")
@@ -70,7 +70,7 @@ class Publisher:
             before = msgspec.json.decode(content, type=Result)
         except msgspec.DecodeError:
             return
-        if before.score != result.score:
+        if before.score != result.score and not (before.with_status("ungraded") or result.with_status("ungraded")):
             self.moves.append(Move(result.student, before.score, result.score))
 
     def _drop_reports_of_another_look(self) -> None:

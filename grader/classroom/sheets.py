@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
-from grader.classroom.people import MOODLE_ID, Person, people_in
+from grader.classroom.people import MOODLE_ID, Person, people_in, points_possible
 from grader.errors import GraderError
 from grader.tables import Row, Table, fold, read_table
 
@@ -15,6 +16,7 @@ MOODLE_CHANGEABLE = (
     "La valutazione può essere cambiata",
 )
 CANVAS_ASSIGNMENT = re.compile(r"(.*) \((\d+)\)", re.DOTALL)
+DECIMAL = re.compile(r"\d[\d.,'\s]*([.,])\d\d?")
 CANVAS_EXEMPT = {"ex": "excused", "na": "not assigned this work"}
 
 
@@ -52,7 +54,7 @@ def read_moodle(path: Path) -> Sheet:
         for row, person in people_in(table)
         if "moodle" in person.accounts
     ]
-    return Sheet(table, grade, places, any(_has_decimal_comma(place.row[maximum]) for place in places))
+    return Sheet(table, grade, places, _has_decimal_comma(table, *(place.row[maximum] for place in places)))
 
 
 def read_canvas(path: Path, column: str | None, titles: list[str]) -> Sheet:
@@ -63,15 +65,14 @@ def read_canvas(path: Path, column: str | None, titles: list[str]) -> Sheet:
         "Student and ID, as Canvas's gradebook export has",
     )
     grade = _assignment(table, column, titles)
-    possible = [row for row in table.rows if "pointspossible" in map(fold, row.cells)]
-    if not possible:
+    if not (possible := points_possible(table)):
         raise GraderError(f'{path} has no row "Points Possible". Export the gradebook from Canvas again.')
-    maximum = table.number(possible[0], grade)
+    maximum = table.number(possible, grade)
     if not maximum:
-        raise table.error(possible[0], f'"{table.header[grade]}" is worth 0 points; give it some in Canvas')
-    students = [(row, person) for row, person in people_in(table) if person.ids]
+        raise table.error(possible, f'"{table.header[grade]}" is worth 0 points; give it some in Canvas')
+    students = [(row, person) for row, person in people_in(table, from_canvas=True) if person.ids]
     places = [Place(person, row, maximum, CANVAS_EXEMPT.get(fold(row[grade]))) for row, person in students]
-    return Sheet(table, grade, places, _has_decimal_comma(possible[0][grade]))
+    return Sheet(table, grade, places, _has_decimal_comma(table, possible[grade]))
 
 
 def _assignment(table: Table, column: str | None, titles: list[str]) -> int:
@@ -91,5 +92,7 @@ def _assignment(table: Table, column: str | None, titles: list[str]) -> int:
     return fits[0]
 
 
-def _has_decimal_comma(number: str) -> bool:
-    return re.search(r",\d+$", number) is not None
+def _has_decimal_comma(table: Table, *maxima: str) -> bool:
+    """A spreadsheet saves 10,00 as 10, and then the other cells must tell."""
+    cells = chain(maxima, (cell.strip() for row in table.rows for cell in row.cells))
+    return next((found[1] == "," for cell in cells if (found := DECIMAL.fullmatch(cell))), False)

@@ -34,6 +34,7 @@ class Course(Struct, kw_only=True):
     secret: str
     scheme: Scheme
     scheme_file: str | None = None
+    data: dict[str, str] = {}  # from --data; the scheme may have its own instead
     roster: list[Person] = []
     roster_file: str | None = None
     notices: list[str] = []
@@ -60,11 +61,12 @@ class _Versioned(Struct):
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.sheet_file, self.page_file = folder / "grades.csv", folder / "index.html"
         self.root = folder / "store"
         self.course_file = self.root / "course.json"
         self.marks_file = self.root / "marks.jsonl"
         self._records = self.root / "graded"
-        self._unfinished = self.root / "unfinished"
+        self.unfinished = self.root / "unfinished"
 
     @classmethod
     def existing(cls, folder: Path) -> "Store":
@@ -74,6 +76,14 @@ class Store:
                 f"{folder} holds no graded class. Name the folder that was given to `grader grade --out`."
             )
         return store
+
+    def check_room(self) -> None:
+        """Refuse a folder in which grading would replace a file of the teacher's."""
+        if self.folder.exists() and not self.folder.is_dir():
+            raise GraderError(f"{self.folder} is a file. Name a folder for the marks.")
+        for path in self.sheet_file, self.page_file:
+            if path.exists() and not self._records.is_dir():
+                raise GraderError(f"{path} would be overwritten. Name another folder for the marks.")
 
     @contextmanager
     def locked(self, patience: float = 5) -> Iterator[None]:
@@ -87,8 +97,8 @@ class Store:
             yield
 
     def sweep(self) -> None:
-        """Remove what a killed run was writing."""
-        shutil.rmtree(self._unfinished, ignore_errors=True)
+        """Remove what a killed run was writing or grading."""
+        shutil.rmtree(self.unfinished, ignore_errors=True)
 
     def write(self, path: Path, content: bytes, durable: bool = False) -> None:
         with self.writing(path) as file:
@@ -100,9 +110,9 @@ class Store:
     @contextmanager
     def writing(self, path: Path) -> Iterator[BinaryIO]:
         """A reader sees the old file or the new one, never a part."""
-        self._unfinished.mkdir(exist_ok=True)
+        self.unfinished.mkdir(exist_ok=True)
         path.parent.mkdir(exist_ok=True)
-        draft = self._unfinished / uuid.uuid4().hex
+        draft = self.unfinished / uuid.uuid4().hex
         with draft.open("wb") as file:
             yield file
         draft.replace(path)

@@ -31,6 +31,7 @@ class Setup(Struct, frozen=True):
     settings: Settings
     data: dict[str, str]
     must_isolate: bool = False  # for a machine that the teacher could not be asked about
+    scratch: str | None = None  # where files lie while they are graded; by default the system's temporary folder
 
 
 class Job(Struct):
@@ -86,7 +87,7 @@ _kept = _KeptGrader()
 def grade_job(job: Job) -> Result | str:
     """The result of the best candidate, or a sentence on a fault of ours."""
     try:
-        with _kept.lock, tempfile.TemporaryDirectory(prefix="grader-") as scratch:
+        with _kept.lock, tempfile.TemporaryDirectory(prefix="grader-", dir=job.setup.scratch) as scratch:
             for name, content in job.files.items():
                 path = Path(scratch, name)
                 path.parent.mkdir(parents=True, exist_ok=True)

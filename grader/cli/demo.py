@@ -1,3 +1,5 @@
+"""`grader demo`: a sample class, really graded."""
+
 from pathlib import Path
 from typing import Annotated
 

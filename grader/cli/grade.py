@@ -96,12 +96,13 @@ def _summary(graded: "GradedClass") -> list[str]:
     from grader.classroom.handin import listing
 
     def capped(lines: list[str], rest: str) -> list[str]:
-        return lines[:MOST_LINES] + ([f"... and {len(lines) - MOST_LINES:,} more {rest}"] if lines[MOST_LINES:] else [])
+        more = len(lines) - MOST_LINES
+        return lines[:MOST_LINES] + ([f"... and {more:,} more {rest}, on the class page."] if more > 0 else [])
 
     results = graded.results
     unreadable = [f"{result.student}: {result.unreadable.message}" for result in results if result.unreadable]
-    lines = capped(unreadable + graded.notices, "notices, on the class page.")
-    lines += [f"Moved: {move.student} from {move.before:g} to {move.after:g}" for move in graded.moves]
+    lines = [f"Moved: {move.student} from {move.before:g} to {move.after:g}" for move in graded.moves]
+    lines += capped(unreadable, "unreadable files") + capped(graded.notices, "notices")
     run = len(graded.graded)
     lines.append(f"Students: {len(results):,} ({run:,} run now, {len(results) - run:,} needed no run).")
     if graded.ungraded:

@@ -38,9 +38,14 @@ def class_page(results: list[Result], outline: Outline, notices: list[str]) -> s
         return Markup('<td class="{}" data-value="{:g}">{}{}</td>').format(state, value, MARKS[state], partial_score)
 
     def cells(result: Result) -> Markup:
-        tasks = [] if result.unreadable else result.tasks
+        tasks = [task for task in result.tasks if task.score or not result.unreadable]
         by_id = {task.id: cell(state_of(task), task.score, task.max_score) for task in tasks}
         return Markup("".join(by_id.get(column, '<td data-value="-1"></td>') for column in columns))
+
+    def total(result: Result) -> str:
+        if result.unreadable and not result.score:
+            return words("class.no_file")
+        return points(None if tally.ungraded_tasks(result) else result.score) + ("" if result.complete else "*")
 
     return render(
         "class.html",
@@ -62,6 +67,7 @@ def class_page(results: list[Result], outline: Outline, notices: list[str]) -> s
         script_hash=b64encode(sha256(asset("class.js").encode()).digest()).decode(),
         before_and_after=_before_and_after,
         cells=cells,
+        total=total,
         codes=_codes,
         link=cache(_link),
         points=points,

@@ -18,7 +18,7 @@ class _Mark(Struct):
     submission: str
     points: float | None = None
     comment: str = ""
-    reason: str = ""
+    reason: str | None = None
 
 
 class _Rule(Struct):

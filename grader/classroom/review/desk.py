@@ -19,11 +19,6 @@ QUIET_SECONDS = 0.7
 NOTHING_THERE = ("missing", "missing-figure")
 
 
-def is_blank(task: TaskResult) -> bool:
-    """A figure or a value may answer a manual task without any words; the grader's advice shows that one is there."""
-    return task.status == "manual" and not task.answer and all(one.code in NOTHING_THERE for one in task.findings)
-
-
 class Desk:
     """A change is in the journal before it is confirmed. Reports and sheets follow once the person pauses."""
 
@@ -64,9 +59,12 @@ class Desk:
         return found[0]
 
     def mark(
-        self, student: str, task_id: str, points: float | None, comment: str, reason: str, submission: str
+        self, student: str, task_id: str, points: float | None, comment: str, reason: str | None, submission: str
     ) -> None:
+        """A `reason` of None keeps the one that the mark has."""
         task = self.task(student, task_id)
+        if reason is None:
+            reason = earlier.reason if (earlier := self.book.journal.marks.get((student, task_id))) else ""
         if submission != self.book.records[student].submission:
             raise GraderError(f"The files of {student} have changed since this page was opened. Reload it.")
         if points is not None and not 0 <= points <= task.max_score:
@@ -78,14 +76,16 @@ class Desk:
         given = "no mark" if points is None else f"{points:g} / {task.max_score:g}"
         self._add(f"{student}, {task_id}: {given}", marks=[self._as_seen(mark)])
 
-    def blank(self, task_id: str) -> list[str]:
-        tasks = {student: self.task(student, task_id) for student in self.results}
-        return [student for student, task in tasks.items() if is_blank(task) and task.score is None]
+    def is_blank(self, student: str, task_id: str) -> bool:
+        """A figure or a value may answer without any words, and a file that could not be read may hold anything."""
+        task = self.task(student, task_id)
+        if task.status != "manual" or task.answer or self.results[student].unreadable:
+            return False
+        return all(finding.code in NOTHING_THERE for finding in task.findings)
 
     def zero_blank(self, task_id: str) -> None:
-        marks = [
-            self.book.journal.marks.get((who, task_id), Mark(student=who, task=task_id)) for who in self.blank(task_id)
-        ]
+        blank = [who for who in self.results if self.is_blank(who, task_id) and self.task(who, task_id).score is None]
+        marks = [self.book.journal.marks.get((who, task_id), Mark(student=who, task=task_id)) for who in blank]
         if marks:
             zeros = [self._as_seen(replace(mark, share=0.0)) for mark in marks]
             self._add(f"{task_id}: 0 for blank answers ({len(zeros)})", marks=zeros)

@@ -9,7 +9,7 @@ from flask import Blueprint, Response, abort, g, render_template, request
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from grader.classroom.review.desk import Desk, is_blank
+from grader.classroom.review.desk import Desk
 from grader.feedback.drawing import draw
 from grader.feedback.page import task_fragment
 from grader.feedback.report import task_title
@@ -87,7 +87,7 @@ def answers(desk: Desk, task_id: str) -> dict[str, Any]:
                     "student": student,
                     "submission": desk.book.records[student].submission,
                     "answer": visible(task.answer or ""),
-                    "blank": is_blank(task),
+                    "blank": desk.is_blank(student, task_id),
                     "points": task.score,
                     "comment": mark.comment if mark else "",
                     "outdated": bool(mark and desk.book.is_outdated(mark)),
@@ -106,7 +106,8 @@ def advice(desk: Desk, task_id: str) -> str:
     desk.task(student, task_id)
     task = next(task for task in desk.book.full_result(student).tasks if task.id == task_id)
     pictures = [draw(picture, desk.book.words) for picture in task.pictures]
-    return render_template("advice.html", findings=task.findings, pictures=pictures)
+    unreadable = desk.results[student].unreadable
+    return render_template("advice.html", findings=[unreadable] if unreadable else task.findings, pictures=pictures)
 
 
 @page("/mistakes")
