@@ -10,6 +10,7 @@ from grader.reference import Cell
 from grader.starter import as_notebook, pieces
 
 EXERCISE = "linear-regression"
+TOO_FREE = {"scatter-and-axline", "fitted-on-X_b"}  # right, but the peers' plain asserts would fail them
 SPELLINGS = {
     "gradients": ["gradients", "grad", "g", "gradient", "direction"],
     "errors": ["errors", "residuals", "diff", "err"],
@@ -35,6 +36,7 @@ def make_class(exercise: Exercise, count: int) -> list[Submission]:
     automatic = [task for task in exercise.tasks if not task.manual]
     kept = {"", *(task.id for task in automatic)}
     styles = [each for task in automatic for each in task.variations if each.kind == "style"]
+    styles = [each for each in styles if each.code not in TOO_FREE]
     mistakes = [each for task in automatic for each in task.mistakes]
     block = [0, 1, 2, 1, 0, 1, 0, 1, 0, 2, 1, 0, 1, 0, 1, 2, 0, 1, 0, 1]  # so that a small class has the mix too
     submissions = []
