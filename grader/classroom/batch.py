@@ -136,13 +136,22 @@ def _agree_with_earlier_run(store: Store, told: Course) -> None:
 def _recognise(hand_ins: list[HandIn], book: Gradebook) -> None:
     """A person's marks are kept by name, so an account that was renamed goes on under the name that it has here."""
     known = {(account.system, account.id): (name, account) for name, account in book.accounts.items() if account}
+    listed = {entry for person in book.course.roster for entry in person.accounts.items()}
+    present = {hand_in.student for hand_in in hand_ins}
     for hand_in in hand_ins:
         if not (now := hand_in.account) or (now.system, now.id) not in known:
             continue
         name, before = known[now.system, now.id]
-        is_the_same = now.name == before.name or hand_in.digest == book.records[name].submission
-        if is_the_same and hand_in.student not in book.records:
-            hand_in.student = name
+        if hand_in.student not in book.records and name not in present:
+            # Loose files such as s01_2026_10_w.py only look like Canvas's, so an equal id is not proof.
+            same_files = hand_in.digest == book.records[name].submission
+            if now.name == before.name or same_files or (now.system, now.id) in listed:
+                hand_in.student = name
+                present.add(name)
+            else:
+                book.course.notices.append(
+                    f"{name}, {hand_in.student} have the same {now.system.title()} id, and are kept as two students."
+                )
         if hand_in.student == name and 0 < now.attachment < before.attachment:
             book.course.notices.append(f"{name}: these files are older than those graded before, and replace them.")
 

@@ -71,8 +71,10 @@ def days_late(
         else:
             unknown.append(student)
     for name in late.extensions:
-        if len(fits := holders[name.casefold()]) > 1:
-            raise GraderError(f'[late.extensions] names "{name}", which fits {listing(fits)}. Write one of those.')
+        listed = [person.label for person in roster if name.casefold() in map(str.casefold, person.known_as())]
+        for fits in holders[name.casefold()], listed:
+            if len(fits) > 1:
+                raise GraderError(f'[late.extensions] names "{name}", which fits {listing(fits)}. Write a unique id.')
     notices = []
     if strangers := [name for name in late.extensions if name.casefold() not in known]:
         if roster:

@@ -53,7 +53,8 @@ class Journal:
                 self.changes += [msgspec.json.decode(line, type=Change)] if line.strip() else []
                 self._owed = b"" if line.endswith(b"\n") else b"\n"  # an editor may drop the last line's end
             except (msgspec.DecodeError, UnicodeDecodeError) as error:
-                if line.endswith((b"\n", b"\r")):
+                is_whole = line.rstrip().endswith(b"}") and "truncated" not in str(error)
+                if is_whole or line.endswith((b"\n", b"\r")):
                     raise GraderError(f"{path}, line {number}, is damaged: {error}. Mend that line.") from error
                 self._length -= len(line)  # it was cut short, and never confirmed
         self._replay()

@@ -136,7 +136,7 @@ def load_scheme(path: Path, outline: Outline | None = None) -> Scheme:
         raise GraderError(f"{path}: {_with_key(str(error), table)}.") from error
     if outline:
         scheme.check(outline)
-    beside = {key: (path.parent / value).absolute() for key, value in scheme.data.items()}
+    beside = {key: path.resolve().parent / value for key, value in scheme.data.items()}
     return replace(scheme, data=scheme.data | {key: str(file) for key, file in beside.items() if file.is_file()})
 
 

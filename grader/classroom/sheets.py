@@ -1,6 +1,7 @@
 """The grade sheets of Canvas and Moodle: where each student's mark goes, and out of how much."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -54,7 +55,8 @@ def read_moodle(path: Path) -> Sheet:
         for row, person in people_in(table)
         if "moodle" in person.accounts
     ]
-    return Sheet(table, grade, places, _has_decimal_comma(table, *(place.row[maximum] for place in places)))
+    numbers = (place.row[column] for column in (maximum, grade) for place in places)
+    return Sheet(table, grade, places, _has_decimal_comma(numbers))
 
 
 def read_canvas(path: Path, column: str | None, titles: list[str]) -> Sheet:
@@ -72,7 +74,9 @@ def read_canvas(path: Path, column: str | None, titles: list[str]) -> Sheet:
         raise table.error(possible, f'"{table.header[grade]}" is worth 0 points; give it some in Canvas')
     students = [(row, person) for row, person in people_in(table, from_canvas=True) if person.ids]
     places = [Place(person, row, maximum, CANVAS_EXEMPT.get(fold(row[grade]))) for row, person in students]
-    return Sheet(table, grade, places, _has_decimal_comma(table, possible[grade]))
+    first = next(index for index, title in enumerate(table.header.cells) if CANVAS_ASSIGNMENT.fullmatch(title.strip()))
+    numbers = chain([possible[grade]], (cell for row in table.rows for cell in row.cells[first:]))
+    return Sheet(table, grade, places, _has_decimal_comma(numbers))
 
 
 def _assignment(table: Table, column: str | None, titles: list[str]) -> int:
@@ -92,7 +96,6 @@ def _assignment(table: Table, column: str | None, titles: list[str]) -> int:
     return fits[0]
 
 
-def _has_decimal_comma(table: Table, *maxima: str) -> bool:
-    """A spreadsheet saves 10,00 as 10, and then the other cells must tell."""
-    cells = chain(maxima, (cell.strip() for row in table.rows for cell in row.cells))
-    return next((found[1] == "," for cell in cells if (found := DECIMAL.fullmatch(cell))), False)
+def _has_decimal_comma(numbers: Iterable[str]) -> bool:
+    """By the first that has decimals: a spreadsheet saves a maximum of 10,00 as 10, and then other marks must tell."""
+    return next((found[1] == "," for cell in numbers if (found := DECIMAL.fullmatch(cell.strip()))), False)

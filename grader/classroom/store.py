@@ -81,9 +81,12 @@ class Store:
         """Refuse a folder in which grading would replace a file of the teacher's."""
         if self.folder.exists() and not self.folder.is_dir():
             raise GraderError(f"{self.folder} is a file. Name a folder for the marks.")
-        for path in self.sheet_file, self.page_file:
-            if path.exists() and not self._records.is_dir():
-                raise GraderError(f"{path} would be overwritten. Name another folder for the marks.")
+        if self._records.is_dir():
+            return
+        made = [*self.folder.glob("results/*.json"), *self.folder.glob("reports/*.html")]
+        for path in self.sheet_file, self.page_file, *made:
+            if path.exists():
+                raise GraderError(f"{path} could be overwritten. Name another folder for the marks.")
 
     @contextmanager
     def locked(self, patience: float = 5) -> Iterator[None]:

@@ -1,14 +1,16 @@
 import csv
 import io
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
 
+from grader.classroom.batch import grade_class
 from grader.classroom.export import export_class
 from grader.classroom.people import read_roster
 from grader.errors import GraderError
-from tests.classroom.fakes import work
+from tests.classroom.fakes import work, write_files
 
 NO_PROSE = 'skip = ["why"]'
 CANVAS_FILES = {"unos_11_501_w.py": work(), "unos_12_502_w.py": work(["off-by-one"]), "tress_13_503_w.py": work()}
@@ -162,3 +164,70 @@ def test_a_roster_may_be_a_workbook(tmp_path):
         workbook.active.append(row)
     workbook.save(tmp_path / "roster.xlsx")
     assert [person.label for person in read_roster(tmp_path / "roster.xlsx")] == ["s01 (1001)"]
+
+
+def test_a_changed_scheme_is_not_exported_until_it_is_graded(grade, export, tmp_path):
+    grade(CANVAS_FILES, course=NO_PROSE)
+    write_files(tmp_path, {"course.toml": "# Only a remark.\n" + NO_PROSE})
+    assert export("canvas", CANVAS.format("", "", "")).filled == 2
+    write_files(tmp_path, {"course.toml": NO_PROSE + "\ncredit.off-by-one = 1"})
+    with pytest.raises(GraderError, match=r"course\.toml has changed"):
+        export("canvas", CANVAS.format("", "", ""))
+    grade()
+    assert "5.50" not in export("canvas", CANVAS.format("", "", "")).sheet.read_text()
+
+
+def test_a_scheme_named_from_another_folder_has_not_changed(fake, export, tmp_path, out, monkeypatch):
+    late = "\nlate = {due = 2026-03-01, per_day = 0.1, extensions.unos_11 = 2026-03-02T10:00:00+01:00}"
+    write_files(tmp_path, {"course.toml": NO_PROSE + late + '\ndata.file = "own.csv"', "own.csv": ""})
+    monkeypatch.chdir(write_files(tmp_path / "in", CANVAS_FILES))
+    grade_class("sums", ["."], out, jobs=1, course=Path("../course.toml"))
+    assert export("canvas", CANVAS.format("", "", "")).filled == 2
+
+
+def test_a_damaged_result_is_not_exported_as_an_absence(grade, export, out):
+    grade(CANVAS_FILES, course=NO_PROSE)
+    write_files(out, {"store/graded/unos_12.json": "{"})
+    with pytest.raises(GraderError, match="unos_12 are damaged"):
+        export("canvas", CANVAS.format("", "", ""), absent_as_zero=True)
+    assert not (out / "export").exists()
+
+
+def test_a_hand_in_that_only_the_sheet_knows_gets_no_zero(grade, export):
+    grade({"Sé Uno_7_assignsubmission_file/w.py": work()})
+    sheet = (
+        "Identifier,Full name,Maximum grade,Last modified (submission),Grade\n"
+        "Participant 7,Sé Uno,10,2026-03-01 10:00,{}\n"
+        "Participant 8,Sé Dos,10,2026-03-01 11:00,\n"
+        "Participant 9,Sé Tres,10,-,{}\n"
+    )
+    exported = export("moodle", sheet.format("", ""), absent_as_zero=True, unmarked_as_zero=True)
+    assert exported.sheet.read_text("utf-8") == sheet.format("8.00", "0.00")
+    assert exported.notices[:2] == [
+        "Counted as 0: Sé Uno_7: why.",
+        "Not filled: Sé Dos (8): the sheet shows a hand-in, but none was graded.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("section", "quiz", "mark"),
+    [("A", "1,5", "5,50"), ("1.2", "1,5", "5,50"), ("1,2", "1.5", "5.50"), ("1,2", "", "5.50")],
+)
+def test_other_marks_tell_the_decimal_mark_when_the_maximum_does_not(grade, export, section, quiz, mark):
+    grade(CANVAS_FILES, course=NO_PROSE)
+    sheet = f"Student;ID;Section;Quiz (90);Sums (91)\nPoints Possible;;;5;8\nUno, S;12;{section};{quiz};"
+    assert export("canvas", sheet).sheet.read_text() == f"{sheet}{mark}\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "roster", "absent"),
+    [
+        # The teacher's own numbers are not Canvas's, even beside a column Section.
+        (["unos_11_501_w.py"], "Name,ID,Section\nS Uno,1,A\nS Dos,11,A", "S Dos (11)"),
+        (["unos_11_501_w.py"], "Name,ID\nS Uno,11\nS Uno,12", "S Uno (12)"),
+        (["Team Banana_7_assignsubmission_file/w.py"], "Identifier,Full name\nParticipant 7,Ana Uno", "Ana Uno (7)"),
+    ],
+)
+def test_an_id_counts_only_where_the_name_agrees(grade, files, roster, absent):
+    notices = grade(dict.fromkeys(files, work()), roster=roster).notices
+    assert notices[0] == f"On the roster, but no hand-in was found: {absent}."

@@ -138,3 +138,16 @@ def test_a_change_cut_short_loses_no_other(tmp_path):
     path.write_bytes(path.read_bytes() + b'{"time": "20')
     Journal(path).add("second")
     assert [change.summary for change in Journal(path).changes] == ["first", "second"]
+
+
+def test_a_file_that_could_not_be_read_is_not_blank(client, desk, grade):
+    grade({"s04.zip": "no zip"})
+    assert "s04.zip" in client.get(f"{HOME}/question/why/advice?student=s04").text
+    client.post(f"{HOME}/zero-blank", json={"task": "why"})
+    assert [desk.task(student, "why").score for student in ("s02", "s04")] == [0, None]
+
+
+def test_marking_by_question_keeps_the_reason(mark, desk):
+    mark("s01", "why", points=1, reason="appeal")
+    mark("s01", "why", points=2)
+    assert desk.book.journal.marks["s01", "why"].reason == "appeal"

@@ -144,3 +144,15 @@ def test_doubt_about_lateness_stops_the_run(grade, fake, more, time, said):
     with pytest.raises(GraderError, match=said):
         grade({"s01.py": work()}, course=LATE + more, roster=f"Student,Submitted\ns01,{time}")
     assert not fake.beside
+
+
+@pytest.mark.parametrize(
+    ("files", "roster", "name", "fits"),
+    [
+        (["unos_11_501_w.py", "unos_12_502_w.py"], "Name\nS Dos", "unos", "unos_11, unos_12"),
+        (["11.py"], "Name,ID\nS Uno,11\nS Uno,12", "S Uno", r"S Uno \(11\), S Uno \(12\)"),
+    ],
+)
+def test_an_extension_that_fits_two_students_is_refused(grade, files, roster, name, fits):
+    with pytest.raises(GraderError, match=f"fits {fits}"):
+        grade(dict.fromkeys(files, work()), course=LATE + f'extensions."{name}" = 2026-03-05', roster=roster)
