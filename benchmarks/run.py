@@ -115,6 +115,7 @@ def main() -> None:
     # A peer's process also waits for its kernels to start and stop, so more processes than cores can be faster.
     parser.add_argument("--peer-jobs", type=int, nargs="+", default=[CORES, 2 * CORES], help="process counts to try")
     parser.add_argument("--repeats", type=int, default=3, help="of each single check")
+    parser.add_argument("--checks-only", action="store_true", help="time the single checks, and not the class")
     options = parser.parse_args()
     if options.count < 2 or min(options.repeats, *options.peer_jobs) < 1:
         parser.error("--count is at least 2, and --repeats and --peer-jobs at least 1.")
@@ -133,9 +134,14 @@ def main() -> None:
             peer.call(peer.folder, "-c", "import matplotlib.pyplot, sklearn.linear_model, ipykernel")
         run([*GRADER, "check", inbox / f"{submissions[0].student}.ipynb"], cwd=scratch)
         print(f"{options.count} notebooks, {CORES} cores, Python {platform.python_version()}, our sandbox on.\n")
-        class_table(exercise, submissions, peers, inbox, options.peer_jobs)
+        if not options.checks_only:
+            class_table(exercise, submissions, peers, inbox, options.peer_jobs)
+        # Plain asserts miss some mistakes, and a check that misses one is not the same job.
+        caught = next((each for each in submissions if each.mistakes and not peers[-1].check(each)[1]), None)
+        if caught is None:
+            sys.exit("The peers' asserts catch no mistake in this class. Raise --count.")
         print("Our single checks have the search on and a warm key cache.\n")
-        check_table(exercise, submissions[:2], peers, inbox, options.repeats)
+        check_table(exercise, [submissions[0], caught], peers, inbox, options.repeats)
 
 
 if __name__ == "__main__":
