@@ -51,7 +51,7 @@ def date_axis(low: float, high: float) -> Axis:
     low, high = low - margin, high + margin
     unit, most = ("Y", 6) if high - low > 1100 else ("M", 4) if high - low > 100 else ("D", 3)
     first, last = np.array([math.ceil(low) - 1, math.floor(high)], "M8[D]").astype(f"M8[{unit}]")
-    dates = np.arange(first + 1, last + 1)
+    dates = np.arange(first.astype(int) + 1, last.astype(int) + 1).astype(first.dtype)
     dates = dates[:: math.ceil(len(dates) / most)]
     return Axis(low, high, list(zip(dates.astype("M8[D]").astype(int).tolist(), map(str, dates), strict=True)))
 
