@@ -42,14 +42,14 @@ class Exercise:
         return result
 
 
-def _package_folder(name: str) -> Path | None:
+def package_folder(name: str) -> Path | None:
     spec = find_spec(name)
     return Path(spec.origin).parent if spec and spec.origin else None
 
 
 def bundled_exercises() -> dict[str, tuple[Path, Path]]:
     """By name: the public folder, and the folder of the solution and checks."""
-    public, private = _package_folder("thetacheck_exercises"), _package_folder("reference_solutions")
+    public, private = package_folder("thetacheck_exercises"), package_folder("reference_solutions")
     if not public or not private:
         return {}
     folders = sorted(checks.parent for checks in private.glob("*/checks.py"))

@@ -3,11 +3,17 @@
 Titles and labels are catalogue keys. One that no catalogue holds, such as a student's own, is shown as it is.
 """
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
 
 Role = Literal["student", "reference", "data", "guide"]
+
+
+def rounded(values: Iterable[float]) -> list[float | None]:
+    """An axis of a series, without the digits that would only make a stored result larger."""
+    return [float(f"{value:.6g}") for value in values]
 
 
 class Series(Struct, omit_defaults=True):

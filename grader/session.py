@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -103,12 +103,11 @@ class Session(ExitStack):
             self.ask("start", SETUP_SECONDS, **self.setup)
         except KernelLost as error:
             raise ObserverFault("the kernel was lost before any of the submission ran") from error
-        for number, seconds in list(self.seconds_of.items()):
+        for number, seconds in sorted(self.seconds_of.items()):
             if seconds < max(self.seconds_left, QUICK_SECONDS):
                 del self.seconds_of[number]  # so that one which kills the kernel this time is not run a third
                 self.run_unit(number, min(self.limits.cell_seconds, 2 * seconds + QUICK_SECONDS))
                 self.seconds_of[number] = seconds
-        self.seconds_of = dict(sorted(self.seconds_of.items()))
         return kernel
 
     def run_unit(self, number: int, seconds: float) -> dict[str, Any]:
@@ -119,10 +118,8 @@ class Session(ExitStack):
     def revive(self) -> None:
         """Have a kernel ready, so that trouble in the cells run again is not laid on the next request."""
         while not self.kernel:
-            try:
+            with suppress(KernelLost):
                 self.start()
-            except KernelLost:
-                self.seconds_of = dict(sorted(self.seconds_of.items()))
 
     def run(self) -> Observations:
         seen, printed, room = Observations(), 0, self.limits.reply_mb * MEGABYTE

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.pictures import Chart, Series
+from grader.pictures import Chart, Series, rounded
 from grader.reading import Answer
 
 from .features import LAGS, origins
@@ -17,8 +17,7 @@ ROWS_MARKED = 150
 
 
 def _series(x: Any, y: Any, role: Any, style: Any, label: str = "") -> Series:
-    x, y = ([float(f"{value:.6g}") for value in axis] for axis in (x, y))
-    return Series(x, y, role, style, f"picture.{label or role}")
+    return Series(rounded(x), rounded(y), role, style, f"picture.{label or role}")
 
 
 def lags_held(answer: Answer, want: Any) -> Iterator[Chart]:

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from grader.pictures import Chart, Series
+from grader.pictures import Chart, Series, rounded
 from grader.reading import Answer, numbers
 
-from .runs import STEPS, with_one
+from .runs import STEPS, costs_at, with_one
 
 CIRCLE = np.array([np.cos(turn := np.linspace(0, 2 * np.pi, 61)), np.sin(turn)])
 
 
 def _series(x: Any, y: Any, role: Any, style: Any = "line") -> Series:
-    x, y = ([float(f"{value:.6g}") for value in np.ravel(axis)[:200]] for axis in (x, y))
+    x, y = (rounded(np.ravel(axis)[:200]) for axis in (x, y))
     return Series(x, y, role, style, "" if role == "guide" else f"picture.{role}")
 
 
@@ -55,7 +55,7 @@ def run_pictures(answer: Answer, want: dict[str, Any]) -> Iterator[Chart]:
     for _ in range(STEPS - 1):
         right = np.vstack([right, with_one(right[-1:]) @ want["step"]])
     yield from _descent(want["X_b"], want["y"], own, right)
-    yield from _costs(numbers(answer["cost_history"]), ((with_one(right) @ want["cost"]) * with_one(right)).sum(axis=1))
+    yield from _costs(numbers(answer["cost_history"]), costs_at(right, want))
 
 
 def line_pictures(answer: Answer, want: dict[str, Any]) -> Iterator[Chart]:

@@ -45,6 +45,11 @@ def with_one(thetas: np.ndarray) -> np.ndarray:
     return np.column_stack([thetas, np.ones(len(thetas))])
 
 
+def costs_at(thetas: np.ndarray, want: dict[str, Any]) -> np.ndarray:
+    points = with_one(thetas)
+    return ((points @ want["cost"]) * points).sum(axis=1)
+
+
 def batch_run(answer: Answer, want: dict[str, Any]) -> Right:
     """Right from any start, if each θ is one legal step from the one before."""
     own = [answer[name] for name in BATCH_RUN]
@@ -85,12 +90,11 @@ def _legal_run(answer: Answer, want: dict[str, Any]) -> Right:
     compare(final, path[-1], path=("theta_gd",))
     note = "start-at-optimum" if settled else None
     windows = (path[1:], path[:-1], path)
-    if any(same(costs, ((with_one(thetas) @ want["cost"]) * with_one(thetas)).sum(axis=1)) for thetas in windows):
+    if any(same(costs, costs_at(thetas, want)) for thetas in windows):
         return Right(note=note)
     if "cost" in answer.wrong and any(_recorded_costs(answer, thetas) for thetas in windows):
         return Right(follows="cost", note=note)
-    right = ((with_one(path[1:]) @ want["cost"]) * with_one(path[1:])).sum(axis=1)
-    compare(costs, right, path=("cost_history",))
+    compare(costs, costs_at(path[1:], want), path=("cost_history",))
     raise Mismatch(path=("cost_history",))
 
 

@@ -29,12 +29,15 @@ Progress = Callable[[int, int], None]  # told how many are done, of how many
 @dataclass
 class GradedClass:
     folder: Path
-    page: Path
     outline: Outline
     results: list[Result]  # without pictures, tracebacks and most excerpts, which are in results/<student>.json
     notices: list[str]
     graded: list[str]  # the students whose files were run this time
     moves: list[Move]
+
+    @property
+    def page(self) -> Path:
+        return Store(self.folder).page_file
 
     @property
     def ungraded(self) -> list[str]:
@@ -184,8 +187,7 @@ class _Batch:
         results = book.results()
         publisher.publish_class(results)
         book.store.save_course(replace(course, finished=True))
-        folder, page = book.store.folder, book.store.page_file
-        return GradedClass(folder, page, book.outline, results, book.notices(), due, sorted(publisher.moves))
+        return GradedClass(book.store.folder, book.outline, results, book.notices(), due, sorted(publisher.moves))
 
     def _record_what_needs_no_kernel(self) -> list[str]:
         """Returns the students who do need one."""

@@ -18,6 +18,7 @@ MARKS = {
     "marked": "✎",
     "ungraded": "?",
 }
+NOTHING_THERE = ("missing", "missing-figure")  # the findings on a blank answer
 LONG_RUN = 3
 MOST_FRAMES = 8
 
@@ -120,7 +121,7 @@ class Report:
         """Less those that the root's note, or the remark on a blank answer, says already."""
         if self.result.unreadable:
             return [self.result.unreadable]
-        said = ("missing", "missing-figure") if task.id in self._prose else ()
+        said = NOTHING_THERE if task.id in self._prose else ()
         return [
             f for f in task.findings if f.code not in said and not (task.root and f.params.get("task") == task.root)
         ]

@@ -9,7 +9,7 @@ from grader.judging.forms import Form, forms_for, in_form
 from grader.judging.scale import Readings, Scale, reading_of
 from grader.judging.stand_ins import ROUNDS, StandIns, wrong_helpers
 from grader.judging.symptoms import earned, first_failure, ignores_input, symptom
-from grader.judging.verdict import Verdict, finding_of, put_at, shown, what_is, with_values
+from grader.judging.verdict import Verdict, finding_of, findings_of, put_at, shown, with_values
 from grader.model import Finding
 from grader.observations import Function, Outcome
 from grader.session import Case
@@ -130,9 +130,7 @@ def _diagnose(evidence: Evidence, scale: Scale, attempts: list[Attempt]) -> Verd
         verdict = Verdict("failed", [put_at(finding, attempt.function.place, evidence.texts)])
     for count, each in ((count, each) for count in (1, 2) for each in attempts):
         if not verdict and (mistakes := scale.known_mistakes(each.readings, count)):
-            params = {"what": what_is(task, ())}
-            findings = [Finding(code=one.code, cause=True, params=params, credit=one.credit) for one in mistakes]
-            attempt, verdict = each, Verdict("failed", findings, mistakes=mistakes, lead=each)
+            attempt, verdict = each, Verdict("failed", findings_of(mistakes, task), mistakes=mistakes, lead=each)
     variant, differences = scale.nearest(attempt.readings)
     case = first_failure(attempt.readings)
     if verdict or case is None:

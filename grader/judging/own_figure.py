@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from grader.observations import Figure, Mark
-from grader.pictures import Chart, Picture, Role, Series
+from grader.pictures import Chart, Picture, Role, Series, rounded
 
 PANELS_KEPT = 8
 MARKS_KEPT = 12
@@ -30,10 +30,10 @@ def _series(marks: list[Mark]) -> Iterator[Series]:
     lines = [mark for mark in marks if mark.joined]
     for mark in marks:
         step = -(-len(mark.x) // POINTS_KEPT)
-        x, y = ([float(f"{value:.6g}") for value in axis[::step]] for axis in (mark.x, mark.y))
+        x, y = rounded(mark.x[::step]), rounded(mark.y[::step])
         if mark.joined:
             turn = lines.index(mark)
             look = LOOKS[min(len(lines) - turn, len(LOOKS)) - 1]
-            yield Series([*x], [*y], look, "line", str(turn + 1) if len(lines) > 1 else "")
+            yield Series(x, y, look, "line", str(turn + 1) if len(lines) > 1 else "")
         else:
-            yield Series([*x], [*y], "data", "points")
+            yield Series(x, y, "data", "points")

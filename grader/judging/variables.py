@@ -11,7 +11,7 @@ from grader.judging.own_figure import charts_of
 from grader.judging.scale import Scale
 from grader.judging.stand_ins import ROUNDS, StandIns, wrong_helpers
 from grader.judging.symptoms import symptom
-from grader.judging.verdict import Verdict, finding_of, put_at, what_is, whole_cell, with_values
+from grader.judging.verdict import Verdict, finding_of, findings_of, put_at, whole_cell, with_values
 from grader.model import Finding
 from grader.observations import Assignment, Place
 from grader.reading import Answer, Right
@@ -151,14 +151,13 @@ def _diagnose(evidence: Evidence, scales: list[Scale], moments: list[Moment]) ->
             scale, moment, variant, differences = each
             mismatch = differences[0] or Mismatch()
             break
-    params = {"what": what_is(task, ())}
-    findings = [Finding(code=one.code, cause=True, params=params, credit=one.credit) for one in mistakes]
-    findings = findings or [finding_of(symptom(scale, moment.readings, variant, differences), task)]
+    findings = findings_of(mistakes, task) or [finding_of(symptom(scale, moment.readings, variant, differences), task)]
     if not findings[0].cause and mismatch.code == "missing":
         findings[0].code = "wrong-values"
     with_values(findings[0], mismatch)
+    place = _evident_place(evidence, task, moment, mismatch)
     for finding in findings:
-        put_at(finding, _evident_place(evidence, task, moment, mismatch), evidence.texts)
+        put_at(finding, place, evidence.texts)
     return Verdict(
         "failed",
         findings,

@@ -81,6 +81,12 @@ def finding_of(mismatch: Mismatch, task: Task) -> Finding:
     return Finding(code=mismatch.code, cause=mismatch.cause, params=params, credit=credit)
 
 
+def findings_of(mistakes: list[Variation], task: Task) -> list[Finding]:
+    return [
+        Finding(code=one.code, cause=True, params={"what": what_is(task, ())}, credit=one.credit) for one in mistakes
+    ]
+
+
 def what_is(task: Task, path: tuple[Any, ...]) -> str:
     """The part of an answer that a path leads to, as code."""
     if task.kind == "function":

@@ -8,11 +8,10 @@ import hashlib
 import importlib
 import inspect
 import re
-from importlib.util import find_spec
 from pathlib import Path
 
 from grader.errors import ExerciseError, GraderError
-from grader.exercise import Exercise
+from grader.exercise import Exercise, package_folder
 from grader.task import Hook
 
 PACKAGE = "thetacheck_exercises"
@@ -21,10 +20,9 @@ OTHER_PACKAGE = re.compile(rf"(?:{PACKAGE}|from \.)\.(\w+)")
 
 
 def installed_folder() -> Path:
-    spec = find_spec(PACKAGE)
-    if not spec or not spec.origin:
+    if not (folder := package_folder(PACKAGE)):
         raise GraderError(f"This installation is incomplete: it lacks the package {PACKAGE}.")
-    return Path(spec.origin).parent.resolve()
+    return folder.resolve()
 
 
 class PublicCode:

@@ -13,10 +13,10 @@ from grader.classroom.marks import Change, Mark, Ruling
 from grader.classroom.publish import Publisher
 from grader.classroom.store import Busy, Store
 from grader.errors import GraderError
+from grader.feedback.report import NOTHING_THERE
 from grader.model import Result, TaskResult
 
 QUIET_SECONDS = 0.7
-NOTHING_THERE = ("missing", "missing-figure")
 
 
 class Desk:
