@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.exercise import Exercise
-from grader.reference import Cell
-from grader.starter import as_notebook, pieces
+from grader.exercise.model import Exercise
+from grader.exercise.reference import Cell
+from grader.starter.writing import as_notebook, pieces
 
 EXERCISE = "linear-regression"
 TOO_FREE = {"scatter-and-axline", "fitted-on-X_b"}  # right, but the peers' plain asserts would fail them

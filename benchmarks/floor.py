@@ -11,8 +11,8 @@ from cohort import Submission
 from threadpoolctl import threadpool_limits
 from timing import CORES, LONGEST_SECONDS, timed
 
-from grader.exercise import Exercise
-from grader.reference import Cell
+from grader.exercise.model import Exercise
+from grader.exercise.reference import Cell
 
 Calls = list[tuple[str, tuple]]
 

@@ -23,9 +23,10 @@ from peers import Marks, Nbgrader, Otter
 from timing import CORES, GRADER, grade_command, prepare, print_table, run, timed
 
 from grader.classroom.store import Store
-from grader.exercise import Exercise, load_exercise
-from grader.grading import Grader
-from grader.settings import Settings
+from grader.core.settings import Settings
+from grader.exercise.loading import load_exercise
+from grader.exercise.model import Exercise
+from grader.grading.pipeline import Grader
 
 
 def our_class(inbox: Path, out: Path, search: bool) -> tuple[float, Marks]:

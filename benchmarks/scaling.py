@@ -16,7 +16,7 @@ from cohort import EXERCISE, make_class, write_class
 from timing import CORES, LONGEST_SECONDS, grade_command, prepare, print_table, timed
 
 from grader.classroom.store import Store
-from grader.exercise import load_exercise
+from grader.exercise.loading import load_exercise
 
 
 def peak_megabytes(command: list, folder: Path) -> float:

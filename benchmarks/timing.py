@@ -11,7 +11,7 @@ from pathlib import Path
 from cohort import EXERCISE
 
 import grader
-from grader.exercise import bundled_exercises
+from grader.exercise.bundled import bundled_exercises
 
 CORES = len(os.sched_getaffinity(0))
 GRADER = [sys.executable, "-m", "grader"]

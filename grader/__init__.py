@@ -3,22 +3,25 @@
 from importlib import import_module
 from typing import Any
 
+from grader import released
+
 # Imported when first used: pytest loads this package in every project, through its plugin.
 _HOMES = {
-    "Grader": "grader.grading",
-    "GraderError": "grader.errors",
-    "Limits": "grader.settings",
-    "Result": "grader.model",
-    "Settings": "grader.settings",
-    "check": "grader.notebook",
-    "check_file": "grader.api",
+    "Grader": "grader.grading.pipeline",
+    "GraderError": "grader.core.errors",
+    "Limits": "grader.core.settings",
+    "Result": "grader.core.model",
+    "Settings": "grader.core.settings",
+    "check": "grader.checking.notebook",
+    "check_file": "grader.checking.api",
     "grade_class": "grader.classroom.batch",
-    "list_exercises": "grader.api",
-    "load_exercise": "grader.exercise",
-    "run_demo": "grader.demo",
-    "start": "grader.api",
+    "list_exercises": "grader.checking.api",
+    "load_exercise": "grader.exercise.loading",
+    "run_demo": "grader.classroom.demo",
+    "start": "grader.checking.api",
 }
 __all__ = list(_HOMES)
+released.install()
 
 
 def __getattr__(name: str) -> Any:

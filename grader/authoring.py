@@ -7,20 +7,12 @@ its task; the old text must occur there once. `view`, `match` and `picture` are 
 
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
-from grader.task import Hook, Probe, Task, Variation
+from grader.exercise.task import Hook, OwnData, Probe, Task, Variation
 
 __all__ = ["OwnData", "convention", "figure", "function", "mistake", "probe", "prose", "style", "variables"]
-
-
-@dataclass
-class OwnData:
-    """What `own_data(options)` in `checks.py` returns, for an exercise that can run on a teacher's own data."""
-
-    files: dict[str, bytes]  # in place of the exercise's data files
-    replace: dict[str, str] = field(default_factory=dict)  # old and new text, in the statements and the given cells
 
 
 def _caller() -> str:

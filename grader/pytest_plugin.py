@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from grader.kit import SUFFIX, kits_near
+from grader.core.kits import SUFFIX, kits_near
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     asked_for = file_path.suffix == ".ipynb" and parent.session.isinitpath(file_path) and kits_near(file_path.parent)
     if file_path.suffix != SUFFIX and not asked_for:
         return None
-    from grader.kit.collection import collector_for
+    from grader.checking.collection import collector_for
 
     return collector_for(file_path, parent)

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from grader.compare import Mismatch, compare, numbers, same, wrong_type
-from grader.kernel.values import Estimator
-from grader.observations import Call, Figure, Mark, Panel, Place
+from grader.core.compare import Mismatch, compare, numbers, same, wrong_type
+from grader.core.observations import Call, Figure, Mark, Panel, Place
+from grader.observer.values import Estimator
 
 __all__ = [
     "Answer",

@@ -3,9 +3,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from grader.exercise import load_exercise
-from grader.grading import Grader
-from grader.settings import Settings
+from grader.core.settings import Settings
+from grader.exercise.loading import load_exercise
+from grader.grading.pipeline import Grader
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from typer.main import get_command
 
 import grader
 from grader.cli import build_app
-from grader.feedback.words import LOCALE, read_catalogue
+from grader.messages.words import LOCALE, read_catalogue
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = ["README.md", "CONTRIBUTING.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]

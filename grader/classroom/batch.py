@@ -17,11 +17,11 @@ from grader.classroom.handin import HandIn, listing
 from grader.classroom.intake import take_in
 from grader.classroom.people import read_roster
 from grader.classroom.publish import Move, Publisher
-from grader.classroom.scheme import Scheme, load_scheme
 from grader.classroom.store import FORMAT, Course, Record, Store
-from grader.errors import GraderError
-from grader.model import Outline, Result, unreadable_result
-from grader.settings import Settings
+from grader.core.errors import GraderError
+from grader.core.model import Outline, Result, unreadable_result
+from grader.core.settings import Settings
+from grader.exercise.scheme import Scheme, load_scheme
 
 Progress = Callable[[int, int], None]  # told how many are done, of how many
 
@@ -73,7 +73,7 @@ def grade_class(
         with store.locked():
             store.sweep()
             _agree_with_earlier_run(store, told)
-            settings = replace(settings, secret=told.scheme.secret or told.secret)
+            settings = replace(settings, secret=told.scheme.secret or told.secret, free_form=False)  # the scheme's job
             setup = worker.Setup(
                 name,
                 told.outline.fingerprint,
@@ -121,7 +121,8 @@ def _course_for(
         outline=outline,
         lang=settings.lang,
         secret=settings.secret or "",
-        scheme=scheme,
+        scheme=replace(scheme, free_form=settings.free_form or scheme.free_form),
+        free_form=settings.free_form,
         scheme_file=str(course.resolve()) if course else None,
         data=data,
         roster=read_roster(roster) if roster else earlier.roster if earlier else [],

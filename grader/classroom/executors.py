@@ -14,8 +14,8 @@ from pathlib import Path
 
 import grader
 from grader.classroom.worker import Job, grade_job, release_grader
-from grader.errors import GraderError
-from grader.model import Result
+from grader.core.errors import GraderError
+from grader.core.model import Result
 
 # A student with their result, or with a sentence on a fault of ours.
 Outcomes = Generator[tuple[str, Result | str], None, None]

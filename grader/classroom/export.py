@@ -9,11 +9,11 @@ from grader.classroom.handin import listing
 from grader.classroom.lms import Account, System, feedback_name
 from grader.classroom.people import Person, match
 from grader.classroom.publish import Publisher
-from grader.classroom.scheme import load_scheme
 from grader.classroom.sheets import Sheet, read_canvas, read_moodle
 from grader.classroom.store import Store
-from grader.errors import GraderError
-from grader.model import Result
+from grader.core.errors import GraderError
+from grader.core.model import Result
+from grader.exercise.scheme import load_scheme
 
 
 @dataclass

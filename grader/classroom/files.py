@@ -14,8 +14,8 @@ from datetime import datetime
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
-from grader.errors import GraderError
-from grader.feedback.text import visible
+from grader.core.errors import GraderError
+from grader.core.text import visible
 
 MB = 2**20
 LONGEST_NAME_BYTES = 240

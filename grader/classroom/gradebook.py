@@ -10,9 +10,9 @@ from grader.classroom.lms import Account
 from grader.classroom.marks import Journal, Mark
 from grader.classroom.people import match
 from grader.classroom.store import Course, Record, Store
-from grader.errors import GraderError
-from grader.feedback.words import Words
-from grader.model import FULL_MARKS, Finding, Result, TaskResult
+from grader.core.errors import GraderError
+from grader.core.model import FULL_MARKS, Finding, Result, TaskResult
+from grader.messages.words import Words
 
 
 class Gradebook:

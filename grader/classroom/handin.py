@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from grader.classroom.files import MB, STUDENT_ZIP, File, RefusedZip, list_zip
 from grader.classroom.lms import Account
-from grader.model import Finding
+from grader.core.model import Finding
 
 CODE = (".ipynb", ".py")
 MOST_MEGABYTES = 100

@@ -18,7 +18,7 @@ from grader.classroom.files import (
 )
 from grader.classroom.handin import CODE, HandIn, answers_among, listing, stem_of, without_wrapper
 from grader.classroom.lms import Account, read_names, without_counter
-from grader.errors import GraderError
+from grader.core.errors import GraderError
 
 LONGEST_STUDENT_BYTES = 180
 IMPORT = re.compile(rb"(?:from|import) (\w+)")

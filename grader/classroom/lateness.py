@@ -10,8 +10,8 @@ from dateutil.parser import isoparse
 from grader.classroom.handin import listing
 from grader.classroom.lms import Account
 from grader.classroom.people import Person, match
-from grader.classroom.scheme import Late
-from grader.errors import GraderError
+from grader.core.errors import GraderError
+from grader.exercise.scheme import Late
 
 MONTHS = {
     spelling: number

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from grader.errors import GraderError
+from grader.core.errors import GraderError
 
 
 class Mark(Struct, kw_only=True, omit_defaults=True):

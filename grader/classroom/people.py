@@ -8,8 +8,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from grader.classroom.lms import Account, System
-from grader.errors import GraderError
-from grader.tables import Row, Table, fold, read_table
+from grader.core.errors import GraderError
+from grader.core.tables import Row, Table, fold, read_table
 
 MOODLE_ID = ("Identifier", "Identificador", "Identificativo")
 OTHER_IDS = (

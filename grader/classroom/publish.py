@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import msgspec
 
-import grader.feedback
+import grader
 from grader.classroom.gradebook import Gradebook
-from grader.feedback.overview import class_page
-from grader.feedback.page import report_page
-from grader.model import Result
-from grader.tables import as_text
+from grader.core.model import Result
+from grader.core.tables import as_text
+from grader.reports.overview import class_page
+from grader.reports.page import report_page
 
 
 class Move(NamedTuple):
@@ -76,7 +76,9 @@ class Publisher:
     def _drop_reports_of_another_look(self) -> None:
         """A report also depends on the exercise's words and on the renderer."""
         look = hashlib.sha256(msgspec.json.encode(self.book.outline, order="sorted"))
-        for path in sorted(Path(grader.feedback.__file__).parent.rglob("*")):
+        for path in sorted(
+            path for name in ("messages", "reports") for path in Path(grader.__file__).with_name(name).rglob("*")
+        ):
             if path.is_file() and path.suffix != ".pyc":
                 look.update(path.read_bytes())
         stamp = self.store.root / "look"

@@ -7,8 +7,8 @@ from itertools import chain
 from pathlib import Path
 
 from grader.classroom.people import MOODLE_ID, Person, people_in, points_possible
-from grader.errors import GraderError
-from grader.tables import Row, Table, fold, read_table
+from grader.core.errors import GraderError
+from grader.core.tables import Row, Table, fold, read_table
 
 MOODLE_GRADE = ("Grade", "Calificación", "Valutazione")
 MOODLE_MAXIMUM = ("Maximum grade", "Calificación máxima", "Valutazione massima")

@@ -14,9 +14,9 @@ from msgspec import Struct
 
 from grader.classroom.lms import Account
 from grader.classroom.people import Person
-from grader.classroom.scheme import Scheme
-from grader.errors import GraderError
-from grader.model import Outline, Result
+from grader.core.errors import GraderError
+from grader.core.model import Outline, Result
+from grader.exercise.scheme import Scheme
 
 FORMAT = 1
 
@@ -39,6 +39,7 @@ class Course(Struct, kw_only=True):
     roster_file: str | None = None
     notices: list[str] = []
     finished: bool = False
+    free_form: bool = False  # from --free-form; the scheme may ask for it too
 
 
 class Record(Struct, kw_only=True):

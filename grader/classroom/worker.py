@@ -14,13 +14,13 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from grader.errors import GraderError
-from grader.model import Result
-from grader.settings import Settings
+from grader.core.errors import GraderError
+from grader.core.model import Result
+from grader.core.settings import Settings
 
 if TYPE_CHECKING:
-    from grader.exercise import Exercise
-    from grader.grading import Grader
+    from grader.exercise.model import Exercise
+    from grader.grading.pipeline import Grader
 
 SECONDS_TO_TIDY_UP = 3
 
@@ -44,14 +44,14 @@ class Job(Struct):
 
 
 def open_exercise(name: str, data: dict[str, str]) -> "Exercise":
-    from grader.exercise import load_exercise
+    from grader.exercise.loading import load_exercise
 
     return load_exercise(name, data)
 
 
 def open_grader(setup: Setup) -> "Grader":
-    from grader.execution import isolation
-    from grader.grading import Grader
+    from grader.grading.pipeline import Grader
+    from grader.runner.kernels import isolation
 
     exercise = open_exercise(setup.exercise, setup.data)
     if exercise.outline.fingerprint != setup.fingerprint:

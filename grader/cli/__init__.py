@@ -6,8 +6,8 @@ import sys
 
 import typer
 
-from grader.errors import GraderError
-from grader.feedback.text import visible
+from grader.core.errors import GraderError
+from grader.core.text import visible
 
 # Each command is the function `command` in the module of its name, which imports its work lazily to start fast.
 COMMANDS = [

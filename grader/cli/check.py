@@ -10,14 +10,15 @@ from grader.cli.options import (
     CellTimeout,
     DataFile,
     DataOptions,
+    FreeForm,
     Language,
     Memory,
     Search,
     Timeout,
     own_data,
 )
-from grader.model import Outline, Result
-from grader.settings import Limits, Settings
+from grader.core.model import Outline, Result
+from grader.core.settings import Limits, Settings
 
 WATCH_SECONDS = 0.1
 
@@ -38,11 +39,12 @@ def command(
     memory: Memory = DEFAULT_LIMITS.memory_mb,
     data: DataFile = None,
     data_option: DataOptions = None,
+    free_form: FreeForm = False,
 ) -> None:
     """Check one submission. Exits with 0 if no automatic point is lost, and with 1 if some are."""
-    from grader.api import check_with, exercise_for, exit_code
-    from grader.exercise import load_exercise
-    from grader.grading import Grader
+    from grader.checking.api import check_with, exercise_for, exit_code
+    from grader.exercise.loading import load_exercise
+    from grader.grading.pipeline import Grader
 
     file = file.absolute()
     if file.resolve() in [path.resolve() for path in (json, html, junit) if path]:
@@ -51,7 +53,8 @@ def command(
     loaded = load_exercise(exercise) if exercise else exercise_for(file, limits)
     if own := own_data(data, data_option):
         loaded = load_exercise(exercise or loaded.name, own)
-    with Grader(loaded, Settings(limits=limits, lang=lang.value if lang else loaded.lang, search=search)) as grader:
+    settings = Settings(limits=limits, lang=lang.value if lang else loaded.lang, search=search, free_form=free_form)
+    with Grader(loaded, settings) as grader:
         while True:
             saved = _saved_at(file)
             result = check_with(grader, file)
@@ -71,9 +74,9 @@ def _saved_at(file: Path) -> int | None:
 
 
 def _report(result: Result, outline: Outline, json: Path | None, html: Path | None, junit: Path | None) -> None:
-    from grader.feedback import junit as junit_report
-    from grader.feedback import page, terminal
-    from grader.feedback.text import visible
+    from grader.core.text import visible
+    from grader.reports import junit as junit_report
+    from grader.reports import page, terminal
 
     if result.unreadable:
         typer.echo(f"grader: {visible(result.unreadable.message)}", err=True)

@@ -16,8 +16,8 @@ def command(
     lang: Lang = Language.en,
 ) -> None:
     """Grade a sample class of twelve, and say which page to open."""
+    from grader.classroom.demo import run_demo
     from grader.cli.progress import progress_bar
-    from grader.demo import run_demo
 
     with progress_bar() as progress:
         page = run_demo(out, exercise, lang.value, progress)

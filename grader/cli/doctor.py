@@ -5,12 +5,12 @@ import platform
 
 import typer
 
-from grader.settings import Limits
+from grader.core.settings import Limits
 
 
 def command() -> None:
     """Say which isolation and which fast path this machine has, and how to get the rest."""
-    from grader.execution.machine import CAN_FORK, isolation
+    from grader.runner.kernels.machine import CAN_FORK, isolation
 
     found, limits = isolation(), Limits()
     rows = [("Machine", f"{platform.system()} {platform.release()}, {os.cpu_count()} cores")]

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from grader.feedback.text import visible
+from grader.core.text import visible
 
 
 class Target(str, Enum):

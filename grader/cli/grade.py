@@ -7,6 +7,7 @@ import typer
 
 from grader.cli.options import (
     DEFAULT_LIMITS,
+    FREE_FORM,
     CellTimeout,
     DataFile,
     DataOptions,
@@ -17,9 +18,9 @@ from grader.cli.options import (
     Timeout,
     own_data,
 )
-from grader.errors import GraderError
-from grader.feedback.text import visible
-from grader.settings import Limits, Settings
+from grader.core.errors import GraderError
+from grader.core.settings import Limits, Settings
+from grader.core.text import visible
 
 if TYPE_CHECKING:
     from grader.classroom.batch import GradedClass
@@ -43,6 +44,7 @@ def command(
     search: Search = True,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")] = None,
     no_sandbox: Annotated[bool, typer.Option("--no-sandbox", help="Run students' code without isolation.")] = False,
+    free_form: Annotated[bool | None, typer.Option(help=f"{FREE_FORM} Default: as before, or no.")] = None,
 ) -> None:
     """Grade a class. Exit 0 whatever the marks; 2: bad call; 3: some task is ungraded."""
     from grader.classroom.batch import grade_class
@@ -55,6 +57,7 @@ def command(
         lang=lang.value if lang else earlier.lang if earlier else "en",
         sandbox=not no_sandbox,
         search=search,
+        free_form=bool(earlier and earlier.free_form) if free_form is None else free_form,
     )
     if not no_sandbox and not scheduler:
         _require_isolation()
@@ -83,7 +86,7 @@ def command(
 
 
 def _require_isolation() -> None:
-    from grader.execution import isolation
+    from grader.runner.kernels import isolation
 
     if not isolation().available:
         raise GraderError(

@@ -5,8 +5,8 @@ from grader.cli.options import Lang, Language
 
 def command(lang: Lang = Language.en) -> None:
     """Show the exercises, with their tasks and points."""
-    from grader.api import list_exercises
-    from grader.feedback.words import Words
+    from grader.checking.api import list_exercises
+    from grader.messages.words import Words
 
     for outline in list_exercises():
         words = Words(lang.value, outline)

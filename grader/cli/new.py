@@ -3,14 +3,14 @@ from typing import Annotated
 
 import typer
 
-from grader.errors import GraderError
+from grader.core.errors import GraderError
 
 SCAFFOLD = Path(__file__).parent.parent / "scaffold"
 
 
 def command(name: Annotated[Path, typer.Argument(metavar="NAME", help="The new exercise's folder.")]) -> None:
     """Write a small exercise that passes `verify`, to change into your own."""
-    from grader.exercise import bundled_exercises
+    from grader.exercise.bundled import bundled_exercises
 
     # Commands and starters would take the name to mean the bundled one.
     if name.resolve().name in bundled_exercises():

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from grader.settings import Limits
+from grader.core.settings import Limits
 
 
 class Language(str, Enum):
@@ -23,6 +23,8 @@ CellTimeout = Annotated[float, typer.Option("--cell-timeout", min=0.1, metavar="
 Timeout = Annotated[float, typer.Option("--timeout", min=0.1, metavar="S", help="Seconds for a whole submission.")]
 Memory = Annotated[int, typer.Option("--memory", min=64, metavar="MB", help="Memory for one submission.")]
 Search = Annotated[bool, typer.Option("--search/--no-search", help="Look for the line of each mistake.")]
+FREE_FORM = "Give a right answer full marks, whatever its name and form."
+FreeForm = Annotated[bool, typer.Option("--free-form", help=FREE_FORM)]
 DataFile = Annotated[Path | None, typer.Option("--data", metavar="FILE", help="Your own table, as CSV or xlsx.")]
 DataOptions = Annotated[
     list[str] | None,

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from grader.cli.options import DataFile, DataOptions, ExerciseName, Lang, Language, own_data
+from grader.cli.options import DataFile, DataOptions, ExerciseName, FreeForm, Lang, Language, own_data
 
 
 def command(
@@ -21,6 +21,7 @@ def command(
         Path | None, typer.Option(metavar="ZIP", help="Also write a Gradescope autograder. It holds the solution.")
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Write over an earlier release.")] = False,
+    free_form: FreeForm = False,
 ) -> None:
     """Write the students' kit, which holds no solution and is ready to be a template repository."""
     from rich.console import Console
@@ -40,6 +41,7 @@ def command(
             classroom50=classroom50,
             gradescope=gradescope,
             replace=replace,
+            free_form=free_form,
         )
     typer.echo(f"For students: {out}")
     if classroom50:

@@ -16,8 +16,8 @@ def command(
     data_option: DataOptions = None,
 ) -> None:
     """Write a starter notebook or module, and its data."""
-    from grader.exercise import load_exercise
-    from grader.starter import write_starter
+    from grader.exercise.loading import load_exercise
+    from grader.starter.writing import write_starter
 
     loaded = load_exercise(exercise, own_data(data, data_option))
     typer.echo(write_starter(loaded, out, lang.value, module, solution))

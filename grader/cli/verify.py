@@ -13,8 +13,8 @@ def command(
     data_option: DataOptions = None,
 ) -> None:
     """Prove that an exercise grades right. Exits with 1 if it does not."""
-    from grader.exercise import load_exercise
-    from grader.verify import verify
+    from grader.exercise.loading import load_exercise
+    from grader.verify.proofs import verify
 
     tried: Counter[str] = Counter()
     faults = survivors = 0

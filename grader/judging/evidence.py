@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from grader.core.model import Finding
+from grader.core.observations import Assignment, Failure, Function, Observations
+from grader.exercise.key import Key
+from grader.exercise.task import Task
 from grader.judging.failures import Failures
 from grader.judging.verdict import Verdict, pointing_at
-from grader.key import Key
-from grader.model import Finding
-from grader.observations import Assignment, Failure, Function, Observations
 from grader.pictures import Picture
-from grader.session import Session
-from grader.task import Task
+from grader.runner.protocol import Runner
 
 CREDIT_UNDER_ANOTHER_NAME = 0.8
 
@@ -21,7 +21,7 @@ CREDIT_UNDER_ANOTHER_NAME = 0.8
 @dataclass
 class Evidence:
     key: Key
-    session: Session
+    runner: Runner
     seen: Observations
     functions: dict[str, Function]
     failures: Failures
@@ -32,7 +32,7 @@ class Evidence:
 
     @property
     def texts(self) -> dict[str, str]:
-        return self.session.submission.texts
+        return self.runner.submission.texts
 
     @cached_property
     def owners(self) -> dict[str, Task]:
@@ -41,7 +41,7 @@ class Evidence:
     @cached_property
     def others(self) -> tuple[list[tuple[str, Assignment]], list[str]]:
         """The student's variables and functions that bear no task's name."""
-        values, functions = self.session.others()
+        values, functions = self.runner.others()
         return [each for each in values if each[0] not in self.owners], [n for n in functions if n not in self.owners]
 
     def verdict(self, task: Task) -> Verdict:

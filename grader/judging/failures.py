@@ -4,13 +4,13 @@ import ast
 import re
 from collections.abc import Callable
 
+from grader.core.model import Finding, Frame
+from grader.core.observations import Failure, Observations, Place
+from grader.core.settings import Limits
+from grader.exercise.task import Task
 from grader.judging.verdict import Verdict, cell_number, put_at
-from grader.kernel.syntax import bound_names, read_names
-from grader.model import Finding, Frame
-from grader.observations import Failure, Observations, Place
-from grader.settings import Limits
-from grader.submission import Submission, Unit
-from grader.task import Task
+from grader.observer.syntax import bound_names, read_names
+from grader.submission.reader import Submission, Unit
 
 SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 DRAWING = re.compile(r"plot|scatter|semilog|loglog|axline")

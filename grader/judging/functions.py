@@ -3,17 +3,17 @@
 import ast
 from dataclasses import dataclass, replace
 
-from grader.compare import Mismatch
+from grader.binding.forms import Form, forms_for, in_form
+from grader.core.compare import Mismatch
+from grader.core.model import Finding
+from grader.core.observations import Function, Outcome
+from grader.exercise.matching import Matcher, Readings, reading_of
+from grader.exercise.task import Task
 from grader.judging.evidence import Evidence, drawn, not_answered, under_another_name
-from grader.judging.forms import Form, forms_for, in_form
-from grader.judging.scale import Readings, Scale, reading_of
 from grader.judging.stand_ins import ROUNDS, StandIns, wrong_helpers
 from grader.judging.symptoms import earned, first_failure, ignores_input, symptom
 from grader.judging.verdict import Verdict, finding_of, findings_of, put_at, shown, with_values
-from grader.model import Finding
-from grader.observations import Function, Outcome
-from grader.session import Case
-from grader.task import Task
+from grader.runner.protocol import Case
 
 OTHER_FUNCTIONS_TRIED = 8
 
@@ -34,13 +34,13 @@ class Attempt:
 
 
 def judge_function(evidence: Evidence, task: Task) -> Verdict:
-    function, scale = evidence.functions.get(task.names[0]), Scale(evidence.key, task)
+    function, matcher = evidence.functions.get(task.names[0]), Matcher(evidence.key, task)
     if function is None or _is_stub(evidence, function):
         return _absent(evidence, task)
     attempts = _attempts(evidence, task, function)
-    if scale.right(attempts[-1].readings):
+    if matcher.right(attempts[-1].readings):
         return Verdict("passed")
-    if shared := _sharing_a_mistake(evidence, scale, attempts):
+    if shared := _sharing_a_mistake(evidence, matcher, attempts):
         return shared
     touched = {name for attempt in attempts for outcome in attempt.outcomes for name in outcome.touched}
     helpers = wrong_helpers(evidence, task, touched)
@@ -48,9 +48,9 @@ def judge_function(evidence: Evidence, task: Task) -> Verdict:
         return evidence.resting_on(helpers[0], "fix-first", "failed", provisional=True)
     if helpers and not attempts[-1].met_a_limit:
         attempts = [_with_stand_ins(evidence, task, attempt, StandIns(evidence, helpers)) for attempt in attempts]
-        if any(scale.right(attempt.readings) for attempt in attempts):
+        if any(matcher.right(attempt.readings) for attempt in attempts):
             return evidence.resting_on(helpers[0], "follows", "follow_through")
-    return _diagnose(evidence, scale, attempts)
+    return _diagnose(evidence, matcher, attempts)
 
 
 def _attempts(evidence: Evidence, task: Task, function: Function) -> list[Attempt]:
@@ -58,30 +58,30 @@ def _attempts(evidence: Evidence, task: Task, function: Function) -> list[Attemp
     attempts, probes = [], evidence.key.probes[task.id]
     for form in forms_for(task, function.forms):
         cases: list[Case] = [(turn, in_form(probe.args, form)) for turn, probe in enumerate(probes)]
-        outcomes = evidence.session.probe(function.name, cases, {})
+        outcomes = evidence.runner.probe(function.name, cases, {})
         readings = [reading_of(task, probe, outcome) for probe, outcome in zip(probes, outcomes, strict=True)]
         attempts.append(Attempt(function, form, cases, outcomes, readings))
-        if attempts[-1].met_a_limit or Scale(evidence.key, task).right(readings):
+        if attempts[-1].met_a_limit or Matcher(evidence.key, task).right(readings):
             break
     return attempts
 
 
-def _sharing_a_mistake(evidence: Evidence, scale: Scale, attempts: list[Attempt]) -> Verdict | None:
+def _sharing_a_mistake(evidence: Evidence, matcher: Matcher, attempts: list[Attempt]) -> Verdict | None:
     """An earlier function uses the same helper of the student's own, and its known mistake explains this one."""
     statements = attempts[0].function.statements
-    for earlier in map(evidence.key.tasks.__getitem__, scale.task.needs):
-        function = evidence.functions.get(earlier.names[0]) if earlier.kind == "function" else None
+    for earlier in map(evidence.key.tasks.__getitem__, matcher.task.needs):
+        function = evidence.functions.get(earlier.names[0]) if earlier.called else None
         shared = [each for each in function.statements if each in statements] if function else []
         if shared and earlier.id not in evidence.pending:
             paid = {mistake.id for mistake in evidence.verdict(earlier).mistakes}
-            variants = [variant for variant in evidence.key.variants(scale.task, 1) if paid & set(variant)]
-            if any(scale.fit(attempt.readings, variants) for attempt in attempts):
+            variants = [variant for variant in evidence.key.variants(matcher.task, 1) if paid & set(variant)]
+            if any(matcher.fit(attempt.readings, variants) for attempt in attempts):
                 return replace(evidence.resting_on(earlier, "follows", "follow_through"), shared_statement=shared[0])
     return None
 
 
 def _is_stub(evidence: Evidence, function: Function) -> bool:
-    definition = evidence.session.submission.statement_at(function.place)
+    definition = evidence.runner.submission.statement_at(function.place)
     if not isinstance(definition, ast.FunctionDef):
         return False
     idle = [each for each in definition.body if isinstance(getattr(each, "value", None), ast.Constant)]
@@ -94,11 +94,11 @@ def _is_stub(evidence: Evidence, function: Function) -> bool:
 def _absent(evidence: Evidence, task: Task) -> Verdict:
     if found := evidence.failures.behind(task.names):
         return evidence.stopped(task, found)
-    candidates = evidence.session.describe(evidence.others[1]).values() if evidence.others[1] else []
+    candidates = evidence.runner.describe(evidence.others[1]).values() if evidence.others[1] else []
     alike = [other for other in candidates if len(other.parameters) == len(task.parameters)]
     for other in alike[:OTHER_FUNCTIONS_TRIED]:
         attempt = _attempts(evidence, task, other)[-1]
-        if Scale(evidence.key, task).right(attempt.readings):
+        if Matcher(evidence.key, task).right(attempt.readings):
             return Verdict(
                 "failed", [put_at(under_another_name(task.names[0], other.name), other.place, evidence.texts)]
             )
@@ -110,7 +110,7 @@ def _absent(evidence: Evidence, task: Task) -> Verdict:
 def _with_stand_ins(evidence: Evidence, task: Task, attempt: Attempt, stand_ins: StandIns) -> Attempt:
     outcomes, open_cases = list(attempt.outcomes), attempt.cases
     for _ in range(ROUNDS):
-        again = evidence.session.probe(attempt.function.name, open_cases, stand_ins.tables)
+        again = evidence.runner.probe(attempt.function.name, open_cases, stand_ins.tables)
         for (turn, _args), outcome in zip(open_cases, again, strict=True):
             outcomes[turn] = outcome
         open_cases = [case for case, outcome in zip(open_cases, again, strict=True) if stand_ins.supply(outcome.calls)]
@@ -121,22 +121,22 @@ def _with_stand_ins(evidence: Evidence, task: Task, attempt: Attempt, stand_ins:
     return replace(attempt, outcomes=outcomes, readings=readings)
 
 
-def _diagnose(evidence: Evidence, scale: Scale, attempts: list[Attempt]) -> Verdict:
-    task = scale.task
-    attempts = sorted(attempts, key=lambda each: scale.closeness(scale.nearest(each.readings)[1]), reverse=True)
+def _diagnose(evidence: Evidence, matcher: Matcher, attempts: list[Attempt]) -> Verdict:
+    task = matcher.task
+    attempts = sorted(attempts, key=lambda each: matcher.closeness(matcher.nearest(each.readings)[1]), reverse=True)
     attempt, verdict = attempts[0], None
     if ignores_input([outcome.value for outcome in attempt.outcomes]):
         finding = Finding(code="ignores-input", cause=True, params={"what": task.names[0]}, credit=0.0)
         verdict = Verdict("failed", [put_at(finding, attempt.function.place, evidence.texts)])
     for count, each in ((count, each) for count in (1, 2) for each in attempts):
-        if not verdict and (mistakes := scale.known_mistakes(each.readings, count)):
+        if not verdict and (mistakes := matcher.known_mistakes(each.readings, count)):
             attempt, verdict = each, Verdict("failed", findings_of(mistakes, task), mistakes=mistakes, lead=each)
-    variant, differences = scale.nearest(attempt.readings)
+    variant, differences = matcher.nearest(attempt.readings)
     case = first_failure(attempt.readings)
     if verdict or case is None:
         case = next(case for case, difference in enumerate(differences) if difference)
         verdict = verdict or Verdict(
-            "failed", [finding_of(symptom(scale, attempt.readings, variant, differences), task)]
+            "failed", [finding_of(symptom(matcher, attempt.readings, variant, differences), task)]
         )
         verdict.lead = None if verdict.findings[0].code == "ignores-input" else attempt
     else:
@@ -144,7 +144,7 @@ def _diagnose(evidence: Evidence, scale: Scale, attempts: list[Attempt]) -> Verd
         if verdict.root:
             return verdict
         if not verdict.mistakes and not attempt.met_a_limit:
-            verdict.findings[0].credit = earned(scale, attempt.readings, variant, differences)
+            verdict.findings[0].credit = earned(matcher, attempt.readings, variant, differences)
     probe, first, difference = evidence.key.probes[task.id][case], verdict.findings[0], differences[case] or Mismatch()
     if probe.secret:
         return _kept_secret(verdict, task)
@@ -152,7 +152,7 @@ def _diagnose(evidence: Evidence, scale: Scale, attempts: list[Attempt]) -> Verd
         f"{name}={shown(arg)}" for name, arg in zip(task.parameters, attempt.cases[case][1], strict=True)
     )
     with_values(first, difference).call = f"{task.names[0]}(\n    {args},\n)"
-    verdict.pictures = drawn(task, attempt.readings[case], scale.want(variant, case), *probe.args)
+    verdict.pictures = drawn(task, attempt.readings[case], matcher.want(variant, case), *probe.args)
     return verdict
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from grader.observations import Figure, Mark
+from grader.core.observations import Figure, Mark
 from grader.pictures import Chart, Picture, Role, Series, rounded
 
 PANELS_KEPT = 8

@@ -9,9 +9,9 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
+from grader.core.observations import Call
+from grader.exercise.task import Task
 from grader.judging.evidence import Evidence
-from grader.observations import Call
-from grader.task import Task
 
 ROUNDS = 100  # a call may hang on the right value of the one before it
 
@@ -30,7 +30,7 @@ def wrong_helpers(evidence: Evidence, task: Task, touched: Iterable[str]) -> lis
 class StandIns:
     def __init__(self, evidence: Evidence, helpers: list[Task]) -> None:
         self.key = evidence.key
-        self.deadline = time.monotonic() + evidence.session.limits.cell_seconds
+        self.deadline = time.monotonic() + evidence.runner.limits.cell_seconds
         self.helpers = {helper.names[0]: helper for helper in helpers}
         self.tables: dict[str, dict[str, Any]] = {name: {} for name in self.helpers}
 

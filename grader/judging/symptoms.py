@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from grader.compare import Mismatch, close, same
-from grader.judging.scale import Readings, Scale
-from grader.kernel.values import encode
-from grader.key import Variant
-from grader.observations import Failure
-from grader.task import Probe, Task
+from grader.core.compare import Mismatch, close, same
+from grader.core.observations import Failure
+from grader.exercise.key import Variant
+from grader.exercise.matching import Matcher, Readings
+from grader.exercise.task import Probe, Task
+from grader.observer.values import encode
 
 CREDIT_FOR_A_SLIP = 0.5
 CREDIT_FOR_A_PART = 0.3
 
 
-def symptom(scale: Scale, readings: Readings, variant: Variant, differences: list[Mismatch | None]) -> Mismatch:
-    task, probes = scale.task, scale.key.probes[scale.task.id]
+def symptom(matcher: Matcher, readings: Readings, variant: Variant, differences: list[Mismatch | None]) -> Mismatch:
+    task, probes = matcher.task, matcher.key.probes[matcher.task.id]
     failed = [each for each in differences if each]
     found = failed[0]
     if found.code == "wrong-values":
@@ -28,7 +28,7 @@ def symptom(scale: Scale, readings: Readings, variant: Variant, differences: lis
     elif not found.cause:
         found = _only_when(task, probes, differences) or found
     if not found.credit:
-        found.credit = earned(scale, readings, variant, differences)
+        found.credit = earned(matcher, readings, variant, differences)
     return found
 
 
@@ -38,20 +38,20 @@ def ignores_input(values: list[Any]) -> bool:
     return len(values) > 2 and len(texts) == 1 and values[0] is not None and '"opaque"' not in texts.pop()
 
 
-def earned(scale: Scale, readings: Readings, variant: Variant, differences: list[Mismatch | None]) -> float:
+def earned(matcher: Matcher, readings: Readings, variant: Variant, differences: list[Mismatch | None]) -> float:
     """Credit for being right on half the probes, or in one part on them all.
 
     Where there are further probes only those count, since a kit holds the answers to the public ones.
     """
-    probes = scale.key.probes[scale.task.id]
+    probes = matcher.key.probes[matcher.task.id]
     cases = [case for case, probe in enumerate(probes) if probe.secret] or range(len(readings))
     if len(cases) > 1 and 2 * sum(differences[case] is None for case in cases) >= len(cases):
         return CREDIT_FOR_A_SLIP
-    pairs = [(readings[case], scale.want(variant, case)) for case in cases]
-    if scale.task.match or not all(isinstance(side, Mapping) for pair in pairs for side in pair):
+    pairs = [(readings[case], matcher.want(variant, case)) for case in cases]
+    if matcher.task.match or not all(isinstance(side, Mapping) for pair in pairs for side in pair):
         return 0.0
     parts = set.intersection(*(set(side) for pair in pairs for side in pair))
-    right = any(all(same(got[part], want[part], scale.task.rtol) for got, want in pairs) for part in parts)
+    right = any(all(same(got[part], want[part], matcher.task.rtol) for got, want in pairs) for part in parts)
     return CREDIT_FOR_A_PART if right else 0.0
 
 

@@ -4,71 +4,71 @@ import ast
 from dataclasses import dataclass, replace
 from itertools import islice, product
 
-from grader.compare import Mismatch, same
+from grader.core.compare import Mismatch, same
+from grader.core.model import Finding
+from grader.core.observations import Assignment, Place
+from grader.exercise.matching import Matcher
+from grader.exercise.reference import Given
+from grader.exercise.task import Task
 from grader.judging.evidence import Evidence, drawn, not_answered, under_another_name
-from grader.judging.moments import Moment, making, moment_at, moments_of, readings_of
 from grader.judging.own_figure import charts_of
-from grader.judging.scale import Scale
 from grader.judging.stand_ins import ROUNDS, StandIns, wrong_helpers
+from grader.judging.states import State, making, readings_of, state_at, states_of
 from grader.judging.symptoms import symptom
 from grader.judging.verdict import Verdict, finding_of, findings_of, put_at, whole_cell, with_values
-from grader.model import Finding
-from grader.observations import Assignment, Place
 from grader.reading import Answer, Right
-from grader.reference import Given
-from grader.search.slices import place_of_making
-from grader.task import Task
+from grader.submission.slices import place_of_making
 
 MIXES_TRIED = 400
 
 
 @dataclass
 class Lead:
-    scale: Scale
-    moment: Moment
+    matcher: Matcher
+    state: State
 
 
 def judge_variables(evidence: Evidence, task: Task) -> Verdict:
-    moments = moments_of(evidence, task)
+    states = states_of(evidence, task)
     earlier = [each for each in map(evidence.key.tasks.__getitem__, task.needs) if _feeds(evidence, each)]
-    scales = [Scale(evidence.key, task)]
+    matchers = [Matcher(evidence.key, task)]
     if earlier and evidence.key.reference:
-        scales.append(Scale(evidence.key, task, _given(evidence, earlier)))
-    for scale, moment in product(scales, moments):
-        if right := scale.right(moment.readings):
-            return _right(evidence, right, moment, earlier[-1] if scale.given else None)
-    if not moments:
-        return _absent(evidence, task, scales)
-    verdict = _diagnose(evidence, scales[::-1], moments)
+        matchers.append(Matcher(evidence.key, task, _given(evidence, earlier)))
+    for matcher, state in product(matchers, states):
+        if right := matcher.right(state.readings):
+            return _right(evidence, right, state, earlier[-1] if matcher.given else None)
+    if not states:
+        return _absent(evidence, task, matchers)
+    verdict = _diagnose(evidence, matchers[::-1], states)
     unrecognised = verdict.status == "missing" and evidence.seen.figures  # it may be drawn from wrong values
     if verdict.status != "failed" and not unrecognised:
         return verdict
-    helpers = _wrong_helpers(evidence, task, verdict.lead.moment) if verdict.lead else []
+    helpers = _wrong_helpers(evidence, task, verdict.lead.state) if verdict.lead else []
     if not evidence.key.reference and (roots := [*earlier, *helpers]):
         return replace(evidence.resting_on(roots[-1], "fix-first", "failed", provisional=True), values=verdict.values)
-    if helpers and _right_but_for(evidence, scales, verdict.lead.moment, helpers):
+    if helpers and _right_but_for(evidence, matchers, verdict.lead.state, helpers):
         return replace(evidence.resting_on(helpers[0], "follows", "follow_through"), values=verdict.values)
     return verdict
 
 
-def _wrong_helpers(evidence: Evidence, task: Task, moment: Moment) -> list[Task]:
+def _wrong_helpers(evidence: Evidence, task: Task, state: State) -> list[Task]:
     """The wrong functions behind the variables, which need not be those that the solution uses for them."""
     if task.match or not wrong_helpers(evidence, task, evidence.seen.touched):
         return []
-    again = evidence.session.rerun(moment.unit, [], [each.runnable for each in making(evidence, task, moment.unit)], {})
+    again = evidence.runner.rerun(state.unit, [], [each.runnable for each in making(evidence, task, state.unit)], {})
     return wrong_helpers(evidence, task, again.touched) if again else []
 
 
-def _right_but_for(evidence: Evidence, scales: list[Scale], moment: Moment, helpers: list[Task]) -> bool:
-    task, stand_ins = scales[0].task, StandIns(evidence, helpers)
-    statements = [each.runnable for each in making(evidence, task, moment.unit)]
+def _right_but_for(evidence: Evidence, matchers: list[Matcher], state: State, helpers: list[Task]) -> bool:
+    task, stand_ins = matchers[0].task, StandIns(evidence, helpers)
+    statements = [each.runnable for each in making(evidence, task, state.unit)]
     for _ in range(ROUNDS):
-        again = evidence.session.rerun(moment.unit, task.names, statements, {}, stand_ins.tables)
+        again = evidence.runner.rerun(state.unit, task.names, statements, {}, stand_ins.tables)
         if not again or not stand_ins.supply(again.calls):
             break
-    readings = readings_of(task, replace(moment.answer, values=again.values if again else {}))
-    on_own_values = [Scale(evidence.key, task, Given(scale.given.values)) for scale in scales if scale.given]
-    return any(scale.right(readings) for scale in [scales[0], *on_own_values])
+    readings = readings_of(task, replace(state.answer, values=again.values if again else {}))
+    on_own_values = [Matcher(evidence.key, task, Given(matcher.given.values)) for matcher in matchers if matcher.given]
+    return any(matcher.right(readings) for matcher in [matchers[0], *on_own_values])
 
 
 def _feeds(evidence: Evidence, earlier: Task) -> bool:
@@ -85,19 +85,19 @@ def _given(evidence: Evidence, earlier: list[Task]) -> Given:
     return Given({**supplied, **values}, [call for call in evidence.seen.calls if call.function in functions])
 
 
-def _right(evidence: Evidence, right: Right, moment: Moment, follows: Task | None) -> Verdict:
-    if right.follows in moment.answer.wrong:
+def _right(evidence: Evidence, right: Right, state: State, follows: Task | None) -> Verdict:
+    if right.follows in state.answer.wrong:
         follows = evidence.key.tasks[right.follows]
     verdict = evidence.resting_on(follows, "follows", "follow_through") if follows else Verdict("passed")
-    verdict.values = {name: each.value for name, each in moment.own.items()}
-    verdict.unit = moment.unit
+    verdict.values = {name: each.value for name, each in state.own.items()}
+    verdict.unit = state.unit
     if right.note:
         verdict.findings.append(Finding(code=right.note, params={k: str(v) for k, v in right.params.items()}))
     verdict.pictures = charts_of(right.figure)
     return verdict
 
 
-def _absent(evidence: Evidence, task: Task, scales: list[Scale]) -> Verdict:
+def _absent(evidence: Evidence, task: Task, matchers: list[Matcher]) -> Verdict:
     missing = [name for name in task.names if name not in evidence.seen.history]
     present = {name: evidence.seen.history[name][0].value for name in task.names if name not in missing}
     if found := evidence.failures.behind(missing):
@@ -105,75 +105,75 @@ def _absent(evidence: Evidence, task: Task, scales: list[Scale]) -> Verdict:
     elif task.manual:
         verdict = not_answered(missing)
     else:
-        verdict = _renamed(evidence, task, scales, missing) or not_answered(missing)
+        verdict = _renamed(evidence, task, matchers, missing) or not_answered(missing)
     verdict.values = {**present, **verdict.values}
     return verdict
 
 
-def _renamed(evidence: Evidence, task: Task, scales: list[Scale], missing: list[str]) -> Verdict | None:
+def _renamed(evidence: Evidence, task: Task, matchers: list[Matcher], missing: list[str]) -> Verdict | None:
     """The right values, under other names."""
-    last = len(evidence.session.submission.units)
-    answer = replace(moment_at(evidence, task, {}, last).answer, rerun=Answer.rerun)
-    for scale in scales:
-        choices = [_candidates(evidence, scale, name, alone=len(missing) == 1) for name in missing]
+    last = len(evidence.runner.submission.units)
+    answer = replace(state_at(evidence, task, {}, last).answer, rerun=Answer.rerun)
+    for matcher in matchers:
+        choices = [_candidates(evidence, matcher, name, alone=len(missing) == 1) for name in missing]
         for mix in islice(product(*choices), MIXES_TRIED):
             values = {name: each.value for name, (_, each) in zip(missing, mix, strict=True)}
-            right = scale.right(readings_of(task, replace(answer, values={**answer.values, **values})))
+            right = matcher.right(readings_of(task, replace(answer, values={**answer.values, **values})))
             if right and right.certain:
                 finding = under_another_name(", ".join(missing), ", ".join(name for name, _ in mix))
                 return Verdict("failed", [put_at(finding, mix[0][1].place, evidence.texts)], values=values)
     return None
 
 
-def _candidates(evidence: Evidence, scale: Scale, name: str, alone: bool) -> list[tuple[str, Assignment]]:
-    want = scale.want((), 0)
-    if isinstance(want, dict) and name in want and not scale.task.match:
+def _candidates(evidence: Evidence, matcher: Matcher, name: str, alone: bool) -> list[tuple[str, Assignment]]:
+    want = matcher.want((), 0)
+    if isinstance(want, dict) and name in want and not matcher.task.match:
         return [
-            each for each in evidence.others[0] if same(each[1].value, want[name], scale.task.rtol, scale.task.atol)
+            each for each in evidence.others[0] if same(each[1].value, want[name], matcher.task.rtol, matcher.task.atol)
         ]
     return evidence.others[0] if alone else []
 
 
-def _diagnose(evidence: Evidence, scales: list[Scale], moments: list[Moment]) -> Verdict:
-    task = scales[0].task
-    weighed = [(scale, moment, *scale.nearest(moment.readings)) for scale in scales for moment in moments]
+def _diagnose(evidence: Evidence, matchers: list[Matcher], states: list[State]) -> Verdict:
+    task = matchers[0].task
+    weighed = [(matcher, state, *matcher.nearest(state.readings)) for matcher in matchers for state in states]
     weighed.sort(key=lambda each: each[0].closeness(each[3]), reverse=True)
-    scale, moment, variant, differences = weighed[0]
+    matcher, state, variant, differences = weighed[0]
     mismatch, mistakes = differences[0] or Mismatch(), []
-    if stopped := _cut_short(evidence, task, moment, mismatch):
+    if stopped := _cut_short(evidence, task, state, mismatch):
         return stopped
-    if mismatch.code == "missing" and task.kind == "figure":
+    if mismatch.code == "missing" and not task.names:
         return Verdict("missing", [Finding(code="missing-figure", credit=0.0)])
     for count, each in product((1, 2), [] if mismatch.final else weighed[:4]):
         if each[0].given and count > 1:  # each pair would be a run of the reference that no other student needs
             continue
         if mistakes := each[0].known_mistakes(each[1].readings, count):
-            scale, moment, variant, differences = each
+            matcher, state, variant, differences = each
             mismatch = differences[0] or Mismatch()
             break
-    findings = findings_of(mistakes, task) or [finding_of(symptom(scale, moment.readings, variant, differences), task)]
+    findings = findings_of(mistakes, task) or [finding_of(symptom(matcher, state.readings, variant, differences), task)]
     if not findings[0].cause and mismatch.code == "missing":
         findings[0].code = "wrong-values"
     with_values(findings[0], mismatch)
-    place = _evident_place(evidence, task, moment, mismatch)
+    place = _evident_place(evidence, task, state, mismatch)
     for finding in findings:
         put_at(finding, place, evidence.texts)
     return Verdict(
         "failed",
         findings,
-        pictures=[*charts_of(mismatch.figure), *drawn(task, moment.answer, scale.want(variant, 0))],
+        pictures=[*charts_of(mismatch.figure), *drawn(task, state.answer, matcher.want(variant, 0))],
         mistakes=mistakes,
-        values={name: each.value for name, each in moment.own.items()},
-        lead=None if mismatch.place or task.kind == "figure" else Lead(scale, moment),
+        values={name: each.value for name, each in state.own.items()},
+        lead=None if mismatch.place or not task.names else Lead(matcher, state),
     )
 
 
-def _evident_place(evidence: Evidence, task: Task, moment: Moment, mismatch: Mismatch) -> Place | None:
+def _evident_place(evidence: Evidence, task: Task, state: State, mismatch: Mismatch) -> Place | None:
     """Short of a search: the line of the wrong number, or else the line or the cell that computes the variable."""
-    if task.kind == "figure":
+    if not task.names:
         return mismatch.place
-    name = mismatch.path[0] if mismatch.path and mismatch.path[0] in moment.own else task.names[0]
-    statements = making(evidence, replace(task, names=[name]), moment.unit)
+    name = mismatch.path[0] if mismatch.path and mismatch.path[0] in state.own else task.names[0]
+    statements = making(evidence, replace(task, names=[name]), state.unit)
     if mismatch.code == "wrong-setting":
         constants = [
             (each, node) for each in statements for node in ast.walk(each.node) if isinstance(node, ast.Constant)
@@ -183,14 +183,14 @@ def _evident_place(evidence: Evidence, task: Task, moment: Moment, mismatch: Mis
         }
         if len(lines) == 1:
             return lines.pop()
-    return mismatch.place or place_of_making(name, statements) or whole_cell(moment.own[name].place)
+    return mismatch.place or place_of_making(name, statements) or whole_cell(state.own[name].place)
 
 
-def _cut_short(evidence: Evidence, task: Task, moment: Moment, mismatch: Mismatch) -> Verdict | None:
+def _cut_short(evidence: Evidence, task: Task, state: State, mismatch: Mismatch) -> Verdict | None:
     """The answer is wrong because its cell failed before it was complete."""
-    if task.kind != "figure":
+    if task.names:
         found = evidence.failures.behind(task.names)
-        found = found if found and found[0] >= min(each.unit for each in moment.own.values()) else None
+        found = found if found and found[0] >= min(each.unit for each in state.own.values()) else None
     elif mismatch.figure and mismatch.figure.unit in evidence.seen.failures:
         found = mismatch.figure.unit, evidence.seen.failures[mismatch.figure.unit][-1]
     else:

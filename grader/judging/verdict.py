@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from grader.compare import Mismatch, kind_of
-from grader.kernel.values import Estimator, Opaque
-from grader.model import FULL_MARKS, Excerpt, Finding, Status, score_of
-from grader.observations import Place
+from grader.core.compare import Mismatch, kind_of
+from grader.core.model import FULL_MARKS, Excerpt, Finding, Status, score_of
+from grader.core.observations import Place
+from grader.exercise.task import Task, Variation
+from grader.observer.values import Estimator, Opaque
 from grader.pictures import Picture
-from grader.submission import MODULE
-from grader.task import Task, Variation
+from grader.submission.reader import MODULE
 
 LINES_AROUND = 3
 SHOWN_CHARS = 700
@@ -89,7 +89,7 @@ def findings_of(mistakes: list[Variation], task: Task) -> list[Finding]:
 
 def what_is(task: Task, path: tuple[Any, ...]) -> str:
     """The part of an answer that a path leads to, as code."""
-    if task.kind == "function":
+    if task.called:
         head = f"{task.names[0]}(…)"
     elif path and path[0] in task.names:
         head, path = path[0], path[1:]

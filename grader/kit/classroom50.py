@@ -8,14 +8,14 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
-from grader.api import check_with
-from grader.feedback.report import lost_points
-from grader.grading import Grader
-from grader.kit.stored import load_kit
-from grader.kit.summary import markdown_summary
-from grader.kit.work import find_work
-from grader.model import Result, TaskResult
-from grader.settings import Settings
+from grader.checking.api import check_with
+from grader.checking.work import find_work
+from grader.core.model import Result, TaskResult
+from grader.core.settings import Settings
+from grader.exercise.kit_file import load_kit
+from grader.grading.pipeline import Grader
+from grader.reports.report import lost_points
+from grader.reports.summary import markdown_summary
 
 
 def _test(task: TaskResult) -> dict[str, Any]:

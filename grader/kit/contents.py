@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from grader.classroom.scheme import Scheme
-from grader.exercise import Exercise
-from grader.feedback.words import Words
-from grader.starter import Piece, as_module, as_notebook, pieces
+from grader.exercise.model import Exercise
+from grader.exercise.scheme import Scheme
+from grader.messages.words import Words
+from grader.starter.writing import Piece, as_module, as_notebook, pieces
 
 TEMPLATES = Path(__file__).with_name("templates")
 

@@ -8,20 +8,20 @@ from pathlib import Path
 
 import msgspec
 
-from grader.api import check_with, exit_code
-from grader.errors import GraderError
-from grader.feedback import terminal
-from grader.feedback.junit import junit_xml
-from grader.feedback.page import report_page
-from grader.feedback.report import Report, lost_points, main_finding
-from grader.feedback.text import visible
-from grader.grading import Grader
-from grader.kit import SUFFIX, kits_in
-from grader.kit.stored import load_kit
-from grader.kit.summary import markdown_summary
-from grader.kit.work import find_work
-from grader.model import Finding, Outline, Result
-from grader.settings import Settings
+from grader.checking.api import check_with, exit_code
+from grader.checking.work import find_work
+from grader.core.errors import GraderError
+from grader.core.kits import SUFFIX, kits_in
+from grader.core.model import Finding, Outline, Result
+from grader.core.settings import Settings
+from grader.core.text import visible
+from grader.exercise.kit_file import load_kit
+from grader.grading.pipeline import Grader
+from grader.reports import terminal
+from grader.reports.junit import junit_xml
+from grader.reports.page import report_page
+from grader.reports.report import Report, lost_points, main_finding
+from grader.reports.summary import markdown_summary
 
 REPORTS = Path("report")
 MOST_ANNOTATIONS = 10  # of each level: GitHub shows no more for one step

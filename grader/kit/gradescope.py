@@ -9,19 +9,21 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from grader.classroom.scheme import Scheme
-from grader.execution import isolation
-from grader.exercise import Exercise, bundled_exercises, load_exercise
-from grader.feedback.report import Report, lost_points
-from grader.feedback.terminal import task_text
-from grader.grading import Grader
+from grader.checking.work import find_work
+from grader.core.model import Outline, Result
+from grader.core.settings import Limits, Settings
+from grader.exercise.bundled import bundled_exercises
+from grader.exercise.loading import load_exercise
+from grader.exercise.model import Exercise
+from grader.exercise.public_code import installed_folder
+from grader.exercise.scheme import Scheme
+from grader.grading.pipeline import Grader
 from grader.kit.contents import template
-from grader.kit.hooks import installed_folder
-from grader.kit.summary import file_notes, score_line
 from grader.kit.wheel import build_wheel, files_under, requirements, zipped
-from grader.kit.work import find_work
-from grader.model import Outline, Result
-from grader.settings import Limits, Settings
+from grader.reports.report import Report, lost_points
+from grader.reports.summary import file_notes, score_line
+from grader.reports.terminal import task_text
+from grader.runner.kernels import isolation
 
 # The default machine has half a core, 10 minutes and 768 MB, of which the grader and its libraries take over 300.
 LIMITS = Limits(cell_seconds=60, probe_seconds=10, total_seconds=240, memory_mb=350, disk_mb=64, reply_mb=16)

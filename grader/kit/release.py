@@ -3,16 +3,20 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.classroom.scheme import Scheme, load_scheme
-from grader.errors import GraderError
-from grader.exercise import Exercise, load_exercise
-from grader.kit import SUFFIX, contents
+from msgspec import structs
+
+from grader.core.errors import GraderError
+from grader.core.kits import SUFFIX
+from grader.exercise.kit_file import pack
+from grader.exercise.loading import load_exercise
+from grader.exercise.model import Exercise
+from grader.exercise.public_code import PublicCode
+from grader.exercise.scheme import Scheme, load_scheme
+from grader.kit import contents
 from grader.kit.contents import template
 from grader.kit.gradescope import gradescope_zip
-from grader.kit.hooks import PublicCode
-from grader.kit.stored import pack
 from grader.kit.wheel import DISTRIBUTION, build_wheel, requirements
-from grader.starter import starter_name
+from grader.starter.writing import starter_name
 
 
 def release(
@@ -26,9 +30,11 @@ def release(
     classroom50: Path | None = None,
     gradescope: Path | None = None,
     replace: bool = False,
+    free_form: bool = False,
 ) -> Path:
     """Write the kit into `out`, and return its starter's path. No file is changed unless `replace` is set."""
     scheme = load_scheme(course) if course else Scheme()
+    scheme = structs.replace(scheme, free_form=free_form or scheme.free_form)
     data = data or scheme.data
     exercise = load_exercise(name, data)
     if not exercise.reference:

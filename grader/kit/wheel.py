@@ -9,12 +9,12 @@ from base64 import urlsafe_b64encode
 from importlib import metadata
 from pathlib import Path
 
-from grader.kit.hooks import PACKAGE
+from grader.exercise.public_code import PACKAGE
 
 DISTRIBUTION = "thetacheck"
 ENGINE = Path(__file__).parent.parent
 TEACHERS_ONLY = ("scaffold/",)
-ENTRY_POINTS = "[console_scripts]\ngrader = grader.kit.command:main\n\n[pytest11]\nthetacheck = grader.pytest_plugin\n"
+ENTRY_POINTS = "[console_scripts]\ngrader = grader.cli.student:main\n\n[pytest11]\nthetacheck = grader.pytest_plugin\n"
 
 
 def files_under(folder: Path, prefix: str = "", pattern: str = "**/*") -> dict[str, bytes]:

@@ -5,7 +5,7 @@ from typing import Any
 from thetacheck_exercises.boosting_objectives import pictures, reading
 
 from grader.authoring import function
-from grader.task import Hook, Task, Variation
+from grader.exercise.task import Hook, Task, Variation
 
 from . import objective_variations as objectives
 from . import probes

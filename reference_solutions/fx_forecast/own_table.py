@@ -9,9 +9,9 @@ import pandas as pd
 from dateutil import parser
 
 from grader.authoring import OwnData
-from grader.errors import GraderError
-from grader.feedback.text import visible
-from grader.tables import Row, Table, fold, read_table
+from grader.core.errors import GraderError
+from grader.core.tables import Row, Table, fold, read_table
+from grader.core.text import visible
 
 OPTIONS = "file", "date", "target", "cut", "dayfirst", "decimal", "skip", "gaps"
 DATE_TITLES = "Date", "Dates", "Fecha", "Data"

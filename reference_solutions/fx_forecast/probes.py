@@ -12,7 +12,7 @@ from thetacheck_exercises.fx_forecast.scaling import describe_scaled
 from thetacheck_exercises.fx_forecast.split import describe_split
 from thetacheck_exercises.fx_forecast.tables import digest, vector
 
-from grader.reference import Solution
+from grader.exercise.reference import Solution
 
 
 def lags(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, int]]:

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from thetacheck_exercises.linear_regression import runs, sampling
 
 from grader.authoring import probe
-from grader.reference import Solution
+from grader.exercise.reference import Solution
 
 REGRESSOR_PARAMETERS = ("max_iter", "tol", "penalty", "eta0", "random_state", "loss", "learning_rate", "power_t")
 REGRESSOR_SWITCHES = ("fit_intercept", "shuffle", "average", "early_stopping")

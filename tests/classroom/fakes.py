@@ -12,7 +12,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from grader.classroom import executors, worker
-from grader.model import Finding, Outline, Result, TaskOutline, TaskResult, score_of
+from grader.core.model import Finding, Outline, Result, TaskOutline, TaskResult, score_of
 
 ROOT = Path(__file__).parents[2]
 WORDS = {"title": "Sums", "task.add": "Add up", "task.why": "Explain the sum", "finding.off-by-one": "One too many."}

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from grader.classroom.batch import grade_class
 from grader.classroom.review.desk import Desk
 from grader.classroom.store import Store
-from grader.errors import GraderError
-from grader.model import TaskOutline
-from grader.settings import Limits, Settings
+from grader.core.errors import GraderError
+from grader.core.model import TaskOutline
+from grader.core.settings import Limits, Settings
 from tests.classroom.fakes import OUTLINE, work, write_files
 
 CLASS = {"s01.ipynb": work(), "s02.py": work(["off-by-one"]), "s03.pdf": "%PDF"}

@@ -6,7 +6,7 @@ import pytest
 from distributed import LocalCluster
 
 from grader.classroom import executors
-from grader.errors import GraderError
+from grader.core.errors import GraderError
 from tests.classroom.fakes import work
 
 CLASS = {f"s{number}.py": work(sleep=0.05) for number in range(8)}

@@ -8,9 +8,9 @@ import time
 import pytest
 from typer.testing import CliRunner
 
-import grader.execution
+import grader.runner.kernels
 from grader.cli import build_app
-from grader.errors import GraderError
+from grader.core.errors import GraderError
 from tests.classroom.commands import FAKE, published, run, start, survivors
 from tests.classroom.fakes import work, write_files, write_zip
 
@@ -28,7 +28,7 @@ def test_exit_codes(tmp_path, out):
 
 
 def test_without_isolation_the_teacher_must_say_so(fake, tmp_path, out, monkeypatch):
-    monkeypatch.setattr(grader.execution, "isolation", lambda: grader.execution.Isolation(False, "No Linux."))
+    monkeypatch.setattr(grader.runner.kernels, "isolation", lambda: grader.runner.kernels.Isolation(False, "No Linux."))
     call = ["grade", "sums", str(write_files(tmp_path / "in", {"s01.py": work()})), "--out", str(out)]
     with pytest.raises(GraderError, match="--no-sandbox"):
         CliRunner().invoke(build_app(), call, catch_exceptions=False)

@@ -9,7 +9,7 @@ import pytest
 from grader.classroom.batch import grade_class
 from grader.classroom.export import export_class
 from grader.classroom.people import read_roster
-from grader.errors import GraderError
+from grader.core.errors import GraderError
 from tests.classroom.fakes import work, write_files
 
 NO_PROSE = 'skip = ["why"]'

@@ -8,7 +8,7 @@ import pytest
 
 from grader.classroom import files, handin, intake
 from grader.classroom.files import ZipLimits, close_zips
-from grader.errors import GraderError
+from grader.core.errors import GraderError
 from tests.classroom.fakes import work, write_files, write_zip
 
 WORK = work()

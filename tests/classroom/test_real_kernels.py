@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from grader.classroom import worker
 from grader.classroom.batch import grade_class
-from grader.execution import isolation
-from grader.settings import Settings
+from grader.core.settings import Settings
+from grader.runner.kernels import isolation
 from tests.classroom.commands import REAL, published, start, survivors
 from tests.classroom.fakes import ROOT, write_files
 

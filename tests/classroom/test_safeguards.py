@@ -8,8 +8,8 @@ from grader.classroom import worker
 from grader.classroom.batch import grade_class
 from grader.classroom.marks import Journal, Mark
 from grader.classroom.review.desk import Desk
-from grader.errors import GraderError
-from grader.settings import Settings
+from grader.core.errors import GraderError
+from grader.core.settings import Settings
 from tests.classroom import fakes
 from tests.classroom.fakes import work, write_files, write_zip
 

@@ -3,8 +3,8 @@ from datetime import datetime
 import pytest
 
 from grader.classroom.lateness import read_time
-from grader.classroom.scheme import load_scheme
-from grader.errors import GraderError
+from grader.core.errors import GraderError
+from grader.exercise.scheme import load_scheme
 from tests.classroom.fakes import OUTLINE, judge, work
 
 LATE = "[late]\ndue = 2026-03-01T23:59:00\nper_day = 0.1\n"
@@ -48,17 +48,6 @@ def test_a_second_mistake_still_costs(scheme):
         judge(work(["other-book", "off-by-one"]))
     )
     assert marks(scored) == {"add": ("failed", 2), "use": ("follow_through", 6), "why": ("manual", None)}
-
-
-def test_students_get_no_secret_and_no_names(scheme):
-    full = scheme(
-        'secret = "hush"\nskip = ["why"]\npoints.add = 3\ncredit."add/other-book" = 1\ndata.rates = "own.csv"\n'
-        + LATE
-        + "extensions.s01 = 2026-03-09"
-    )
-    public = scheme(full.for_students())
-    assert (public.secret, public.late, public.data) == (None, None, {})
-    assert (public.skip, public.points, public.credit) == (["why"], {"add": 3}, {"add/other-book": 1})
 
 
 def test_data_files_are_found_beside_the_scheme(scheme, tmp_path):

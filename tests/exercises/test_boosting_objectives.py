@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from grader.compare import same
-from grader.exercise import load_exercise
-from grader.key import Key, draw_probes, read
+from grader.core.compare import same
+from grader.exercise.key import Key, draw_probes, read
+from grader.exercise.loading import load_exercise
 from grader.pictures import Chart
 from reference_solutions.boosting_objectives import solution
 from tests import answers

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from grader.exercise import load_exercise
-from grader.grading import Grader
-from grader.model import FULL_MARKS
-from grader.reference import Cell
-from grader.settings import Settings
-from grader.verify import submission_of
+from grader.core.model import FULL_MARKS
+from grader.core.settings import Settings
+from grader.exercise.loading import load_exercise
+from grader.exercise.reference import Cell
+from grader.grading.pipeline import Grader
+from grader.verify.proofs import submission_of
 
 EXERCISE = load_exercise("fx-forecast")
 

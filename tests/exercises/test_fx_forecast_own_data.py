@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grader.errors import GraderError
-from grader.exercise import load_exercise
-from grader.grading import Grader
-from grader.settings import LANGUAGES, Settings
-from grader.starter import write_starter
+from grader.core.errors import GraderError
+from grader.core.settings import LANGUAGES, Settings
+from grader.exercise.loading import load_exercise
+from grader.grading.pipeline import Grader
+from grader.starter.writing import write_starter
 from reference_solutions.fx_forecast.own_table import own_data
 
 TARGET = "USDCLP Curncy"

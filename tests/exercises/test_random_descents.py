@@ -5,9 +5,9 @@ from math import comb, exp
 import pytest
 from thetacheck_exercises.linear_regression.sampling import LOPSIDED
 
-from grader.reference import Cell
-from grader.settings import Settings
-from grader.verify import submission_of
+from grader.core.settings import Settings
+from grader.exercise.reference import Cell
+from grader.verify.proofs import submission_of
 from tests.answers import LINEAR, edited, line_of, lost, save, solution, task
 
 STYLES = {

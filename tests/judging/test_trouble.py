@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.settings import Limits, Settings
+from grader.core.settings import Limits, Settings
 from tests.answers import TREES, edited, line_of, lost, notebook, save, solution, task
 
 TIGHT = Settings(limits=Limits(cell_seconds=1.5, probe_seconds=1, total_seconds=30, memory_mb=400, value_items=5000))

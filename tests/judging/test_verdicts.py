@@ -5,9 +5,9 @@ from dataclasses import replace
 import msgspec
 import pytest
 
-from grader.exercise import load_exercise
-from grader.grading import Grader
-from grader.settings import Settings
+from grader.core.settings import Settings
+from grader.exercise.loading import load_exercise
+from grader.grading.pipeline import Grader
 from tests.answers import LINEAR, TREES, edited, line_of, lost, save, solution, task
 
 

@@ -7,8 +7,8 @@ import subprocess
 import venv
 from pathlib import Path
 
-from grader.exercise import load_exercise
-from grader.starter import write_starter
+from grader.exercise.loading import load_exercise
+from grader.starter.writing import write_starter
 
 SOLUTION = """# %%
 import numpy as np

@@ -7,7 +7,8 @@ import zipfile
 
 import pytest
 
-from grader.exercise import bundled_exercises, load_exercise
+from grader.exercise.bundled import bundled_exercises
+from grader.exercise.loading import load_exercise
 from grader.kit.release import release
 from tests.kit.support import CENTRE, OFFSETS, RIGHT, START, WIDEST, WRONG, Environment, solve, write_notebook
 

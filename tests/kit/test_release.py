@@ -4,16 +4,16 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from grader.api import check_file
+from grader.checking.api import check_file
+from grader.checking.work import find_work
 from grader.cli import build_app
-from grader.errors import ExerciseError, GraderError
-from grader.exercise import load_exercise
+from grader.core.errors import ExerciseError, GraderError
+from grader.core.model import POINTS_LOST
+from grader.core.settings import Settings
+from grader.exercise.loading import load_exercise
 from grader.kit.release import release
 from grader.kit.wheel import requirements
-from grader.kit.work import find_work
-from grader.model import POINTS_LOST
-from grader.settings import Settings
-from grader.starter import write_starter
+from grader.starter.writing import write_starter
 from tests.kit.support import CHECKS, READING, RIGHT, START, WRONG, write_exercise, write_notebook
 
 # A kit of these checks needs no code of its own, so this installation can read it.

@@ -118,7 +118,7 @@ def test_gradescope_gives_follow_through(released, tmp_path):
 
 def test_without_a_sandbox_gradescope_removes_the_solution_first(released, tmp_path, monkeypatch):
     unavailable = msgspec.structs.replace(gradescope.isolation(), available=False)
-    for module in "grader.kit.gradescope", "grader.execution.launcher":
+    for module in "grader.kit.gradescope", "grader.runner.kernels.launcher":
         monkeypatch.setattr(f"{module}.isolation", lambda: unavailable)
     monkeypatch.setattr(sys, "path", list(sys.path))
     root = tmp_path / "autograder"
@@ -134,7 +134,7 @@ def test_a_fault_of_the_grader_is_never_a_mark(released, tmp_path, monkeypatch):
     exercise = write_exercise(tmp_path / "spread", checks=CHECKS.replace(", view=reading.in_order", ""))
     kit = release(exercise, tmp_path / "kit").parent
     write_notebook(kit / "spread.ipynb", RIGHT)
-    monkeypatch.setattr("grader.grading.Session", None)
+    monkeypatch.setattr("grader.grading.pipeline.KernelRunner", None)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.chdir(kit)
     root = lay_out(released / "gradescope.zip", tmp_path / "autograder", RIGHT)

@@ -11,8 +11,8 @@ from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 from grader.classroom.review import actions, pages
 from grader.classroom.review.desk import Desk
 from grader.classroom.store import Busy
-from grader.errors import GraderError
-from grader.feedback.text import visible
+from grader.core.errors import GraderError
+from grader.core.text import visible
 
 LOOPBACK = "127.0.0.1"
 HEADERS = {

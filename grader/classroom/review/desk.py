@@ -12,9 +12,9 @@ from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Change, Mark, Ruling
 from grader.classroom.publish import Publisher
 from grader.classroom.store import Busy, Store
-from grader.errors import GraderError
-from grader.feedback.report import NOTHING_THERE
-from grader.model import Result, TaskResult
+from grader.core.errors import GraderError
+from grader.core.model import Result, TaskResult
+from grader.reports.report import NOTHING_THERE
 
 QUIET_SECONDS = 0.7
 

@@ -10,12 +10,12 @@ from markupsafe import Markup
 from msgspec.structs import replace
 
 from grader.classroom.review.desk import Desk
-from grader.feedback.drawing import draw
-from grader.feedback.page import task_fragment
-from grader.feedback.report import task_title
-from grader.feedback.templating import asset
-from grader.feedback.text import visible
-from grader.model import Finding, TaskResult
+from grader.core.model import Finding, TaskResult
+from grader.core.text import visible
+from grader.reports.drawing import draw
+from grader.reports.page import task_fragment
+from grader.reports.report import task_title
+from grader.reports.templating import asset
 
 routes = Blueprint("pages", __name__)
 PAGE_ROWS = 200

@@ -1,0 +1,1 @@
+"""A student's own check, behind the command, the API, a cell, pytest and CI."""

@@ -1,0 +1,1 @@
+"""Records, settings, errors and comparison, which every layer uses."""

@@ -1,0 +1,1 @@
+"""Small syntax edits of one statement."""

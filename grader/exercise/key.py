@@ -1,0 +1,167 @@
+"""The key: probes, and what each variation of the right answer gives on them.
+
+A teacher's key works each value out when it is first wanted. A kit's key is the same table filled in beforehand,
+without the reference.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from grader.core.compare import Mismatch, numbers
+from grader.exercise.reference import Given, Reference, Solution
+from grader.exercise.task import Probe, Task, Variation
+from grader.observer.values import decode, encode
+
+Variant = tuple[str, ...]  # the ids of the variations that are applied together
+# Where a variant gives nothing to compare. Its `limit` holds the code, if a view refused what it gave.
+NO_VALUE = {"is": "opaque", "kind": "no value", "limit": None}
+
+
+def draw_probes(task: Task, secret: str | None) -> list[Probe]:
+    """The public probes, then as many again from the course secret: the same kinds of input with other numbers."""
+    probes = []
+    for salt in ["", secret] if secret else [""]:
+        rng = np.random.default_rng(list(hashlib.sha256(f"{task.id}/{salt}".encode()).digest()))
+        for drawn in task.probes(rng) if task.probes else []:
+            args, view = (drawn.args, drawn.view) if isinstance(drawn, Probe) else (tuple(drawn), None)
+            probes.append(Probe(args, view, secret=bool(salt)))
+    return probes
+
+
+def read(task: Task, probe: Probe, output: Any) -> Any:
+    """A function's output as it is compared."""
+    view = probe.view or task.view
+    if output is None:
+        raise Mismatch("returns-nothing")
+    return view(output, *probe.args) if view else output
+
+
+def read_variables(task: Task, values: dict[str, Any]) -> Any:
+    return task.view(*map(values.get, task.names)) if task.view else {name: values.get(name) for name in task.names}
+
+
+class Key:
+    def __init__(
+        self,
+        tasks: list[Task],
+        probes: dict[str, list[Probe]],
+        reference: Reference | None,
+        table: dict[str, Any] | None = None,
+    ) -> None:
+        self.tasks = {task.id: task for task in tasks}
+        self.variations = {variation.id: variation for task in tasks for variation in task.variations}
+        self.probes = probes
+        self.reference = reference
+        self.table = table or {}  # of the public probes, as JSON data, so that it can be cached and shipped
+        self._decoded: dict[str, Any] = {}
+
+    def mistakes_in(self, variant: Variant) -> list[Variation]:
+        return [self.variations[id] for id in variant if self.variations[id].kind == "mistake"]
+
+    def variants(self, task: Task, mistakes: int) -> list[Variant]:
+        """Every mix of conventions with that many known mistakes, the plainest first."""
+        entry = f"{task.id} variants {mistakes}"
+        if entry not in self.table:
+            self.table[entry] = [[v.id for v in mix] for mix in self._mixes(task, mistakes)] if self.reference else []
+        return [tuple(variant) for variant in self.table[entry]]
+
+    def _mixes(self, task: Task, count: int) -> Iterator[tuple[Variation, ...]]:
+        earlier = [self.tasks[id] for id in task.needs]
+        conventions = [v for each in [*earlier, task] for v in each.variations if v.kind == "convention"]
+        mixes: list[tuple[Variation, ...]] = [()]
+        for convention in conventions:
+            mixes += [(*mix, convention) for mix in mixes if self._compose((*mix, convention))]
+        # A student may write a helper's formula out again, with its mistake, instead of calling it.
+        helpers = [each for each in reversed(earlier) if each.called and count == 1]
+        if not task.called:  # where earlier variables carry the helper's work, its mistakes are theirs
+            carried = {id for each in earlier if each.variables for id in each.needs}
+            helpers = [each for each in helpers if each.id not in carried]
+        mistakes = [mistake for each in [task, *helpers] for mistake in each.mistakes if not mistake.raises]
+        for chosen in combinations(mistakes, count):
+            yield from ((*mix, *chosen) for mix in sorted(mixes, key=len) if self._compose((*mix, *chosen)))
+
+    def _compose(self, variations: tuple[Variation, ...]) -> bool:
+        groups = [(variation.task, variation.group) for variation in variations if variation.group]
+        return len(groups) == len(set(groups)) and bool(self.reference and self.reference.edited(variations))
+
+    def expected(self, task: Task, variant: Variant, case: int = 0, given: Given | None = None) -> Any:
+        if given:
+            return decode(self._follow(task, variant, case, given))
+        entry = f"{task.id} {case} {'+'.join(variant)}"
+        if entry not in self._decoded:
+            value = self.table.get(entry, NO_VALUE)
+            if entry not in self.table and self.reference:
+                value = json.loads(json.dumps(self._work_out(task, variant, case, None)))
+                if not (task.called and self.probes[task.id][case].secret):
+                    self.table[entry] = value
+            self._decoded[entry] = decode(value)
+        return self._decoded[entry]
+
+    def _follow(self, task: Task, variant: Variant, case: int, given: Given) -> Any:
+        """The student's values stand in for earlier cells, so variants that differ only there are worked out once."""
+
+        def within(tasks: set[str]) -> tuple[str, int, list[str]]:
+            return task.id, case, [id for id in variant if self.variations[id].task in tasks]
+
+        for tasks, run, value in given.worked:
+            if within(tasks) == run:
+                return value
+        value = self._work_out(task, variant, case, given)
+        tasks = {*given.ran, task.id}
+        given.worked.append((tasks, within(tasks), value))
+        return value
+
+    def _work_out(self, task: Task, variant: Variant, case: int, given: Given | None) -> Any:
+        assert self.reference
+        try:
+            cells = self.reference.edited(self.variations[id] for id in variant) or []
+            with self.reference.running(cells, given) as solution:
+                return encode(self._value(task, case, solution))
+        except Exception as error:
+            if self.mistakes_in(variant) and isinstance(error, Mismatch) and task.called:
+                return {**NO_VALUE, "limit": error.code}
+            if given or self.mistakes_in(variant):
+                return NO_VALUE
+            raise
+
+    def _value(self, task: Task, case: int, solution: Solution) -> Any:
+        if task.called:
+            probe = self.probes[task.id][case]
+            return read(task, probe, _as_observed(getattr(solution, task.names[0])(*_as_observed(probe.args))))
+        if task.expect:
+            return task.expect(solution)
+        return read_variables(task, {name: _as_observed(getattr(solution, name)) for name in task.names})
+
+    def clues(self, task: Task) -> Any:
+        """What the task's `find` is told of the solution."""
+        entry = f"{task.id} clues"
+        if entry not in self.table and self.reference and task.clues:
+            with self.reference.running(self.reference.cells) as solution:
+                self.table[entry] = json.loads(json.dumps(encode(task.clues(solution))))
+        return decode(self.table.get(entry))
+
+    def right_result(self, task: Task, args: list[Any]) -> Any:
+        """What the task's function should give on a student's arguments, as JSON data. Raises what it raises."""
+        assert self.reference
+        args = [_like(usual, arg) for usual, arg in zip(self.probes[task.id][0].args, args, strict=False)]
+        with self.reference.running(self.reference.cells) as solution:
+            return encode(getattr(solution, task.names[0])(*args))
+
+
+def _like(usual: Any, arg: Any) -> Any:
+    """A student's argument, in the container and orientation that the reference takes."""
+    if not isinstance(usual, np.ndarray):
+        return arg
+    array = np.atleast_1d(numbers(arg))
+    if usual.ndim == 2 and array.ndim == 1:
+        return array.reshape(np.shape(arg) if np.ndim(arg) == 2 and usual.shape[1] > 1 else (-1, 1))
+    return array
+
+
+def _as_observed(value: Any) -> Any:
+    return decode(encode(value))

@@ -1,0 +1,31 @@
+"""Finds an exercise by its name or its path, and loads it."""
+
+from pathlib import Path
+
+from grader.core.errors import GraderError
+from grader.core.kits import SUFFIX, kits_in, kits_near
+from grader.exercise.bundled import bundled_exercises
+from grader.exercise.compile import compile_exercise
+from grader.exercise.kit_file import load_kit
+from grader.exercise.model import Exercise
+
+
+def load_exercise(name: str | Path, data: dict[str, str] | None = None) -> Exercise:
+    """A bundled exercise by its name, an author's or a kit by its folder. `data` swaps in a teacher's own."""
+    bundled, folder = bundled_exercises(), Path(name).resolve()
+    for known, (public, private) in bundled.items():
+        if folder in (public.resolve(), private.resolve()):
+            name = known
+    if str(name) in bundled:
+        return compile_exercise(str(name), *bundled[str(name)], data or {})
+    if (folder / "checks.py").is_file():
+        return compile_exercise(folder.name, folder, folder, data or {})
+    named = [path for path in kits_near(Path.cwd()) if path.stem == str(name).replace("-", "_")]
+    if kits := [folder] if folder.suffix == SUFFIX and folder.is_file() else kits_in(folder) or named:
+        if data:
+            raise GraderError("A kit keeps the data that it was released with.")
+        if len(kits) > 1:
+            raise GraderError(f"{name} holds several kits. Name one: {', '.join(path.name for path in kits)}.")
+        return load_kit(kits[0])
+    known = f"The bundled ones are {', '.join(bundled)}; an" if bundled else "An"
+    raise GraderError(f"There is no exercise named '{name}'. {known} exercise's folder holds a checks.py.")

@@ -1,0 +1,70 @@
+"""Grades one submission after another: read, run, judge, word."""
+
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from grader.core.free_form import in_free_form
+from grader.core.model import Finding, Result, TaskResult, unreadable_result
+from grader.core.settings import Settings
+from grader.exercise.key_cache import KeyCache
+from grader.exercise.model import Exercise
+from grader.grading.marking import judge, mark, our_fault
+from grader.judging.evidence import Evidence
+from grader.judging.failures import Failures
+from grader.kinds import kind_of
+from grader.messages.words import Words
+from grader.runner.kernel_runner import KernelRunner
+from grader.runner.kernels import Launcher
+from grader.runner.protocol import Runner, Watch
+from grader.submission.reader import Submission, Unreadable, read_submission
+
+
+class Grader(ExitStack):
+    """Holds a warm kernel launcher and the key, so use one for many submissions: `with Grader(exercise) as grader`."""
+
+    def __init__(self, exercise: Exercise, settings: Settings = Settings()) -> None:  # noqa: B008
+        super().__init__()
+        self.exercise = exercise
+        self.settings = settings
+        self.launcher = self.enter_context(Launcher(settings, preload=exercise.preload, hidden=exercise.hidden))
+        self.words = Words(settings.lang, exercise.outline)
+        self.key = exercise.key(settings.secret)
+        if exercise.reference:
+            self.callback(KeyCache(exercise, self.key).save)
+        self.watch = Watch([*exercise.given, *(task.id for task in exercise.tasks if task.writing)])
+        for task in exercise.tasks:
+            kind_of(task).watch(task, self.watch)
+
+    def grade(self, path: Path, student: str | None = None, folder: Path | None = None) -> Result:
+        """Never raises for a bad submission. The files in `folder`, the student's own, are put beside it."""
+        try:
+            result = self.grade_submission(read_submission(path, self.settings.limits, folder))
+        except Unreadable as reason:
+            unreadable = Finding(code=reason.code, cause=True, params={**reason.params, "file": path.name})
+            result = self.words.retell(unreadable_result(self.exercise.outline, "", unreadable))
+        result.student, result.file = student or path.stem, path.name
+        return result
+
+    def grade_submission(self, submission: Submission, seed: int = 0, only: str | None = None) -> Result:
+        """`seed` picks the entropy that the student's unseeded generators get; `only` is the one task to report."""
+        try:
+            with closing(self.runner_for(submission, seed)) as runner:
+                result = self.judge_run(runner, only)
+        except Exception as error:
+            tasks = [
+                TaskResult(id=t.id, status="ungraded", score=None, max_score=t.points) for t in self.exercise.tasks
+            ]
+            result = Result(exercise=self.exercise.name, student="", tasks=tasks, findings=[our_fault(error)])
+        return self.words.retell((in_free_form(result) if self.settings.free_form else result).add_up())
+
+    def runner_for(self, submission: Submission, seed: int = 0) -> KernelRunner:
+        return KernelRunner(self.launcher, submission, self.exercise.files, self.watch, self.settings.limits, seed)
+
+    def judge_run(self, runner: Runner, only: str | None = None) -> Result:
+        """Run the runner's submission, and mark it. The result has neither totals nor words yet."""
+        seen = runner.run()
+        functions = runner.describe(self.watch.functions)
+        failures = Failures(runner.submission, seen, runner.limits)
+        evidence = Evidence(self.key, runner, seen, functions, failures, self.exercise.given, judge)
+        tasks = mark(evidence, self.settings.search, only)
+        return Result(exercise=self.exercise.name, student="", tasks=tasks, findings=failures.of_the_file())

@@ -1,0 +1,1 @@
+"""The catalogues of what students read, in each language."""

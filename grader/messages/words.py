@@ -1,0 +1,69 @@
+"""The words of reports and findings, from gettext catalogues whose msgid is a key.
+
+A message names its parameters as `{name}`. Any other brace is ordinary text.
+"""
+
+import re
+from collections import ChainMap
+from functools import cache
+from pathlib import Path
+
+import polib
+from msgspec.structs import replace
+
+from grader.core.model import Finding, Outline, Result
+
+LOCALE = Path(__file__).with_name("locale")
+PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")
+
+
+def read_catalogue(path: Path) -> dict[str, str]:
+    """The finished messages of one PO file, by key."""
+    entries = polib.pofile(path.read_text(encoding="utf-8-sig"), encoding="utf-8").translated_entries()
+    return {entry.msgid: entry.msgstr for entry in entries}
+
+
+@cache
+def _bundled(lang: str) -> dict[str, str]:
+    domains = sorted((LOCALE / lang).glob("*.po"))
+    return {key: text for domain in domains for key, text in read_catalogue(domain).items()}
+
+
+class Words:
+    """Messages in one language. An exercise's own words come before the bundled ones, and English comes last."""
+
+    def __init__(self, lang: str, outline: Outline | None = None) -> None:
+        own = outline.words if outline else {}
+        self.lang = lang
+        self._messages = ChainMap(own.get(lang, {}), _bundled(lang), own.get("en", {}), _bundled("en"))
+
+    def __call__(self, key: str, /, **params: object) -> str:
+        """The message for `key`, or `key` itself if there is none. A placeholder with no parameter stays as it is."""
+        if key not in self:
+            return key
+        return PLACEHOLDER.sub(lambda found: str(params.get(found[1], found[0])), self._messages[key])
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._messages
+
+    def get(self, key: str, default: str, /, **params: object) -> str:
+        return self(key, **params) if key in self else default
+
+    def retell(self, result: Result) -> Result:
+        """A copy of `result` in this language."""
+        return replace(
+            result,
+            lang=self.lang,
+            unreadable=result.unreadable and self._retold(result.unreadable),
+            findings=[self._retold(finding) for finding in result.findings],
+            tasks=[replace(task, findings=[self._retold(each) for each in task.findings]) for task in result.tasks],
+        )
+
+    def _retold(self, finding: Finding) -> Finding:
+        # A stored finding keeps its words if the exercise has since dropped its code.
+        key = f"finding.{finding.code}"
+        return replace(
+            finding,
+            message=self.get(key, finding.message or key, **finding.params),
+            hint=self.get(f"hint.{finding.code}", finding.hint, **finding.params),
+        )

@@ -1,0 +1,63 @@
+"""Keeps the import paths of the first release working. New code uses the paths on the right."""
+
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+# A module inside a package that moved follows it, unless it has an entry of its own.
+MOVED = {
+    **{name: f"core.{name}" for name in ("compare", "errors", "model", "observations", "settings", "tables")},
+    **{name: f"exercise.{name}" for name in ("compile", "key", "key_cache", "reference", "statement", "task")},
+    "api": "checking.api",
+    "classroom.scheme": "exercise.scheme",
+    "demo": "classroom.demo",
+    "execution": "runner.kernels",
+    "feedback": "reports",
+    "feedback.text": "core.text",
+    "feedback.words": "messages.words",
+    "kernel": "observer",
+    "kit.command": "cli.student",
+    "kit.stored": "exercise.kit_file",
+    "kit.summary": "reports.summary",
+    "magics": "submission.magics",
+    "notebook": "checking.notebook",
+}
+
+
+def _new_path(name: str) -> str | None:
+    old = name.removeprefix("grader.")
+    head, dot, rest = old.partition(".")
+    new = MOVED.get(old) or (head in MOVED and MOVED[head] + dot + rest)
+    return f"grader.{new}" if new and old != name else None
+
+
+class _Alias:
+    """An import hook that gives the module at the new path for the old one."""
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if _new_path(name) else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules[module.__name__] = import_module(str(_new_path(module.__name__)))
+
+
+def install() -> None:
+    sys.meta_path.insert(0, _Alias())
+
+
+def names_from(package: str, *modules: str) -> Callable[[str], Any]:
+    """The `__getattr__` of a package that used to be one module, whose names are now in these."""
+
+    def find(name: str) -> Any:
+        for module in () if name.startswith("_") else modules:
+            if hasattr(found := import_module(f"{package}.{module}"), name):
+                return getattr(found, name)
+        raise AttributeError(f"module '{package}' has no attribute '{name}'")
+
+    return find

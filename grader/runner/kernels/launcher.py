@@ -1,0 +1,96 @@
+"""Hands out fresh kernels."""
+
+import contextlib
+import threading
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePath
+
+from msgspec.structs import replace
+
+from grader.core.settings import Settings
+from grader.runner.kernels.command import OBSERVER, make_plan
+from grader.runner.kernels.errors import LaunchError
+from grader.runner.kernels.kernel import Kernel
+from grader.runner.kernels.machine import CAN_FORK, isolation
+from grader.runner.kernels.sources import ForkSource, Process, Source, SpawnSource
+
+SOURCE: type[Source] = ForkSource if CAN_FORK else SpawnSource
+
+
+class Launcher:
+    """A context manager. Entering it starts the imports of `preload` in another process, and does not wait for them.
+
+    No sandboxed kernel sees anything under `hidden`. `observer` is the folder of the package whose
+    `serve(payload, namespace)` answers requests. `settings` holds what this machine grants of what was asked for.
+    """
+
+    def __init__(
+        self, settings: Settings, preload: Iterable[str] = (), hidden: Iterable[Path] = (), observer: Path = OBSERVER
+    ) -> None:
+        self.settings = replace(
+            settings, warm=settings.warm and CAN_FORK, sandbox=settings.sandbox and isolation().available
+        )
+        self._contents = list(preload), list(hidden), observer
+        self._lock = threading.Lock()
+        self._source: Source | None = None
+        self._spare: Process | None = None
+
+    def __enter__(self) -> "Launcher":
+        self._open()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._close()
+
+    @contextlib.contextmanager
+    def kernel(self, files: dict[str, bytes]) -> Iterator[Kernel]:
+        """A kernel that has run nothing, in a folder that holds `files`. Both are gone afterwards."""
+        for name in files:
+            if PurePath(name).anchor or ".." in PurePath(name).parts:
+                raise LaunchError(f"The file name {name!r} leads out of the kernel's folder.")
+        with self._lock:
+            kernel = self._start(files)
+        with contextlib.closing(kernel):
+            yield kernel
+
+    def _start(self, files: dict[str, bytes], tries: int = 2) -> Kernel:
+        if self._source is None:
+            raise LaunchError("The launcher is not open.")
+        try:
+            with contextlib.ExitStack() as on_failure:
+                kernel = Kernel(self._take_process(self._source), self.settings.limits)
+                on_failure.callback(kernel.close)
+                try:
+                    kernel.furnish(files)
+                except KeyboardInterrupt:
+                    self._close()  # a server that is still importing would keep us waiting
+                    raise
+                on_failure.pop_all()
+        except (OSError, EOFError) as error:
+            if tries == 1:
+                raise LaunchError(f"A kernel failed to start: {error!r}\n{self._source.last_words()}") from error
+            # Without a sandbox a submission can kill the server, and the next one must not pay for that.
+            self._close()
+            self._open()
+            return self._start(files, tries - 1)
+        return kernel
+
+    def _take_process(self, source: Source) -> Process:
+        process = self._spare or source.start()
+        self._spare = source.start() if self.settings.warm else None
+        return process
+
+    def _open(self) -> None:
+        try:
+            self._source = SOURCE(make_plan(self.settings, *self._contents))
+        except OSError as error:
+            raise LaunchError(f"The kernels' server failed to start: {error}") from error
+
+    def _close(self) -> None:
+        source, spare = self._source, self._spare
+        self._source = self._spare = None
+        if source:
+            source.close()
+        if spare:
+            spare.connection.close()
+            spare.stop()

@@ -1,0 +1,134 @@
+"""Where kernel processes come from: a server that forks them or, on macOS and Windows, a new interpreter each."""
+
+import contextlib
+import json
+import os
+import secrets
+import socket
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.runner.kernels.command import command_line, environment
+from grader.runner.kernels.inside.plan import LIMIT_BY_EXIT_CODE, Plan
+
+START_SECONDS = 180  # a first start compiles the libraries and lists the fonts
+STOP_SECONDS = 10
+
+
+class Process(NamedTuple):
+    connection: socket.socket
+    stop: Callable[[], str | None]  # ends it with its children, and names the limit that it had passed, if any
+
+
+class Source:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.log = tempfile.TemporaryFile()  # noqa: SIM115  (closed with the source)
+
+    def start(self) -> Process:
+        raise NotImplementedError
+
+    def last_words(self) -> str:
+        """What the processes printed before any submission's code ran in them."""
+        self.log.seek(0)
+        return self.log.read().decode(errors="replace")[-2000:].strip()
+
+    def close(self) -> None:
+        self.log.close()
+
+
+class ForkSource(Source):
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(plan)
+        self.lifeline, their_lifeline = socket.socketpair()
+        self.orders, their_orders = socket.socketpair()
+        with their_lifeline, their_orders:
+            self.keeper = subprocess.Popen(
+                command_line("keeper", plan),
+                env=environment(plan),
+                cwd=plan.folder,
+                stdin=their_lifeline.fileno(),
+                stdout=their_orders.fileno(),
+                stderr=self.log,
+                start_new_session=True,  # Ctrl-C is for the grader, and the keeper must live to clean up
+            )
+
+    def start(self) -> Process:
+        """Returns at once: the order waits until the server is ready."""
+        connection, their_connection = socket.socketpair()
+        leash, their_leash = socket.socketpair()
+        with their_connection, their_leash, contextlib.suppress(ConnectionError):  # shows as a closed connection
+            socket.send_fds(self.orders, [b"."], [their_connection.fileno(), their_leash.fileno()])
+
+        def stop() -> str | None:
+            with leash, contextlib.suppress(OSError):
+                hang_up(leash, socket.SHUT_WR)
+                leash.settimeout(STOP_SECONDS)
+                return leash.recv(64).decode() or None
+            return None
+
+        return Process(connection, stop)
+
+    def close(self) -> None:
+        with self.lifeline, self.orders:
+            hang_up(self.lifeline)
+            self.keeper.wait()
+        super().close()
+
+
+class SpawnSource(Source):
+    def start(self) -> Process:
+        import psutil
+
+        from grader.runner.kernels.inside.ward import descendants, kill, kill_group, remove
+
+        scratch, token = tempfile.mkdtemp(dir=self.plan.folder), secrets.token_hex()
+        child = subprocess.Popen(
+            command_line("lone", self.plan),
+            env=environment(self.plan),
+            cwd=scratch,
+            stdin=subprocess.PIPE,
+            stdout=self.log,
+            stderr=self.log,
+            start_new_session=True,
+        )
+        root = psutil.Process(child.pid)
+
+        def stop() -> str | None:
+            kill([*descendants(root), root])
+            kill_group(child.pid)
+            code = child.wait()
+            remove(Path(scratch))
+            return LIMIT_BY_EXIT_CODE.get(code)
+
+        assert child.stdin
+        try:
+            with socket.create_server(("127.0.0.1", 0)) as door:
+                order = {"port": door.getsockname()[1], "token": token, "scratch": scratch, "grader": os.getpid()}
+                with child.stdin:
+                    child.stdin.write(json.dumps(order).encode())
+                door.settimeout(START_SECONDS)
+                connection, _ = door.accept()
+            connection.settimeout(START_SECONDS)
+            if connection.recv(len(token)) != token.encode():
+                connection.close()
+                raise ConnectionError("Another program called in place of the kernel.")
+        except BaseException:
+            stop()
+            raise
+        return Process(connection, stop)
+
+    def close(self) -> None:
+        from grader.runner.kernels.inside.ward import remove
+
+        remove(Path(self.plan.folder))
+        super().close()
+
+
+def hang_up(connection: socket.socket, how: int = socket.SHUT_RDWR) -> None:
+    """Unlike closing, this is heard even if a forked copy of this process holds the socket too."""
+    with contextlib.suppress(OSError):
+        connection.shutdown(how)

@@ -1,0 +1,213 @@
+"""Reads a notebook or a module into the pieces that are run one after another."""
+
+import ast
+import json
+import re
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.util import decode_source
+from pathlib import Path
+from typing import Any
+
+from grader.core.settings import Limits
+from grader.observer.syntax import parse
+from grader.submission.magics import as_python
+
+MODULE = "<module>"
+MEGABYTE = 2**20
+FILES_BESIDE = 500
+ANSWER_HEADING = re.compile(r"\A\s*\*\*(\w+):?\*\*:?")
+TOP_LEVEL_LINE = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
+UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+
+class Unreadable(Exception):
+    """The file cannot be graded at all. `code` and `params` make the finding that says why."""
+
+    def __init__(self, code: str, **params: object) -> None:
+        self.code = code
+        self.params = {name: str(value) for name, value in params.items()}
+
+
+@dataclass
+class Unit:
+    """A cell of a notebook or a statement of a module: an error in one does not stop the next."""
+
+    origin: str
+    first_line: int
+    source: str
+    ran_cleanly: bool = False  # the saved notebook shows that it ran without an error
+
+    @cached_property
+    def statements(self) -> list[ast.stmt]:
+        return _statements(self.source, self.first_line) or []
+
+
+@dataclass
+class Submission:
+    units: list[Unit]
+    texts: dict[str, str]  # by origin, as the student wrote them
+    prose: dict[str, str] = field(default_factory=dict)  # by task, from Markdown cells
+    files: dict[str, bytes] = field(default_factory=dict)  # helper modules and data
+    exercise: str | None = None  # as a starter notebook names it
+
+    def statement_at(self, place: tuple[str, int]) -> ast.stmt | None:
+        units = [unit for unit in self.units if unit.origin == place[0]]
+        return next((each for unit in units for each in unit.statements if each.lineno == place[1]), None)
+
+
+def _statements(source: str, first_line: int = 1) -> list[ast.stmt] | None:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return parse(source, first_line=first_line)
+    except UNPARSABLE:
+        return None
+
+
+def read_submission(path: Path, limits: Limits, folder: Path | None = None) -> Submission:
+    try:
+        if path.stat().st_size > limits.notebook_mb * MEGABYTE:
+            raise Unreadable("file-too-large", limit=limits.notebook_mb)
+        content = path.read_bytes()
+    except OSError as error:
+        raise Unreadable("file-not-readable", reason=error.strerror) from error
+    if not content.strip():
+        raise Unreadable("file-empty")
+    if content.startswith(b"%PDF"):
+        raise Unreadable("file-is-pdf")
+    if path.suffix.lower() not in (".py", ".ipynb", ".json"):
+        raise Unreadable("file-not-a-notebook")
+    is_notebook = path.suffix.lower() != ".py" or content.lstrip().startswith(b"{")
+    submission = _read_notebook(content, limits) if is_notebook else read_module(content, limits)
+    if folder:
+        with suppress(OSError):  # the code that needs such a file will say so itself
+            add_files(submission, path, folder, limits)
+    return submission
+
+
+def _read_notebook(content: bytes, limits: Limits) -> Submission:
+    try:
+        notebook = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable("file-damaged" if b'"cell' in content else "file-not-a-notebook") from error
+    try:
+        if notebook.get("nbformat", 4) < 4:
+            import nbformat
+
+            notebook = nbformat.reads(json.dumps(notebook), as_version=4)
+        return from_cells(notebook["cells"], notebook.get("metadata") or {}, limits)
+    except Unreadable:
+        raise
+    except Exception as error:  # nbformat alone raises half a dozen kinds
+        raise Unreadable("file-not-a-notebook") from error
+
+
+def from_cells(cells: list[dict[str, Any]], metadata: dict[str, Any], limits: Limits) -> Submission:
+    kernel, info = metadata.get("kernelspec") or {}, metadata.get("language_info") or {}
+    language = kernel.get("language") or info.get("name") or ("R" if kernel.get("name") == "ir" else "python")
+    if "python" not in language.lower():
+        raise Unreadable("file-other-language", language=language[:30])
+    if len(cells) > limits.cells:
+        raise Unreadable("file-too-many-cells", limit=limits.cells)
+    submission = Submission([], {}, exercise=metadata.get("thetacheck", {}).get("exercise"))
+    for number, cell in enumerate(cells, 1):
+        text = re.sub(r"\r\n?", "\n", "".join(cell.get("source") or ""))
+        if cell["cell_type"] != "code":
+            if heading := ANSWER_HEADING.match(text):
+                earlier = submission.prose.get(heading[1], "")
+                submission.prose[heading[1]] = f"{earlier}\n\n{text[heading.end() :].strip()}".strip()
+        elif text.strip():
+            origin = f"<cell {number}>"
+            erred = any(output.get("output_type") == "error" for output in cell.get("outputs") or [])
+            source = text if _statements(text) is not None else as_python(text)
+            submission.units.append(Unit(origin, 1, source, bool(cell.get("execution_count")) and not erred))
+            submission.texts[origin] = text
+    if not submission.units:
+        raise Unreadable("file-without-code")
+    return submission
+
+
+def read_module(content: bytes, limits: Limits) -> Submission:
+    try:
+        text = decode_source(content)
+    except (SyntaxError, ValueError) as error:
+        raise Unreadable("file-encoding") from error
+    whole = _statements(text)
+    units = _split_sound(text, whole) if whole is not None else _split_broken(text, limits)
+    if len(units) > limits.cells:
+        raise Unreadable("file-too-many-cells", limit=limits.cells)
+    if not units:
+        raise Unreadable("file-without-code")
+    if not any(unit.statements for unit in units):
+        raise Unreadable("file-not-python", line=units[0].first_line)
+    return Submission(units, {MODULE: text})
+
+
+def first_line_of(statement: ast.stmt) -> int:
+    return min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
+
+
+def _split_sound(text: str, statements: list[ast.stmt], indent: str = "") -> list[Unit]:
+    lines, units = text.split("\n"), []
+    spans: list[tuple[int, int, ast.stmt]] = []
+    for statement in statements:
+        first, last = first_line_of(statement), statement.end_lineno or statement.lineno
+        if spans and spans[-1][1] == first:  # joined by a semicolon
+            first = spans.pop()[0]
+        spans.append((first, last, statement))
+    for first, last, statement in spans:
+        guard = isinstance(statement, ast.If) and ast.unparse(statement.test) == "__name__ == '__main__'"
+        if isinstance(statement, ast.If) and guard and statement.body[0].lineno > first:
+            inner = statement.body[0]
+            units += _split_sound(text, statement.body, lines[inner.lineno - 1][: inner.col_offset])
+        else:
+            units.append(Unit(MODULE, first, "\n".join(line.removeprefix(indent) for line in lines[first - 1 : last])))
+    return units
+
+
+def _split_broken(text: str, limits: Limits) -> list[Unit]:
+    """Cut at each unindented line, so that a syntax error spoils only the statement that it is in."""
+    lines = text.split("\n")
+    starts = [number for number, line in enumerate(lines) if TOP_LEVEL_LINE.match(line)] + [len(lines)]
+    if len(starts) > limits.cells:
+        raise Unreadable("file-too-many-cells", limit=limits.cells)
+    units, at = [], 0
+    while at < len(starts) - 1:
+        # A decorator, or an unindented line of a long string, belongs with the pieces after it.
+        reach = range(at + 1, min(at + 40, len(starts)))
+        end = next((end for end in reach if _statements("\n".join(lines[starts[at] : starts[end]]))), at + 1)
+        source = "\n".join(lines[starts[at] : starts[end]])
+        units.append(Unit(MODULE, starts[at] + 1, as_python(source) if source[0] in "%!" else source))
+        at = end
+    return units
+
+
+def add_files(submission: Submission, path: Path, folder: Path, limits: Limits) -> None:
+    """Add the student's helper modules and data: the files beside the submission that its code names."""
+    root = path.parent if path.parent.is_relative_to(folder) else folder
+    room, named = limits.disk_mb * MEGABYTE // 2, True
+    while named:  # a helper may name further files
+        code, named, pending = "\n".join(submission.texts.values()), False, [root]
+        while pending and len(submission.files) < FILES_BESIDE:
+            for entry in sorted(pending.pop().iterdir()):
+                name = entry.relative_to(root).as_posix()
+                if entry == path or name in submission.files or entry.is_symlink() or not _is_named(entry, code):
+                    continue
+                if entry.is_dir():
+                    pending.append(entry)
+                elif entry.is_file() and entry.stat().st_size <= room:
+                    submission.files[name] = data = entry.read_bytes()
+                    room -= len(data)
+                    if entry.suffix == ".py":
+                        submission.texts[name], named = data.decode(errors="replace"), True
+
+
+def _is_named(entry: Path, code: str) -> bool:
+    if entry.suffix == ".py" or entry.is_dir():
+        stem = re.escape(entry.name.removesuffix(".py"))
+        used = rf"^[ \t]*(?:from|import)\b.*\b{stem}\b|['\"/ ]{stem}(?:/|\.py|['\"])"
+        return entry.name == "__init__.py" or bool(re.search(used, code, re.M))
+    return entry.name in code and not entry.name.startswith(".")

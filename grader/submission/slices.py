@@ -1,0 +1,121 @@
+"""The top-level statements that a variable's value comes from."""
+
+import ast
+import builtins
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from grader.core.observations import Place
+from grader.observer.syntax import DEFINITIONS, bound_names, in_scope, read_names
+from grader.submission.reader import Unit, first_line_of
+
+RANDOM_STATE = "<random state>"
+
+
+@dataclass
+class TopLevel:
+    origin: str
+    node: ast.stmt
+    first_line: int
+    source: str
+
+    @property
+    def place(self) -> Place:
+        return Place(self.origin, self.node.lineno)
+
+    @property
+    def runnable(self) -> tuple[str, int, str]:
+        return self.origin, self.first_line, self.source
+
+
+def top_level(unit: Unit) -> list[TopLevel]:
+    lines = [b""] * (unit.first_line - 1) + unit.source.encode().split(b"\n")
+    found = []
+    for node in unit.statements:
+        own = lines[first_line_of(node) - 1 : node.end_lineno]
+        own[-1] = own[-1][: node.end_col_offset]
+        own[0] = own[0][node.col_offset :]
+        found.append(TopLevel(unit.origin, node, first_line_of(node), b"\n".join(own).decode()))
+    return found
+
+
+def _root(node: ast.AST) -> str | None:
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else None
+
+
+def _changed(statement: ast.stmt) -> set[str | None]:
+    """The names that the statement binds, or whose values it may change in place."""
+    names: set[str | None] = set(bound_names(statement))
+    for node in in_scope(statement):
+        match node:
+            case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
+                names.add(_root(node))
+            case ast.Call(func=ast.Attribute(attr="seed")):
+                names.add(RANDOM_STATE)
+            case ast.Expr(value=ast.Call(func=ast.Name(id=name), args=args)) if not hasattr(builtins, name):
+                names.update(map(_root, args))
+            case ast.Expr(value=ast.Call(func=ast.Attribute(attr=method, value=receiver), args=args)):
+                names.update(map(_root, args if method == "shuffle" else [receiver]))
+    return names
+
+
+def _replaced(statement: ast.stmt) -> set[str | None]:
+    """The names whose earlier values no longer matter after the statement."""
+    if isinstance(statement, (ast.Assign, ast.AnnAssign, *DEFINITIONS)):
+        return set(bound_names(statement))
+    return _changed(statement) & {RANDOM_STATE}
+
+
+def _reads(statement: ast.stmt, earlier: list[TopLevel], frozen: set[str]) -> set[str]:
+    """A function reads its globals when it is called, so they count as read by the statement that calls it."""
+    definitions = {each.node.name: each.node for each in earlier if isinstance(each.node, DEFINITIONS)}
+    reads = read_names(statement)
+    while called := (reads - frozen) & definitions.keys():
+        reads = reads.union(*(read_names(definitions.pop(name)) for name in called))
+    return reads
+
+
+def slice_for(
+    names: list[str], units: list[Unit], frozen: set[str], settled: Mapping[str, int] | None = None
+) -> list[TopLevel]:
+    """In order, the statements that make `names` as the last unit leaves them.
+
+    It stops short of those that make `frozen`, and of those that made a name in `settled` up to the end of that unit:
+    students reuse a name for other work later on.
+    """
+    numbered = [(number, statement) for number, unit in enumerate(units) for statement in top_level(unit)]
+    statements = [statement for _, statement in numbered]
+    imports = [each.node for each in statements if isinstance(each.node, ast.Import | ast.ImportFrom)]
+    frozen = frozen.union(*map(bound_names, imports)) - set(names)
+    needed: set[str | None] = set(names)
+    chosen = []
+    for index in reversed(range(len(statements))):
+        node = statements[index].node
+        needed -= {name for name, unit in (settled or {}).items() if numbered[index][0] <= unit} - set(names)
+        if not _changed(node) & needed:
+            continue
+        chosen.append(statements[index])
+        reads = set() if isinstance(node, DEFINITIONS) else _reads(node, statements[:index], frozen)
+        needed = (needed - _replaced(node)) | (reads - frozen)
+        if "rand" in statements[index].source and RANDOM_STATE not in _changed(node):
+            needed.add(RANDOM_STATE)
+    return chosen[::-1]
+
+
+def place_of_making(name: str, statements: list[TopLevel]) -> Place | None:
+    """The line of a slice that computes the variable, past those that only copy it. None if a longer block does."""
+    for statement in reversed(statements):
+        if name not in _changed(statement.node):
+            continue
+        steps = [node for node in in_scope(statement.node) if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr)]
+        if len(steps) != 1:
+            return None
+        match steps[0].value:
+            case ast.Name(id=original) | ast.Call(func=ast.Attribute(value=ast.Name(id=original), attr="copy")):
+                if earlier := place_of_making(original, statements[: statements.index(statement)]):
+                    return earlier
+                return None if len(statements) > 1 else Place(statement.origin, steps[0].lineno)
+        return Place(statement.origin, steps[0].lineno)
+    return None

@@ -1,0 +1,46 @@
+import ast
+
+import pytest
+
+from grader.edits.statements import edits_of
+from grader.submission.reader import Unit
+from grader.submission.slices import slice_for
+
+
+@pytest.mark.parametrize(
+    ("slip", "mended", "kind", "line"),
+    [
+        ("return a + b", "return a - b", "operator", 2),
+        ("return é / len(a) + b", "return é / (len(a) + b)", "brackets", 2),
+        ("return sum(a ** 2)", "return sum(a) ** 2", "brackets", 2),
+        ("return a / 100", "return a / len(a)", "fixed-number", 2),
+        ("c = a * b\nreturn c", "c = 2 * (a * b)\nreturn c", "factor", 2),
+        ("return a @ b", "return a.T @ b", "shape", 2),
+        ("return g(a)", "return g(a, b=b)", "argument", 2),
+        ("for c in a:\n    b += c\n    return b", "for c in a:\n    b += c\nreturn b", "indent", 4),
+        ("for c in a:\n    t = 0\n    t += c", "t = 0\nfor c in a:\n    t += c", "indent", 3),
+    ],
+)
+def test_a_slip_is_undone_at_its_line(slip, mended, kind, line):
+    def function(body):
+        return "def f(a, b):\n" + "\n".join(f"    {each}" for each in body.split("\n"))
+
+    def tidy(source):
+        try:
+            return ast.unparse(ast.parse(source))
+        except SyntaxError:
+            return None
+
+    found = [edit for edit in edits_of(function(slip)) if tidy(edit.source) == tidy(function(mended))]
+    assert (found[0].kind, found[0].line) == (kind, line)
+
+
+def test_a_slice_holds_what_makes_the_variable_and_nothing_else():
+    cells = [
+        "import numpy as np\nX = load()\nrate = 9",
+        "def step(t):\n    return rate / t\nrate = 5\nunrelated = 1",
+        "np.random.seed(1)\nw, path = np.random.rand(2), []\nfor t in X:\n    w = w - step(t)\nprint(w)\nplot = 1",
+    ]
+    chosen = slice_for(["w"], [Unit(f"<cell {n}>", 1, text) for n, text in enumerate(cells, 1)], frozen={"X"})
+    starts = ["def step(t):", "rate = 5", "np.random.seed(1)", "w, path = np.random.rand(2), []", "for t in X:"]
+    assert [each.source.split("\n")[0] for each in chosen] == starts
