@@ -49,12 +49,20 @@ class Outcome:
     failure: Failure | None = None
     calls: list[Call] = field(default_factory=list)  # that no stand-in answered; each result is its arguments' digest
     touched: list[str] = field(default_factory=list)  # every task's function that ran
-    cpu: float = 0.0
+    # Only of a trial:
+    steps: int = 0
+    notes: list[tuple[Any, Any]] = field(default_factory=list)  # the labels and values that a patch reported
+    lines: list[Place] = field(default_factory=list)  # that were run, where the patch was empty
 
 
 def outcome_from(data: dict[str, Any]) -> Outcome:
     failure = Failure(**data["failure"]) if data["failure"] else None
-    return Outcome(decode(data["value"]), failure, calls_from(data["calls"]), data["touched"], data.get("cpu", 0.0))
+    effort = data["steps"], notes_from(data["notes"]), [Place(*line) for line in data.get("lines", [])]
+    return Outcome(decode(data["value"]), failure, calls_from(data["calls"]), data["touched"], *effort)
+
+
+def notes_from(data: list[Any]) -> list[tuple[Any, Any]]:
+    return [(label, decode(value)) for label, value in data]
 
 
 @dataclass

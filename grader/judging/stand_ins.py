@@ -5,7 +5,6 @@ arguments it called, and the reference is run on those, outside. A function's ow
 its goes in, so nothing that a submission learns here can earn it a mark.
 """
 
-import time
 from collections.abc import Iterable
 from typing import Any
 
@@ -30,7 +29,6 @@ def wrong_helpers(evidence: Evidence, task: Task, touched: Iterable[str]) -> lis
 class StandIns:
     def __init__(self, evidence: Evidence, helpers: list[Task]) -> None:
         self.key = evidence.key
-        self.deadline = time.monotonic() + evidence.runner.limits.cell_seconds
         self.helpers = {helper.names[0]: helper for helper in helpers}
         self.tables: dict[str, dict[str, Any]] = {name: {} for name in self.helpers}
 
@@ -44,4 +42,4 @@ class StandIns:
                 supplied = True
             except Exception:  # arguments that the reference cannot take: the student's own function keeps answering
                 continue
-        return supplied and time.monotonic() < self.deadline
+        return supplied

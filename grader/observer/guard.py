@@ -1,4 +1,4 @@
-"""Runs a piece of the student's code under a time limit, and says how it failed."""
+"""Runs a piece of the student's code under a limit of time or steps, and says how it failed."""
 
 import errno
 import os
@@ -10,6 +10,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+from .steps import OutOfSteps, Steps
 from .surroundings import InputAsked
 
 FRAMES_KEPT = 8
@@ -24,6 +25,7 @@ class Guard:
     def __init__(self) -> None:
         self.folder = os.getcwd() + os.sep  # noqa: PTH109
         self.expired = False
+        self.steps = Steps(self.origin)
 
     def origin(self, filename: str) -> str | None:
         """The cell, module or helper file that a code object came from, if it is the student's."""
@@ -42,8 +44,10 @@ class Guard:
         self.expired = True
         raise OutOfTime
 
-    def attempt(self, work: Callable[[], Any], seconds: float, cpu: bool = False) -> tuple[Any, dict[str, Any] | None]:
-        """The work's value, or its failure. Where there are no timers, the limit is kept from outside alone."""
+    def attempt(
+        self, work: Callable[[], Any], seconds: float, cpu: bool = False, steps: int | None = None
+    ) -> tuple[Any, dict[str, Any] | None]:
+        """The work's value, or its failure. Where there are no timers, the seconds are kept from outside alone."""
         self.expired = False
         depth = sys.getrecursionlimit()
         timed = hasattr(signal, "setitimer")
@@ -54,14 +58,19 @@ class Guard:
             try:
                 if timed:
                     signal.setitimer(timer, max(seconds, 0.001))
-                value = work()
+                with self.steps.counted(steps):
+                    value = work()
             finally:
                 sys.setrecursionlimit(max(depth, sys.getrecursionlimit()))  # the observer needs its share
                 if timed:
                     signal.setitimer(timer, 0)
         except BaseException as error:
-            return None, self.failure(OutOfTime() if self.expired else error)
-        return (None, self.failure(OutOfTime())) if self.expired else (value, None)
+            return None, self.failure(self._overrun() or error)
+        return (None, self.failure(overrun)) if (overrun := self._overrun()) else (value, None)
+
+    def _overrun(self) -> BaseException | None:
+        """It counts even if the student's code caught it."""
+        return OutOfSteps() if self.steps.exceeded else OutOfTime() if self.expired else None
 
     def failure(self, error: BaseException) -> dict[str, Any]:
         frames = [
@@ -90,7 +99,7 @@ class Guard:
 
 
 def _limit(error: BaseException) -> str | None:
-    kinds = {OutOfTime: "time", MemoryError: "memory", InputAsked: "input", SystemExit: "exit"}
+    kinds = {OutOfTime: "time", OutOfSteps: "steps", MemoryError: "memory", InputAsked: "input", SystemExit: "exit"}
     if isinstance(error, OSError):
         return LIMIT_OF_ERRNO.get(error.errno or 0)
     return next((limit for kind, limit in kinds.items() if isinstance(error, kind)), None)

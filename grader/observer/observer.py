@@ -13,6 +13,7 @@ from typing import Any
 from .calls import Calls, Scope
 from .figures import Figures
 from .guard import Guard
+from .helper_modules import HelperModules
 from .surroundings import Entropy, Sink, furnish
 from .syntax import bound_names, parse
 from .values import encode
@@ -41,6 +42,7 @@ class Observer:
         self.encode = partial(encode, items=items, depth=depth)
         self.entropy = Entropy(seed)
         self.guard = Guard()
+        self.helpers = HelperModules(self.guard.origin)
         self.calls = Calls(self.encode, self.guard.here, self.scope)
         self.figures = Figures(self.guard.here) if figures else None
         self.bound_at: dict[str, tuple[str, int]] = {}
@@ -98,6 +100,11 @@ class Observer:
         return failures
 
     def step(self, statement: ast.stmt, origin: str) -> None:
+        if home := self.helpers.namespaces.get(origin):
+            lazy = __future__.annotations.compiler_flag  # the module may have asked for it
+            code = compile(ast.Module([statement], []), home["__file__"], "exec", lazy, dont_inherit=True)
+            self.helpers.run(code, bound_names(statement), origin, self.namespace)
+            return
         code = compile(ast.Module([statement], []), origin, "exec", self.future, dont_inherit=True)
         self.future |= code.co_flags & __future__.annotations.compiler_flag
         exec(code, self.namespace)

@@ -1,6 +1,7 @@
 """Calls the student's functions on probes, and runs statements again, as written or with a small edit."""
 
 import ast
+import builtins
 import inspect
 import time
 from collections.abc import Iterator
@@ -14,10 +15,12 @@ import numpy as np
 from .calls import Scope
 from .observer import Observer
 from .syntax import DEFINITIONS, parse, read_names
-from .values import decode
+from .values import decode, encode
 
-SLOW_EDITS_ALLOWED = 8
-SETTINGS = (int, float, dict, tuple, FunctionType)  # globals that a slip may hide in, as against data
+NOTES_KEPT = 400
+NOTE_ITEMS = 2000
+NOTE = "__note__"  # a patch may call it with a label and a value, which is reported and given back
+SETTINGS = (int, float, dict, list, tuple, FunctionType)  # globals that a slip may hide in, as against data
 
 
 class Trials:
@@ -25,6 +28,20 @@ class Trials:
         self.observer = observer
         self.namespace = observer.namespace
         self.calls = observer.calls
+        self.notes: list[Any] = []
+        setattr(builtins, NOTE, self.note)
+
+    def note(self, label: Any, value: Any) -> Any:
+        if len(self.notes) < NOTES_KEPT:
+            self.notes.append(
+                [label, encode(list(value[:NOTE_ITEMS]) if type(value) is range else value, NOTE_ITEMS, 10)]
+            )
+        return value
+
+    def effort(self) -> dict[str, Any]:
+        """The steps and the notes of the last attempt."""
+        notes, self.notes = self.notes, []
+        return {"steps": self.observer.guard.steps.taken, "notes": notes}
 
     def scope_of(self, function: str) -> Scope:
         """The globals of the function's first call, with the last definition of every task's function."""
@@ -44,6 +61,7 @@ class Trials:
     def aside(self, names: dict[str, Any], probing: bool = True) -> Iterator[None]:
         """Work among other globals, and put the student's back afterwards."""
         before, figures = dict(self.namespace), self.observer.figures
+        restore_helpers = self.observer.helpers.saved()
         self.put(names)
         self.calls.probing = probing
         try:
@@ -52,6 +70,7 @@ class Trials:
         finally:
             self.calls.probing, self.calls.stand_ins = False, {}
             self.put(before)
+            restore_helpers()
 
     def describe(self, functions: list[str]) -> dict[str, Any]:
         """Of each function that exists: where it is, how the notebook calls it, and the statements it rests on."""
@@ -72,64 +91,93 @@ class Trials:
         return found
 
     def statements_behind(self, function: str, scope: Scope) -> list[tuple[str, int]]:
+        helpers = self.observer.helpers
         places: list[tuple[str, int]] = []
-        pending = [function]
+        pending: list[tuple[str, str, set[str]]] = [("", function, set())]  # module, name, and its reader's attributes
+        followed: set[tuple[str, str, frozenset[str]]] = set()
         while pending:
-            name = pending.pop(0)
-            place = scope.bound_at.get(name)
-            if place is None or place in places or (name != function and name in self.observer.functions):
+            module, name, attributes = pending.pop(0)
+            if (module, name, frozenset(attributes)) in followed or (
+                name != function and name in self.observer.functions
+            ):
                 continue
-            statement = self.observer.statements[place]
+            followed.add((module, name, frozenset(attributes)))
+            if module:
+                value, statement = helpers.namespaces[module].get(name), helpers.binders(module).get(name)
+                place = statement and (module, statement.lineno)
+            else:
+                value, place = scope.names.get(name), scope.bound_at.get(name)
+                statement = place and self.observer.statements[place]
             assigned = isinstance(statement, ast.Assign | ast.AnnAssign)
-            if isinstance(statement, DEFINITIONS) or (assigned and isinstance(scope.names.get(name), SETTINGS)):
+            if not statement or not place or isinstance(statement, ast.Import | ast.ImportFrom):
+                pending += [(*source, attributes) for source in helpers.sources_of(name, value, attributes)]
+            elif place not in places and (
+                isinstance(statement, DEFINITIONS) or (assigned and isinstance(value, SETTINGS))
+            ):
                 places.append(place)
-                pending += sorted(read_names(statement))
+                read = {node.attr for node in ast.walk(statement) if isinstance(node, ast.Attribute)}
+                pending += [(module, each, read) for each in sorted(read_names(statement))]
         return places
 
-    def call(self, function: str, args: list[Any], turn: int, seconds: float, cpu: bool = False) -> dict[str, Any]:
+    def call(
+        self, function: str, args: list[Any], turn: int, seconds: float, steps: int | None = None
+    ) -> dict[str, Any]:
+        """In a trial the seconds are the processor's, which a busy machine does not stretch."""
         self.observer.entropy.reset(turn)
         work = partial(self.namespace[function], *decode(args))
-        value, failure = self.observer.guard.attempt(work, seconds, cpu)
-        return {"value": self.observer.encode(value), "failure": failure, **self.calls.take()}
+        value, failure = self.observer.guard.attempt(work, seconds, bool(steps or self.calls.stand_ins), steps)
+        return {"value": self.observer.encode(value), "failure": failure, **self.calls.take(), **self.effort()}
 
-    def probe(self, function: str, cases: list[Any], stand_ins: dict[str, Any], seconds: float) -> list[dict[str, Any]]:
-        """The outcome of each case, as far as the first that runs out of time."""
-        outcomes, scope = [], self.scope_of(function)
+    def probe(
+        self, function: str, cases: list[Any], stand_ins: dict[str, Any], seconds: float, steps: int | None = None
+    ) -> list[dict[str, Any]]:
+        """The outcome of each case, as far as the first that ends after `seconds` have gone by for them all."""
+        outcomes, scope, started = [], self.scope_of(function), time.monotonic()
         with self.aside(scope.names):
             self.calls.stand_ins = stand_ins
             for turn, args in cases:
                 self.put(scope.names)
-                started = time.process_time()
-                outcomes.append({**self.call(function, args, turn, seconds), "cpu": time.process_time() - started})
-                if self.observer.guard.expired:
+                outcomes.append(self.call(function, args, turn, seconds, steps))
+                guard = self.observer.guard
+                if guard.expired or guard.steps.exceeded or time.monotonic() - started > seconds:
                     break
         return outcomes
 
     def patch(
-        self, function: str, patches: list[list[Any]], cases: list[list[Any]], mended: list[list[Any]], seconds: float
-    ) -> list[list[dict[str, Any]] | None]:
-        """The outcomes under each patch, which is a statement that replaces one of the student's.
+        self,
+        function: str,
+        patches: list[list[Any]],
+        cases: list[list[Any]],
+        mended: list[list[Any]],
+        seconds: float,
+        steps: int,
+    ) -> list[list[dict[str, Any]]]:
+        """Under each patch, the outcomes as far as the first failure. A patch replaces one of the student's statements.
 
-        The patches in `mended`, which repair the functions that this one calls, are in force throughout.
+        Those in `mended` are in force throughout. An empty one changes nothing, and is told which lines were run.
         """
-        results: list[list[dict[str, Any]] | None] = []
-        scope, guard, slow = self.scope_of(function), self.observer.guard, 0
+        results = []
+        scope, guard = self.scope_of(function), self.observer.guard
         with self.aside(scope.names):
             for origin, source in mended:
-                guard.attempt(partial(self.execute, [(origin, 1, source)]), seconds, cpu=True)
-            names = dict(self.namespace)
+                guard.attempt(partial(self.execute, [(origin, 1, source)]), seconds, True, steps)
+            names, restore_helpers = dict(self.namespace), self.observer.helpers.saved()
             for origin, source in patches:
                 self.put(names)
-                _, failure = guard.attempt(partial(self.execute, [(origin, 1, source)]), seconds, cpu=True)
-                outcomes = []
+                restore_helpers()
+                _, failure = guard.attempt(partial(self.execute, [(origin, 1, source)]), seconds, True, steps)
+                outcomes = (
+                    [{"value": None, "failure": failure, **self.calls.take(), **self.effort()}] if failure else []
+                )
+                patched = dict(self.namespace)
                 for turn, args in [] if failure else cases:
-                    outcomes.append(self.call(function, args, turn, seconds, cpu=True))
-                    if failure := outcomes[-1]["failure"]:
+                    self.namespace.update(patched)
+                    outcomes.append(self.call(function, args, turn, seconds, steps))
+                    if not source:
+                        outcomes[-1]["lines"] = sorted((guard.origin(file), line) for file, line in guard.steps.lines)
+                    if outcomes[-1]["failure"]:
                         break
-                results.append(None if failure else outcomes)
-                slow += guard.expired
-                if slow > SLOW_EDITS_ALLOWED:
-                    break
+                results.append(outcomes)
         return results
 
     def execute(self, statements: list[Any]) -> None:
@@ -141,18 +189,22 @@ class Trials:
         self,
         unit: int,
         names: list[str],
-        statements: list[list[Any]],
+        versions: list[list[list[Any]]],
         inputs: dict[str, Any],
         stand_ins: Any,
         seconds: float,
-    ) -> dict[str, Any]:
-        """Run statements again among the globals that a cell left, some of them replaced by `inputs`."""
-        scope = self.observer.after[unit].names
-        copies = {name: value.copy() for name, value in scope.items() if type(value) in (np.ndarray, list, dict)}
-        copies = {name: value for name, value in copies.items() if name not in self.observer.furniture}
-        given = {name: decode(value) for name, value in inputs.items()}
-        with self.aside({**scope, **copies, **given}, probing=bool(stand_ins)):
-            self.calls.stand_ins = stand_ins or {}
-            self.observer.entropy.reset()
-            _, failure = self.observer.guard.attempt(partial(self.execute, statements), seconds)
-            return {**self.observer.answers(names, close=True), "failure": failure}
+        steps: int | None,
+    ) -> list[dict[str, Any]]:
+        """Run each version of some statements among the globals that a cell left, some replaced by `inputs`."""
+        scope, results = self.observer.after[unit].names, []
+        changeable = {name for name, value in scope.items() if type(value) in (np.ndarray, list, dict)}
+        for statements in versions:
+            copies = {name: scope[name].copy() for name in changeable - self.observer.furniture}
+            given = {name: decode(value) for name, value in inputs.items()}
+            with self.aside({**scope, **copies, **given}, probing=bool(stand_ins)):
+                self.calls.stand_ins = stand_ins or {}
+                self.observer.entropy.reset()
+                _, failure = self.observer.guard.attempt(partial(self.execute, statements), seconds, True, steps)
+                seen = self.observer.answers([] if failure else names, close=True)
+                results.append({**seen, "failure": failure, **self.effort()})
+        return results

@@ -1,7 +1,6 @@
 """Tries edits until one mends a mistake, and puts its finding on that line."""
 
 import ast
-import time
 from functools import partial
 from itertools import groupby
 
@@ -16,7 +15,6 @@ from grader.runner.protocol import Patch
 from grader.submission.slices import TopLevel
 
 LIKELY_LINES = 2
-BACKSTOP_SECONDS = 15  # for code so slow that the tries alone would not bound the search
 
 
 def _preference(task: Task, repair: Repair) -> tuple[int, bool, int]:
@@ -49,10 +47,9 @@ class Search:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
         self.mended: list[Patch] = []
-        self.deadline = time.monotonic() + min(BACKSTOP_SECONDS, evidence.runner.seconds_left)
 
     def locate(self, task: Task, verdict: Verdict) -> None:
-        suspect = suspect_of(self.evidence, task, verdict, self.deadline, self.mended)
+        suspect = suspect_of(self.evidence, task, verdict, self.mended)
         statements, is_function = suspect.statements, task.called
         proven = [each for each in statements if each.place == verdict.shared_statement and len(verdict.mistakes) < 2]
         repairs = suspect.repairs(proven or statements)

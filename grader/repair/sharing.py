@@ -16,13 +16,13 @@ from grader.submission.slices import TopLevel
 
 def charged_once(evidence: Evidence, task: Task, verdict: Verdict) -> Verdict:
     """The verdict, less any mistake that an earlier task has paid for."""
-    order, deadline = list(evidence.key.tasks), evidence.runner.deadline
+    order = list(evidence.key.tasks)
     unpaid = set(range(len(verdict.mistakes) or 1))
     for id in order[: order.index(task.id)]:
         earlier, paid = evidence.key.tasks[id], evidence.verdicts.get(id)
         if not paid or not paid.lead or earlier.manual:
             continue
-        first, second = suspect_of(evidence, earlier, paid, deadline), suspect_of(evidence, task, verdict, deadline)
+        first, second = suspect_of(evidence, earlier, paid), suspect_of(evidence, task, verdict)
         places = {statement.place for statement in second.statements}
         for repair in _mending(first, [statement for statement in first.statements if statement.place in places]):
             for at in [at for at in sorted(unpaid) if any(second.mending([repair], second.mistakes[at]))]:
@@ -38,7 +38,7 @@ def is_an_attempt(evidence: Evidence, task: Task, verdict: Verdict) -> bool:
     """A wrong function is more than a stub if it earned something, or if one edit mends it."""
     if verdict.share or not verdict.lead:
         return bool(verdict.share)
-    suspect = suspect_of(evidence, task, verdict, evidence.runner.deadline)
+    suspect = suspect_of(evidence, task, verdict)
     return any(_mending(suspect, suspect.statements))
 
 

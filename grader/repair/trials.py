@@ -1,7 +1,6 @@
 """Edits of the code behind a wrong answer, and the trial of whether one mends it."""
 
 import ast
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -24,6 +23,7 @@ from grader.submission.slices import TopLevel, top_level
 
 TRIES_FOR_A_RERUN = 8
 BATCH = 200
+STEPS = 200_000
 DRAWS = 3  # an edit of random code may pass once only because it changes what is drawn
 LONGEST_STATEMENT = 6000
 
@@ -53,8 +53,8 @@ class Suspect(ABC):
     statements: list[TopLevel]  # the likeliest first
     names_around: list[str]  # that an edit may bring in, beside a statement's own
 
-    def __init__(self, evidence: Evidence, task: Task, verdict: Verdict, deadline: float) -> None:
-        self.evidence, self.task, self.verdict, self.deadline = evidence, task, verdict, deadline
+    def __init__(self, evidence: Evidence, task: Task, verdict: Verdict) -> None:
+        self.evidence, self.task, self.verdict = evidence, task, verdict
         self.tries_left = self.tries
         self.mistakes: list[Variation | None] = [*verdict.mistakes] or [None]  # None stands for an unlisted one
 
@@ -80,14 +80,14 @@ class Suspect(ABC):
 
     def _spend(self, tries: int) -> bool:
         self.tries_left -= tries
-        return self.tries_left + tries > 0 and time.monotonic() < self.deadline
+        return self.tries_left + tries > 0
 
 
 class SuspectFunction(Suspect):
     tries = 3000
 
-    def __init__(self, evidence: Evidence, task: Task, verdict: Verdict, deadline: float, mended: list[Patch]) -> None:
-        super().__init__(evidence, task, verdict, deadline)
+    def __init__(self, evidence: Evidence, task: Task, verdict: Verdict, mended: list[Patch]) -> None:
+        super().__init__(evidence, task, verdict)
         self.attempt: Attempt = verdict.lead
         self.mended = mended  # repairs of the functions that this one calls
         wanted = self.attempt.function.statements
@@ -120,20 +120,19 @@ class SuspectFunction(Suspect):
         if not repairs:
             return
         attempt, probes = self.attempt, self.evidence.key.probes[self.task.id]
-        seconds = max(0.05, 10 * max(outcome.cpu for outcome in attempt.outcomes))
         chosen = [(case + draw * len(probes), attempt.cases[case][1]) for case in cases]
         patches = [repair.patch for repair in repairs]
-        results = self.evidence.runner.patch(attempt.function.name, patches, chosen, self.mended, seconds)
+        results = self.evidence.runner.patch(attempt.function.name, patches, chosen, self.mended, STEPS)
         for repair, outcomes in zip(repairs, results, strict=False):
-            if outcomes:
+            if not outcomes[-1].failure:
                 yield repair, [reading_of(self.task, probes[c], o) for c, o in zip(cases, outcomes, strict=True)]
 
 
 class SuspectVariables(Suspect):
     tries = 1000  # each is a request of its own, and runs on the lesson's full data
 
-    def __init__(self, evidence: Evidence, task: Task, verdict: Verdict, deadline: float) -> None:
-        super().__init__(evidence, task, verdict, deadline)
+    def __init__(self, evidence: Evidence, task: Task, verdict: Verdict) -> None:
+        super().__init__(evidence, task, verdict)
         self.lead: Lead = verdict.lead
         in_order = making(evidence, task, self.lead.state.unit)
         earlier = [evidence.key.tasks[id] for id in task.needs]
@@ -163,7 +162,7 @@ class SuspectVariables(Suspect):
             self._spend(TRIES_FOR_A_RERUN)
             return edited
 
-        if not (again := self.evidence.runner.rerun(state.unit, task.names, edited, {}, hurried=True)):
+        if (again := self.evidence.runner.rerun_each(state.unit, task.names, [edited], STEPS)[0]).failure:
             return False
         values = {**state.answer.values, **{name: again.values.get(name) for name in task.names}}
         rerun = rerunner(self.evidence, task, state.unit, counted)
@@ -172,9 +171,7 @@ class SuspectVariables(Suspect):
         return bool(found and found[1].certain)
 
 
-def suspect_of(
-    evidence: Evidence, task: Task, verdict: Verdict, deadline: float, mended: list[Patch] | None = None
-) -> Suspect:
+def suspect_of(evidence: Evidence, task: Task, verdict: Verdict, mended: list[Patch] | None = None) -> Suspect:
     if task.called:
-        return SuspectFunction(evidence, task, verdict, deadline, [] if mended is None else mended)
-    return SuspectVariables(evidence, task, verdict, deadline)
+        return SuspectFunction(evidence, task, verdict, [] if mended is None else mended)
+    return SuspectVariables(evidence, task, verdict)

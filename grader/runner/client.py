@@ -3,6 +3,7 @@
 import json
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 from grader.core.observations import (
@@ -14,16 +15,19 @@ from grader.core.observations import (
     Place,
     calls_from,
     figure_from,
+    notes_from,
     outcome_from,
     place_from,
 )
 from grader.core.settings import Limits
 from grader.observer.values import decode, encode
-from grader.runner.protocol import Case, KernelLost, ObserverFault, Patch, Rerun, Statement
+from grader.runner.protocol import Case, KernelLost, ObserverFault, Patch, Rerun, Statement, TrialsCutShort
 from grader.submission.reader import MEGABYTE, Submission
 
 SETUP_SECONDS = 60
 QUICK_SECONDS = 1  # past the total limit, only cells and probes this quick are still run
+BACKSTOP_SECONDS = 600  # for all our own trials on one submission, which counts of tries and steps keep far shorter
+SECONDS_TO_COUNT_A_STEP = 2e-6  # at most
 FIGURES_KEPT = 200
 CALLS_KEPT = 5000
 
@@ -35,12 +39,9 @@ class ObserverClient(ABC):
         self.submission = submission
         self.limits = limits
         self.seconds_of: dict[int, float] = {}  # of the units that a new kernel must run again
-        self.deadline = float("inf")
+        self.seconds_left = limits.total_seconds  # the student's: only cells and plain probes use them up
+        self.trial_seconds_left: float = BACKSTOP_SECONDS
         self.last_reply_size = 0
-
-    @property
-    def seconds_left(self) -> float:
-        return self.deadline - time.monotonic()
 
     @abstractmethod
     def exchange(self, request: dict[str, Any], patience: float) -> str:
@@ -65,7 +66,6 @@ class ObserverClient(ABC):
     def run(self) -> Observations:
         seen, printed, room = Observations(), 0, self.limits.reply_mb * MEGABYTE
         self.revive()
-        self.deadline = time.monotonic() + self.limits.total_seconds
         for number, unit in enumerate(self.submission.units):
             self.revive()
             seconds, started = min(self.limits.cell_seconds, self.seconds_left), time.monotonic()
@@ -88,6 +88,7 @@ class ObserverClient(ABC):
                 printed += reply["printed"]
                 if printed > self.limits.output_chars and seen.loud_unit is None:
                     seen.loud_unit = number
+            self.seconds_left -= time.monotonic() - started
             for failure in failures:
                 if failure.limit == "time" and seconds < self.limits.cell_seconds:
                     failure.limit = "total-time"
@@ -117,25 +118,70 @@ class ObserverClient(ABC):
         values = [(name, Assignment(decode(value), -1, place_from(place))) for name, value, place in reply["values"]]
         return values, reply["functions"]
 
-    def probe(self, function: str, cases: list[Case], stand_ins: dict[str, dict[str, Any]]) -> list[Outcome]:
-        self.revive()
-        seconds = min(self.limits.probe_seconds, max(self.seconds_left, QUICK_SECONDS))
-        request = {"function": function, "cases": encode(cases), "stand_ins": stand_ins}
-        try:
-            # Twice one probe's time for them all: a hang that the observer cannot stop must not cost it once each.
-            reply = self.ask("probe", 2 * seconds, **request, seconds=seconds)
-        except KernelLost as lost:
-            return [Outcome(failure=lost.failure) for _ in cases]
-        outcomes = [outcome_from(outcome) for outcome in reply]
+    def probe(
+        self, function: str, cases: list[Case], stand_ins: dict[str, dict[str, Any]], steps: int | None = None
+    ) -> list[Outcome]:
+        outcomes: list[Outcome] = []
+        while rest := cases[len(outcomes) :]:
+            request = {"function": function, "cases": encode(rest), "stand_ins": stand_ins}
+            try:
+                if stand_ins or steps:
+                    reply = self.trial("probe", **request, seconds=self._cpu_seconds(steps), steps=steps)
+                    outcomes += map(outcome_from, reply)
+                else:
+                    outcomes += self._timed_probe(request)
+            except KernelLost as lost:
+                outcomes += [Outcome(failure=lost.failure) for _ in rest]
+            if (last := outcomes[-1].failure) and last.limit in ("time", "total-time", "steps"):
+                break
         return outcomes + outcomes[-1:] * (len(cases) - len(outcomes))
 
-    def patch(
-        self, function: str, patches: list[Patch], cases: list[Case], mended: list[Patch], seconds: float
-    ) -> list[list[Outcome] | None]:
+    def _timed_probe(self, request: dict[str, Any]) -> list[Outcome]:
         self.revive()
-        request = {"function": function, "patches": patches, "cases": encode(cases), "mended": mended}
-        reply = self.ask("patch", self.limits.cell_seconds, **request, seconds=seconds)
-        return [outcomes and [outcome_from(outcome) for outcome in outcomes] for outcomes in reply]
+        seconds, started = min(self.limits.probe_seconds, max(self.seconds_left, QUICK_SECONDS)), time.monotonic()
+        last = None
+        try:
+            # The observer starts no case after `seconds`, so twice that is a hang which it could not stop.
+            outcomes = [outcome_from(each) for each in self.ask("probe", 2 * seconds, **request, seconds=seconds)]
+            last = outcomes[-1].failure
+        except KernelLost as lost:
+            last = lost.failure
+            raise
+        finally:
+            self.seconds_left -= time.monotonic() - started
+            if last and last.limit == "time" and seconds < self.limits.probe_seconds:
+                last.limit = "total-time"
+        return outcomes
+
+    def _cpu_seconds(self, steps: int | None) -> float:
+        """Code that needs more in a trial would fail a plain probe too. This stops a runaway inside a library."""
+        return 2 * self.limits.probe_seconds + SECONDS_TO_COUNT_A_STEP * (steps or 0)
+
+    def trial(self, operation: str, **request: Any) -> Any:
+        """A request of our own making, which only the backstop limits in time."""
+        if self.trial_seconds_left <= 0:
+            raise TrialsCutShort
+        started = time.monotonic()
+        try:
+            self.revive()
+            return self.ask(operation, self.trial_seconds_left, **request)
+        except KernelLost as lost:
+            if lost.failure.limit == "time":
+                raise TrialsCutShort from lost
+            raise
+        finally:
+            self.trial_seconds_left -= time.monotonic() - started
+
+    def patch(
+        self, function: str, patches: list[Patch], cases: list[Case], mended: list[Patch], steps: int
+    ) -> list[list[Outcome]]:
+        request = {"function": function, "cases": encode(cases), "mended": mended, "steps": steps}
+
+        def run(some: list[Patch]) -> list[list[Outcome]]:
+            reply = self.trial("patch", **request, patches=some, seconds=self._cpu_seconds(steps))
+            return [[outcome_from(outcome) for outcome in outcomes] for outcomes in reply]
+
+        return _by_halves(run, patches, lambda failure: [Outcome(failure=failure)])
 
     def rerun(
         self,
@@ -144,30 +190,53 @@ class ObserverClient(ABC):
         statements: list[Statement],
         inputs: dict[str, Any],
         stand_ins: dict[str, dict[str, Any]] | None = None,
-        hurried: bool = False,
     ) -> Rerun | None:
-        self.revive()
-        if unit not in self.seconds_of:
-            return None
-        seconds = max(QUICK_SECONDS if hurried else self.limits.cell_seconds, 3 * self.seconds_of[unit])
         given = {name: encode(value) for name, value in inputs.items()}
-        try:
-            reply = self.ask(
-                "rerun",
-                seconds,
-                unit=unit,
-                names=names,
-                statements=statements,
-                inputs=given,
-                stand_ins=stand_ins,
-                seconds=seconds,
-            )
-        except KernelLost:
-            return None
-        if reply["failure"]:
-            return None
-        values = {name: decode(value) for name, value in reply["values"].items()}
-        return Rerun(values, calls_from(reply["calls"]), reply["touched"])
+        again = self._reruns(unit, names, [statements], None, self.limits.cell_seconds, given, stand_ins)[0]
+        return None if again.failure else again
+
+    def rerun_each(self, unit: int, names: list[str], versions: list[list[Statement]], steps: int) -> list[Rerun]:
+        return self._reruns(unit, names, versions, steps, self._cpu_seconds(steps), {}, None)
+
+    def _reruns(
+        self,
+        unit: int,
+        names: list[str],
+        versions: list[list[Statement]],
+        steps: int | None,
+        seconds: float,
+        inputs: dict[str, Any],
+        stand_ins: dict[str, dict[str, Any]] | None,
+    ) -> list[Rerun]:
+        request = {"unit": unit, "names": names, "inputs": inputs, "stand_ins": stand_ins, "steps": steps}
+
+        def run(some: list[list[Statement]]) -> list[Rerun]:
+            self.revive()
+            if unit not in self.seconds_of:
+                return [Rerun({}, [], [], Failure(limit="crash")) for _ in some]
+            allowed = seconds + 3 * self.seconds_of[unit]
+            return [_rerun_from(each) for each in self.trial("rerun", **request, versions=some, seconds=allowed)]
+
+        return _by_halves(run, versions, lambda failure: Rerun({}, [], [], failure))
+
+
+def _by_halves(run: Callable[[list[Any]], list[Any]], edits: list[Any], failed: Callable[[Failure], Any]) -> list[Any]:
+    """The result of each edit. One that kills the kernel does not take the others of its batch with it."""
+    try:
+        return run(edits)
+    except KernelLost as lost:
+        if len(edits) < 2:
+            return [failed(lost.failure) for _ in edits]
+    half = len(edits) // 2
+    return _by_halves(run, edits[:half], failed) + _by_halves(run, edits[half:], failed)
+
+
+def _rerun_from(reply: dict[str, Any]) -> Rerun:
+    values = {name: decode(value) for name, value in reply["values"].items()}
+    failure = Failure(**reply["failure"]) if reply["failure"] else None
+    return Rerun(
+        values, calls_from(reply["calls"]), reply["touched"], failure, reply["steps"], notes_from(reply["notes"])
+    )
 
 
 def _absorb(seen: Observations, reply: dict[str, Any], unit: int) -> None:

@@ -17,6 +17,10 @@ class ObserverFault(Exception):
     """The observer failed, not the student."""
 
 
+class TrialsCutShort(Exception):
+    """The grader's own trials ran into their backstop of time, so what they would have shown is unknown."""
+
+
 class KernelLost(Exception):
     def __init__(self, limit: str) -> None:
         self.failure = Failure(limit=limit)
@@ -36,15 +40,14 @@ class Rerun:
     values: dict[str, Any]
     calls: list[Call]
     touched: list[str]
+    failure: Failure | None = None
+    steps: int = 0
+    notes: list[tuple[Any, Any]] = field(default_factory=list)
 
 
 class Runner(Protocol):
     submission: Submission
     limits: Limits
-    deadline: float
-
-    @property
-    def seconds_left(self) -> float: ...
 
     def run(self) -> Observations:
         """Run every cell, from the top."""
@@ -55,13 +58,18 @@ class Runner(Protocol):
     def others(self) -> tuple[list[tuple[str, Assignment]], list[str]]:
         """Every small variable and every function of the student's, whatever its name."""
 
-    def probe(self, function: str, cases: list[Case], stand_ins: dict[str, dict[str, Any]]) -> list[Outcome]:
-        """Call a function on each case. `stand_ins` holds what other functions return, by their arguments' digest."""
+    def probe(
+        self, function: str, cases: list[Case], stand_ins: dict[str, dict[str, Any]], steps: int | None = None
+    ) -> list[Outcome]:
+        """Call a function on each case. `stand_ins` holds what other functions return, by their arguments' digest.
+
+        With stand-ins, or an allowance of `steps` for each call, it is our trial, and not on the student's time.
+        """
 
     def patch(
-        self, function: str, patches: list[Patch], cases: list[Case], mended: list[Patch], seconds: float
-    ) -> list[list[Outcome] | None]:
-        """The outcomes under each patch; None where it raised. Shorter than `patches` if too many never ended."""
+        self, function: str, patches: list[Patch], cases: list[Case], mended: list[Patch], steps: int
+    ) -> list[list[Outcome]]:
+        """Under each patch, the outcomes as far as the first failure. Each call may take that many steps."""
 
     def rerun(
         self,
@@ -70,6 +78,8 @@ class Runner(Protocol):
         statements: list[Statement],
         inputs: dict[str, Any],
         stand_ins: dict[str, dict[str, Any]] | None = None,
-        hurried: bool = False,
     ) -> Rerun | None:
         """What the statements leave in these names when run again after that unit; None if they fail."""
+
+    def rerun_each(self, unit: int, names: list[str], versions: list[list[Statement]], steps: int) -> list[Rerun]:
+        """The same for many edited versions of the statements, each within that many steps."""
