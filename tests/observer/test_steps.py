@@ -6,7 +6,8 @@ from grader.observer.guard import Guard
 
 
 @pytest.fixture
-def attempt(monkeypatch):
+def attempt(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)  # whatever lies below counts as the student's
     monkeypatch.setattr(time, "sleep", time.sleep)  # the counter replaces it
     guard = Guard()
 
