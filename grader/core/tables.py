@@ -1,20 +1,22 @@
 """The one reader of tables that people hand over, which can also write one back with a few cells changed."""
 
-import codecs
 import csv
 import io
 import re
 import unicodedata
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from grader.core.errors import GraderError
 from grader.core.text import visible
 
 MOST_MEGABYTES = 50
 SEPARATORS = ",;\t|"
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # those in which Excel saves text in Western languages
 
 
 @dataclass
@@ -38,7 +40,7 @@ class Table:
     all_rows: list[Row]
     separator: str = ","
     line_end: str = "\r\n"
-    encoding: str = "utf-8"
+    encoding: str = "utf-8"  # for writing: always UTF-8, with the byte-order mark if the file had that one
 
     @property
     def rows(self) -> list[Row]:
@@ -70,6 +72,11 @@ class Table:
 
     def error(self, row: Row, what: str) -> GraderError:
         return GraderError(visible(f"{self.path}, line {row.line}: {what}."))
+
+    def only(self, columns: list[int]) -> "Table":
+        """A copy with these columns, from the header down."""
+        rows = [Row(row.line, [row.cells[i] if row[i] else "" for i in columns]) for row in [self.header, *self.rows]]
+        return replace(self, header=rows[0], all_rows=[row for row in rows if any(row.cells)])
 
     def to_csv(self) -> bytes:
         text = io.StringIO(newline="")
@@ -119,12 +126,11 @@ def _width(row: Row) -> int:
 
 
 def _csv_readings(path: Path) -> Iterator[Table]:
-    content = path.read_bytes()
-    encoding = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
-    try:
-        lines = io.StringIO(content.decode(encoding), newline="").readlines()
-    except UnicodeDecodeError as error:
-        raise GraderError(f'{path} is not text in UTF-8. Save it as "CSV UTF-8".') from error
+    text = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS).best()
+    if text is None:
+        raise GraderError(f'{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as "CSV UTF-8".')
+    encoding = "utf-8-sig" if text.bom and text.encoding == "utf_8" else "utf-8"
+    lines = io.StringIO(str(text), newline="").readlines()
     line_end = (lines[0][len(lines[0].rstrip("\r\n")) :] if lines else "") or "\r\n"
     for separator in SEPARATORS:
         reader, rows, start = csv.reader(lines, delimiter=separator), [], 0
