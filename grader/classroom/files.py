@@ -16,10 +16,10 @@ from pathlib import Path, PurePosixPath
 
 from grader.core.errors import GraderError
 from grader.core.text import visible
+from grader.submission.choosing import is_clutter, suffix_of
 
 MB = 2**20
 LONGEST_NAME_BYTES = 240
-CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "venv", "site-packages", "Thumbs.db", "desktop.ini"}
 UNFIT_FOR_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f/\\" + ('<>:"|?*]' if os.name == "nt" else "]"))
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 ENCRYPTED_FLAG, UTF8_FLAG = 0x1, 0x800
@@ -60,7 +60,7 @@ class File:
 
     @property
     def suffix(self) -> str:
-        return PurePosixPath(self.parts[-1]).suffix.lower()
+        return suffix_of(self.parts[-1])
 
     def at(self, *parts: str) -> "File":
         return replace(self, parts=parts)
@@ -89,11 +89,6 @@ def shortened(name: str, most_bytes: int) -> str:
     if len(spelt) <= most_bytes:
         return name
     return (spelt[: most_bytes // 3] + spelt[-(most_bytes // 3 * 2) :]).decode(errors="ignore")
-
-
-def is_clutter(part: str) -> bool:
-    """Whoever has only one name is often enrolled as ". Name", and that is no hidden file."""
-    return (part.startswith(".") and not part.startswith(". ")) or part in CLUTTER
 
 
 def file_at(path: Path, *parts: str) -> File:

@@ -9,8 +9,8 @@ from pathlib import PurePosixPath
 from grader.classroom.files import MB, STUDENT_ZIP, File, RefusedZip, list_zip
 from grader.classroom.lms import Account
 from grader.core.model import Finding
+from grader.submission.choosing import CODE, likely_answers
 
-CODE = (".ipynb", ".py")
 MOST_MEGABYTES = 100
 MOST_FILES = 1000
 MOST_CANDIDATES = 4
@@ -109,16 +109,10 @@ class HandIn:
 
 
 def answers_among(code: list[File], names: Collection[str]) -> list[File]:
-    """The files that use at least half as many of the exercise's names as any does, the likeliest first."""
     if len(code) < 2:
         return code
-    wanted = {name.encode() for name in names}
-    small = [file for file in code if file.size <= MOST_MEGABYTES * MB and not file.link]
-    # In a notebook's JSON a name may follow an escaped line break.
-    used = {file: len(wanted.intersection(re.findall(rb"(?:\\n)?(\w+)", file.read()))) for file in small}
-    most = max(used.values(), default=0)
-    likely = [file for file in small if 2 * used[file] >= most]
-    return sorted(likely, key=lambda file: (file.suffix != ".ipynb", -used[file], file.parts))
+    small = {file.name: file for file in code if file.size <= MOST_MEGABYTES * MB and not file.link}
+    return [small[name] for name in likely_answers(small, lambda name: small[name].read(), names)]
 
 
 def without_wrapper(files: list[File]) -> list[File]:
@@ -129,7 +123,7 @@ def without_wrapper(files: list[File]) -> list[File]:
 
 
 def stem_of(name: str) -> str:
-    return PurePosixPath(name).stem
+    return PurePosixPath(re.sub(r"(?i)(?<=\.ipynb)\.txt$", "", name)).stem
 
 
 def listing(names: list[str], most: int = 5) -> str:

@@ -16,9 +16,10 @@ from grader.classroom.files import (
     list_zip,
     shortened,
 )
-from grader.classroom.handin import CODE, HandIn, answers_among, listing, stem_of, without_wrapper
+from grader.classroom.handin import HandIn, answers_among, listing, stem_of, without_wrapper
 from grader.classroom.lms import Account, read_names, without_counter
 from grader.core.errors import GraderError
+from grader.submission.choosing import CODE
 
 LONGEST_STUDENT_BYTES = 180
 IMPORT = re.compile(rb"(?:from|import) (\w+)")

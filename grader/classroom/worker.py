@@ -17,6 +17,7 @@ from msgspec import Struct
 from grader.core.errors import GraderError
 from grader.core.model import Result
 from grader.core.settings import Settings
+from grader.submission.choosing import suffix_of
 
 if TYPE_CHECKING:
     from grader.exercise.model import Exercise
@@ -100,12 +101,13 @@ def grade_job(job: Job) -> Result | str:
     except Exception as error:
         release_grader()
         return str(error) if isinstance(error, GraderError) else f"{type(error).__name__}: {error}"
-    # While one is ungraded, nobody knows which is best.
-    return max(results, key=lambda result: (bool(result.with_status("ungraded")), result.score, _answered(result)))
+    return max(results, key=_merit)
 
 
-def _answered(result: Result) -> int:
-    return sum(task.answer is not None for task in result.tasks)
+def _merit(result: Result) -> tuple[bool, float, int, bool]:
+    """An ungraded result comes first, since nobody then knows which is best."""
+    answered = sum(task.answer is not None for task in result.tasks)
+    return bool(result.with_status("ungraded")), result.score, answered, suffix_of(result.file) == ".ipynb"
 
 
 def release_grader() -> None:

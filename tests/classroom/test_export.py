@@ -135,7 +135,7 @@ def test_the_canvas_column_is_asked_for_when_in_doubt(grade, export):
         (b"8.00", b"1.000", 'line 3: "1.000" can be read in two ways'),
         (b"8.00", b"", "line 3: .* is not a number"),
         (b"Points Possible", b"", "Points Possible"),
-        (b"Cuatro", b"Cuatr\xf3", "not text in UTF-8"),
+        (b"Cuatro", b"Cuatr\x81", "not text in UTF-8"),
         (b'"Tres, S"', b"Tres, S,,", "line 6: this row has more cells"),
         (b",c,", b',"c,', "line 6"),
         (b"Student,ID", b"Who,Number", "no header row"),

@@ -300,3 +300,8 @@ def test_a_name_too_long_for_this_disk_is_graded(grade):
 
 def test_names_that_are_not_utf8_stay_distinct():
     assert [files.fit_name(name) for name in ("\udcd5\udcc5.py", "\udcc0\udcee.py")] == ["%D5%C5.py", "%C0%EE.py"]
+
+
+def test_a_notebook_that_a_browser_saved_as_text_is_a_notebook(download):
+    found, _ = take_in(download({"s01.ipynb.txt": WORK, "s02/a.pdf": "", "s02/u.py": "", "s02/w.ipynb.txt": WORK}))
+    assert {name: one.candidates for name, one in found.items()} == {"s01": ["s01.ipynb.txt"], "s02": ["w.ipynb.txt"]}
