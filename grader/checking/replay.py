@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from grader.exercise.reference import STANDALONE
-from grader.observer.syntax import bound_names, in_scope, read_names
+from grader.observer.syntax import STANDALONE, bound_names, changed_names, read_names
 from grader.submission.magics import as_python
 from grader.submission.reader import Unit, first_line_of
 
@@ -34,15 +33,7 @@ class Run:
 
     @cached_property
     def changes(self) -> set[str]:
-        """What it binds, assigns a part of, or calls a method of for its effect."""
-        names = set(self.binds)
-        for node in (node for statement in self.statements for node in in_scope(statement)):
-            match node:
-                case ast.Expr(value=ast.Call(func=ast.Attribute(value=target))):
-                    names |= read_names(ast.Expr(target))
-                case ast.Subscript(value=target, ctx=ast.Store()) | ast.Attribute(value=target, ctx=ast.Store()):
-                    names |= read_names(ast.Expr(target))
-        return names
+        return set().union(*map(changed_names, self.statements))
 
 
 def cells_to_grade(runs: list[Run], answers: set[str]) -> list[Run]:

@@ -10,7 +10,7 @@ import tempfile
 import traceback
 import weakref
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -18,15 +18,13 @@ from typing import Any
 from grader.core.errors import ExerciseError, GraderError
 from grader.core.model import Outline, TaskOutline
 from grader.edits.idiom import idiom_of, tokens_of
+from grader.exercise.fingerprint import fingerprint
 from grader.exercise.model import Exercise
-from grader.exercise.reference import STANDALONE, Cell, Reference
+from grader.exercise.reference import Cell, Reference
 from grader.exercise.statement import Statement, parse_statement
 from grader.exercise.task import OwnData, Probe, Task, Variation
 from grader.messages.words import read_catalogue
-from grader.observer.syntax import bound_names, read_names
-
-# A change to these can change a verdict; a change to a page's look cannot.
-NOT_JUDGING = ("classroom", "cli", "reports")
+from grader.observer.syntax import STANDALONE, bound_names, read_names
 
 
 def import_from(folder: Path, name: str) -> ModuleType:
@@ -74,7 +72,7 @@ def compile_exercise(name: str, public: Path, private: Path, data: dict[str, str
         linked.append(replace(task, probes=partial(_drawn, task, [private, public])) if task.probes else task)
     outline = Outline(
         name,
-        _fingerprint([public, private], [*files.values(), repr(reference.cells).encode()]),
+        fingerprint([public, private], [*files.values(), repr(reference.cells).encode()]),
         [TaskOutline(task.id, task.points, task.manual, task.names) for task in linked],
         sorted({mistake.code for task in linked for mistake in task.mistakes}),
         _words(linked, getattr(checks, "WORDS", {}), statements, public),
@@ -219,20 +217,3 @@ def _libraries(reference: Reference) -> list[str]:
         elif isinstance(statement, ast.ImportFrom) and statement.module:
             modules.append(statement.module)
     return list(dict.fromkeys(modules))
-
-
-@cache
-def _engine_digest() -> bytes:
-    root = Path(__file__).parents[1]
-    sources = [path for path in sorted(root.rglob("*.py")) if path.relative_to(root).parts[0] not in NOT_JUDGING]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
-
-
-def _fingerprint(folders: list[Path], more: list[bytes]) -> str:
-    digest = hashlib.sha256(_engine_digest())
-    for content in [
-        *(path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py"))),
-        *more,
-    ]:
-        digest.update(hashlib.sha256(content).digest())
-    return digest.hexdigest()[:32]

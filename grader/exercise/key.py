@@ -1,19 +1,18 @@
 """The key: probes, and what each variation of the right answer gives on them.
 
-A teacher's key works each value out when it is first wanted. A kit's key is the same table filled in beforehand,
-without the reference.
+A teacher's `Key` works each value out when it is first wanted. A kit's `PublicKey` is a table filled in beforehand.
 """
 
 import hashlib
 import json
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
 
 from grader.core.compare import Mismatch, numbers
-from grader.exercise.reference import Given, Reference, Solution
+from grader.exercise.reference import Given, Reference, Solution, SolutionStopped
 from grader.exercise.task import Probe, Task, Variation
 from grader.observer.values import decode, encode
 
@@ -45,19 +44,16 @@ def read_variables(task: Task, values: dict[str, Any]) -> Any:
     return task.view(*map(values.get, task.names)) if task.view else {name: values.get(name) for name in task.names}
 
 
-class Key:
-    def __init__(
-        self,
-        tasks: list[Task],
-        probes: dict[str, list[Probe]],
-        reference: Reference | None,
-        table: dict[str, Any] | None = None,
-    ) -> None:
+class PublicKey:
+    """What a student may hold: the values on the public probes, and nothing that can compute another."""
+
+    reference: Reference | None = None
+
+    def __init__(self, tasks: list[Task], probes: dict[str, list[Probe]], table: dict[str, Any]) -> None:
         self.tasks = {task.id: task for task in tasks}
         self.variations = {variation.id: variation for task in tasks for variation in task.variations}
         self.probes = probes
-        self.reference = reference
-        self.table = table or {}  # of the public probes, as JSON data, so that it can be cached and shipped
+        self.table = table  # as JSON data, so that it can be cached and shipped
         self._decoded: dict[str, Any] = {}
 
     def mistakes_in(self, variant: Variant) -> list[Variation]:
@@ -65,10 +61,66 @@ class Key:
 
     def variants(self, task: Task, mistakes: int) -> list[Variant]:
         """Every mix of conventions with that many known mistakes, the plainest first."""
-        entry = f"{task.id} variants {mistakes}"
-        if entry not in self.table:
-            self.table[entry] = [[v.id for v in mix] for mix in self._mixes(task, mistakes)] if self.reference else []
-        return [tuple(variant) for variant in self.table[entry]]
+        return [tuple(variant) for variant in self.table.get(_variants_entry(task, mistakes), [])]
+
+    def expected(self, task: Task, variant: Variant, case: int = 0, given: Given | None = None) -> Any:
+        entry = _value_entry(task, variant, case)
+        if entry not in self._decoded:
+            self._decoded[entry] = decode(self.table.get(entry, NO_VALUE))
+        return self._decoded[entry]
+
+    def clues(self, task: Task) -> Any:
+        """What the task's `find` is told of the solution."""
+        return decode(self.table.get(_clues_entry(task)))
+
+    def right_result(self, task: Task, args: list[Any]) -> Any:
+        """What the task's function should give on a student's arguments, as JSON data. Raises what it raises."""
+        raise LookupError("only the solution can answer other arguments than the probes")
+
+
+def _variants_entry(task: Task, mistakes: int) -> str:
+    return f"{task.id} variants {mistakes}"
+
+
+def _value_entry(task: Task, variant: Variant, case: int) -> str:
+    return f"{task.id} {case} {'+'.join(variant)}"
+
+
+def _clues_entry(task: Task) -> str:
+    return f"{task.id} clues"
+
+
+class Key(PublicKey):
+    def __init__(
+        self,
+        tasks: list[Task],
+        probes: dict[str, list[Probe]],
+        reference: Reference | None,
+        table: dict[str, Any] | None = None,
+    ) -> None:
+        super().__init__(tasks, probes, table or {})
+        self.reference = reference
+        self._stopped: dict[str, str] = {}  # by entry, so that a class waits only once for a solution that hangs
+
+    def public_table(self) -> dict[str, Any]:
+        """Every entry that a judge can ask of a kit, and no other."""
+        entries = []
+        for task in (task for task in self.tasks.values() if task.has_code):
+            cases = [case for case, probe in enumerate(self.probes[task.id]) if not probe.secret] or [0]
+            for mistakes in range(3):
+                for variant, case in product(self.variants(task, mistakes), cases):
+                    self.expected(task, variant, case)
+                    entries.append(_value_entry(task, variant, case))
+                entries.append(_variants_entry(task, mistakes))
+            self.clues(task)
+            entries += [_clues_entry(task)] if task.clues else []
+        return {entry: self.table[entry] for entry in sorted(entries)}
+
+    def variants(self, task: Task, mistakes: int) -> list[Variant]:
+        entry = _variants_entry(task, mistakes)
+        if entry not in self.table and self.reference:
+            self.table[entry] = [[v.id for v in mix] for mix in self._mixes(task, mistakes)]
+        return super().variants(task, mistakes)
 
     def _mixes(self, task: Task, count: int) -> Iterator[tuple[Variation, ...]]:
         earlier = [self.tasks[id] for id in task.needs]
@@ -92,15 +144,20 @@ class Key:
     def expected(self, task: Task, variant: Variant, case: int = 0, given: Given | None = None) -> Any:
         if given:
             return decode(self._follow(task, variant, case, given))
-        entry = f"{task.id} {case} {'+'.join(variant)}"
-        if entry not in self._decoded:
-            value = self.table.get(entry, NO_VALUE)
-            if entry not in self.table and self.reference:
+        entry = _value_entry(task, variant, case)
+        if entry in self._stopped:
+            raise SolutionStopped(self._stopped[entry])
+        if entry not in self._decoded and entry not in self.table and self.reference:
+            try:
                 value = json.loads(json.dumps(self._work_out(task, variant, case, None)))
-                if not (task.called and self.probes[task.id][case].secret):
-                    self.table[entry] = value
-            self._decoded[entry] = decode(value)
-        return self._decoded[entry]
+            except SolutionStopped as error:
+                self._stopped[entry] = str(error)
+                raise
+            if task.called and self.probes[task.id][case].secret:
+                self._decoded[entry] = decode(value)
+            else:
+                self.table[entry] = value
+        return super().expected(task, variant, case)
 
     def _follow(self, task: Task, variant: Variant, case: int, given: Given) -> Any:
         """The student's values stand in for earlier cells, so variants that differ only there are worked out once."""
@@ -111,6 +168,7 @@ class Key:
         for tasks, run, value in given.worked:
             if within(tasks) == run:
                 return value
+        given.answered_in = {name: id for id in task.needs for name in self.tasks[id].variables}
         value = self._work_out(task, variant, case, given)
         tasks = {*given.ran, task.id}
         given.worked.append((tasks, within(tasks), value))
@@ -120,8 +178,10 @@ class Key:
         assert self.reference
         try:
             cells = self.reference.edited(self.variations[id] for id in variant) or []
-            with self.reference.running(cells, given) as solution:
+            with self.reference.running(cells, given, task.id) as solution:
                 return encode(self._value(task, case, solution))
+        except SolutionStopped:
+            raise
         except Exception as error:
             if self.mistakes_in(variant) and isinstance(error, Mismatch) and task.called:
                 return {**NO_VALUE, "limit": error.code}
@@ -138,15 +198,12 @@ class Key:
         return read_variables(task, {name: _as_observed(getattr(solution, name)) for name in task.names})
 
     def clues(self, task: Task) -> Any:
-        """What the task's `find` is told of the solution."""
-        entry = f"{task.id} clues"
-        if entry not in self.table and self.reference and task.clues:
-            with self.reference.running(self.reference.cells) as solution:
-                self.table[entry] = json.loads(json.dumps(encode(task.clues(solution))))
-        return decode(self.table.get(entry))
+        if _clues_entry(task) not in self.table and self.reference and task.clues:
+            with self.reference.running(self.reference.cells, task=task.id) as solution:
+                self.table[_clues_entry(task)] = json.loads(json.dumps(encode(task.clues(solution))))
+        return super().clues(task)
 
     def right_result(self, task: Task, args: list[Any]) -> Any:
-        """What the task's function should give on a student's arguments, as JSON data. Raises what it raises."""
         assert self.reference
         args = [_like(usual, arg) for usual, arg in zip(self.probes[task.id][0].args, args, strict=False)]
         with self.reference.running(self.reference.cells) as solution:

@@ -10,7 +10,7 @@ from tempfile import NamedTemporaryFile
 import numpy as np
 from platformdirs import user_cache_path
 
-from grader.exercise.key import Key
+from grader.exercise.key import PublicKey
 from grader.exercise.model import Exercise
 
 FILES_KEPT = 50
@@ -19,7 +19,7 @@ FILES_KEPT = 50
 class KeyCache:
     """A cache that cannot be read or written only costs time."""
 
-    def __init__(self, exercise: Exercise, key: Key) -> None:
+    def __init__(self, exercise: Exercise, key: PublicKey) -> None:
         # The references' values may change with the libraries, whose folders change when they are upgraded.
         libraries = Path(np.__file__).parent.parent.stat().st_mtime_ns
         name = hashlib.sha256(f"{exercise.outline.fingerprint} {libraries}".encode()).hexdigest()[:32]
@@ -37,5 +37,6 @@ class KeyCache:
             with NamedTemporaryFile("w", dir=self.path.parent, delete=False) as file:
                 json.dump(self.key.table, file)
             Path(file.name).replace(self.path)
+            self.entries = len(self.key.table)
             for old in sorted(self.path.parent.iterdir(), key=os.path.getmtime)[:-FILES_KEPT]:
                 old.unlink()

@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.core.compare import Mismatch, compare
 from grader.core.observations import Failure, Outcome
-from grader.exercise.key import NO_VALUE, Key, Variant, read
+from grader.exercise.key import NO_VALUE, PublicKey, Variant, read
 from grader.exercise.reference import Given
 from grader.exercise.task import Probe, Task, Variation
 from grader.observer.values import Opaque
@@ -25,7 +25,7 @@ def reading_of(task: Task, probe: Probe, outcome: Outcome) -> Any:
 
 @dataclass
 class Matcher:
-    key: Key
+    key: PublicKey
     task: Task
     given: Given | None = None
     wanted: dict[tuple[Variant, int], Any] = field(default_factory=dict)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.core.model import Outline, Result
-from grader.exercise.key import Key, draw_probes
+from grader.exercise.key import Key, PublicKey, draw_probes
 from grader.exercise.reference import Reference
 from grader.exercise.statement import Statement
 from grader.exercise.task import Task
@@ -31,7 +31,7 @@ class Exercise:
         """What no submission may see."""
         return [self.reference.path.parent] if self.reference else []
 
-    def key(self, secret: str | None = None) -> Key:
+    def key(self, secret: str | None = None) -> PublicKey:
         return Key(self.tasks, {task.id: draw_probes(task, secret) for task in self.tasks}, self.reference)
 
     def rescored(self, result: Result) -> Result:

@@ -9,6 +9,7 @@ from grader.core.settings import Settings
 from grader.exercise.key_cache import KeyCache
 from grader.exercise.model import Exercise
 from grader.grading.marking import judge, mark, our_fault
+from grader.grading.trial_run import try_solution
 from grader.judging.evidence import Evidence
 from grader.judging.failures import Failures
 from grader.kinds import kind_of
@@ -30,7 +31,13 @@ class Grader(ExitStack):
         self.words = Words(settings.lang, exercise.outline)
         self.key = exercise.key(settings.secret)
         if exercise.reference:
+            exercise.reference.seconds = max(exercise.reference.seconds, settings.limits.cell_seconds)
             self.callback(KeyCache(exercise, self.key).save)
+            try:
+                try_solution(exercise, self.key, self.launcher, settings.limits)
+            except BaseException:
+                self.close()
+                raise
         self.watch = Watch([*exercise.given, *(task.id for task in exercise.tasks if task.writing)])
         for task in exercise.tasks:
             kind_of(task).watch(task, self.watch)

@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.core.model import Finding
 from grader.core.observations import Assignment, Failure, Function, Observations
-from grader.exercise.key import Key
+from grader.exercise.key import PublicKey
 from grader.exercise.task import Task
 from grader.judging.failures import Failures
 from grader.judging.verdict import Verdict, pointing_at
@@ -20,7 +20,7 @@ CREDIT_UNDER_ANOTHER_NAME = 0.8
 
 @dataclass
 class Evidence:
-    key: Key
+    key: PublicKey
     runner: Runner
     seen: Observations
     functions: dict[str, Function]

@@ -1,10 +1,18 @@
-"""Which names a statement binds and reads."""
+"""Which names a statement binds, changes and reads."""
 
 import ast
+import builtins
 from collections.abc import Iterator
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+STANDALONE = (*DEFINITIONS, ast.Import, ast.ImportFrom)  # statements that compute nothing
 OWN_SCOPES = (*DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+RANDOM_STATE = "<random state>"  # stands for the global generators, among the names that a statement changes
+
+# Calls that change their object although their result is used, that change their first argument, or that only show.
+CHANGE_THEIR_OBJECT = {"pop", "popitem", "popleft", "setdefault", "fit", "fit_transform", "fit_predict", "partial_fit"}
+CHANGE_THEIR_ARGUMENT = {"shuffle", "fill_diagonal", "copyto", "putmask", "setattr", "next", "heappush", "heappop"}
+ONLY_SHOW = {"plot", "hist", "boxplot", "head", "tail", "info", "describe"}
 
 
 def parse(source: str, origin: str = "<text>", first_line: int = 1) -> list[ast.stmt]:
@@ -43,3 +51,61 @@ def read_names(statement: ast.AST) -> set[str]:
         local = {node.arg for node in nodes if isinstance(node, ast.arg)}.union(*map(bound_names, statement.body))
         return names - (local - shared)
     return names
+
+
+def root_name(node: ast.AST) -> str | None:
+    """The `a` of `a.b[0].c`."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else None
+
+
+def called_name(call: ast.Call) -> str:
+    """The `f` of `f(x)` and of `a.b.f(x)`."""
+    return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+
+
+def mutated_names(statement: ast.AST) -> set[str]:
+    """The names whose values the statement itself may change in place."""
+    targets: list[ast.AST] = []
+    for node in in_scope(statement):
+        match node:
+            case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
+                targets.append(node)
+            case ast.AugAssign(target=target):
+                targets.append(target)
+            case ast.Expr(value=ast.Call(func=ast.Attribute(attr=method) as function)):
+                parts = {part.attr for part in ast.walk(function) if isinstance(part, ast.Attribute)}
+                targets += [] if method in CHANGE_THEIR_ARGUMENT or parts & ONLY_SHOW else [function]
+            case ast.Call(func=function, args=args, keywords=keywords):
+                targets += (
+                    [function] if isinstance(function, ast.Attribute) and function.attr in CHANGE_THEIR_OBJECT else []
+                )
+                targets += args[:1] if called_name(node) in CHANGE_THEIR_ARGUMENT else []
+                targets += [keyword.value for keyword in keywords if keyword.arg == "out"]
+    return {name for name in map(root_name, targets) if name}
+
+
+def changed_names(statement: ast.AST) -> set[str]:
+    """What the statement binds or mutates, and what it passes to a function whose result it drops.
+
+    A statement that seeds a generator changes `RANDOM_STATE`.
+    """
+    names = bound_names(statement) | mutated_names(statement)
+    for node in in_scope(statement):
+        match node:
+            case ast.Call(func=ast.Attribute(attr="seed")):
+                names.add(RANDOM_STATE)
+            case ast.Expr(value=ast.Call(func=ast.Name(id=function), args=args)) if not hasattr(builtins, function):
+                names.update(filter(None, map(root_name, args)))
+    return names
+
+
+def replaced_names(statement: ast.AST) -> set[str]:
+    """The names whose earlier values no longer matter after the statement, unless it reads them."""
+    match statement:
+        case ast.AnnAssign(value=None):
+            return set()
+        case ast.Assign() | ast.AnnAssign() | ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            return bound_names(statement)
+    return changed_names(statement) & {RANDOM_STATE}

@@ -1,15 +1,20 @@
 """The top-level statements that a variable's value comes from."""
 
 import ast
-import builtins
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from grader.core.observations import Place
-from grader.observer.syntax import DEFINITIONS, bound_names, in_scope, read_names
+from grader.observer.syntax import (
+    DEFINITIONS,
+    RANDOM_STATE,
+    bound_names,
+    changed_names,
+    in_scope,
+    read_names,
+    replaced_names,
+)
 from grader.submission.reader import Unit, first_line_of
-
-RANDOM_STATE = "<random state>"
 
 
 @dataclass
@@ -39,35 +44,6 @@ def top_level(unit: Unit) -> list[TopLevel]:
     return found
 
 
-def _root(node: ast.AST) -> str | None:
-    while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred):
-        node = node.value
-    return node.id if isinstance(node, ast.Name) else None
-
-
-def _changed(statement: ast.stmt) -> set[str | None]:
-    """The names that the statement binds, or whose values it may change in place."""
-    names: set[str | None] = set(bound_names(statement))
-    for node in in_scope(statement):
-        match node:
-            case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
-                names.add(_root(node))
-            case ast.Call(func=ast.Attribute(attr="seed")):
-                names.add(RANDOM_STATE)
-            case ast.Expr(value=ast.Call(func=ast.Name(id=name), args=args)) if not hasattr(builtins, name):
-                names.update(map(_root, args))
-            case ast.Expr(value=ast.Call(func=ast.Attribute(attr=method, value=receiver), args=args)):
-                names.update(map(_root, args if method == "shuffle" else [receiver]))
-    return names
-
-
-def _replaced(statement: ast.stmt) -> set[str | None]:
-    """The names whose earlier values no longer matter after the statement."""
-    if isinstance(statement, (ast.Assign, ast.AnnAssign, *DEFINITIONS)):
-        return set(bound_names(statement))
-    return _changed(statement) & {RANDOM_STATE}
-
-
 def _reads(statement: ast.stmt, earlier: list[TopLevel], frozen: set[str]) -> set[str]:
     """A function reads its globals when it is called, so they count as read by the statement that calls it."""
     definitions = {each.node.name: each.node for each in earlier if isinstance(each.node, DEFINITIONS)}
@@ -89,17 +65,17 @@ def slice_for(
     statements = [statement for _, statement in numbered]
     imports = [each.node for each in statements if isinstance(each.node, ast.Import | ast.ImportFrom)]
     frozen = frozen.union(*map(bound_names, imports)) - set(names)
-    needed: set[str | None] = set(names)
+    needed = set(names)
     chosen = []
     for index in reversed(range(len(statements))):
         node = statements[index].node
         needed -= {name for name, unit in (settled or {}).items() if numbered[index][0] <= unit} - set(names)
-        if not _changed(node) & needed:
+        if not changed_names(node) & needed:
             continue
         chosen.append(statements[index])
         reads = set() if isinstance(node, DEFINITIONS) else _reads(node, statements[:index], frozen)
-        needed = (needed - _replaced(node)) | (reads - frozen)
-        if "rand" in statements[index].source and RANDOM_STATE not in _changed(node):
+        needed = (needed - replaced_names(node)) | (reads - frozen)
+        if "rand" in statements[index].source and RANDOM_STATE not in changed_names(node):
             needed.add(RANDOM_STATE)
     return chosen[::-1]
 
@@ -107,7 +83,7 @@ def slice_for(
 def place_of_making(name: str, statements: list[TopLevel]) -> Place | None:
     """The line of a slice that computes the variable, past those that only copy it. None if a longer block does."""
     for statement in reversed(statements):
-        if name not in _changed(statement.node):
+        if name not in changed_names(statement.node):
             continue
         steps = [node for node in in_scope(statement.node) if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr)]
         if len(steps) != 1:

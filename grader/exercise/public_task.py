@@ -1,0 +1,71 @@
+"""A task as a kit holds it. Only the fields named here reach students, whatever `Task` gains later."""
+
+from typing import Any
+
+from msgspec import Struct, structs
+
+from grader.exercise.public_code import PublicCode, hook_named
+from grader.exercise.task import Probe, Task, Variation
+from grader.observer.values import decode, encode
+
+HOOKS = ("view", "match", "picture", "find")
+
+
+class PublicVariation(Struct, kw_only=True):
+    kind: str
+    code: str
+    task: str
+    group: str | None = None
+    credit: float = 0.5
+    raises: str | None = None
+    at: str | None = None
+    tokens: list[int] = []
+
+
+class PublicTask(Struct, kw_only=True):
+    """A field that an older kit lacks needs a default. Hooks are named as `module:function`."""
+
+    id: str
+    kind: str
+    names: list[str]
+    points: float
+    manual: bool = False
+    writing: bool = False
+    variations: list[PublicVariation] = []
+    probes: list[tuple[Any, str | None]] = []  # the encoded arguments, and the view
+    view: str | None = None
+    match: str | None = None
+    picture: str | None = None
+    find: str | None = None
+    rtol: float = Task.rtol
+    atol: float = Task.atol
+    vectors: list[str] = []
+    lists: list[str] = []
+    needs: list[str] = []
+    parameters: list[str] = []
+    constants: list[int | float] = []
+    idiom: list[int] = []
+
+    def for_judging(self) -> Task:
+        fields: dict[str, Any] = structs.asdict(self) | {"probes": None}
+        fields.update({role: hook_named(getattr(self, role)) for role in HOOKS})
+        fields["variations"] = [Variation(**structs.asdict(variation)) for variation in self.variations]
+        return Task(**fields)
+
+    def decoded_probes(self) -> list[Probe]:
+        return [Probe(tuple(decode(args)), hook_named(view)) for args, view in self.probes]
+
+
+def public_task(task: Task, probes: list[Probe], code: PublicCode) -> PublicTask:
+    """Refuses a hook that students may not see."""
+    fields = _fields(task, PublicTask)
+    fields.update({role: code.name_of(getattr(task, role), task.written_at) for role in HOOKS})
+    fields["variations"] = [
+        PublicVariation(**_fields(v, PublicVariation)) for v in task.variations if v.kind != "style"
+    ]
+    fields["probes"] = [(encode(p.args), code.name_of(p.view, task.written_at)) for p in probes if not p.secret]
+    return PublicTask(**fields)
+
+
+def _fields(private: object, public: type[Struct]) -> dict[str, Any]:
+    return {name: getattr(private, name) for name in public.__struct_fields__}
