@@ -29,7 +29,7 @@ from grader.runner.kernels import isolation
 LIMITS = Limits(cell_seconds=60, probe_seconds=10, total_seconds=240, memory_mb=350, disk_mb=64, reply_mb=16)
 
 
-class Assignment(Struct):
+class AutograderConfig(Struct):
     """Paths are relative to the zip's folder `private`."""
 
     exercise: str
@@ -57,7 +57,7 @@ def gradescope_zip(exercise: Exercise, scheme: Scheme, data: dict[str, str], lan
     secret = scheme.secret or secrets.token_hex()
     scheme = msgspec.structs.replace(scheme, late=None, secret=secret, data=data | data_files)
     name = exercise.name if bundled else f"exercise/{exercise.name}"
-    private["assignment.json"] = msgspec.json.encode(Assignment(name, bundled, starter, lang, scheme, data_files))
+    private["assignment.json"] = msgspec.json.encode(AutograderConfig(name, bundled, starter, lang, scheme, data_files))
     wheel, content = build_wheel(files_under(installed_folder()))
     return zipped(
         {
@@ -90,7 +90,7 @@ def result_record(result: Result, outline: Outline) -> dict[str, Any]:
 
 def main(root: Path) -> int:
     private = root / "source" / "private"
-    assignment = msgspec.json.decode((private / "assignment.json").read_bytes(), type=Assignment)
+    assignment = msgspec.json.decode((private / "assignment.json").read_bytes(), type=AutograderConfig)
     scheme = assignment.scheme
     sys.path.insert(0, str(private))
     data = scheme.data | {key: str(private / name) for key, name in assignment.data_files.items()}

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+from .environment import InputAsked
 from .steps import OutOfSteps, Steps
-from .surroundings import InputAsked
 
 FRAMES_KEPT = 8
 LIMIT_OF_ERRNO = {errno.ENOSPC: "disk", errno.EFBIG: "disk", errno.EDQUOT: "disk", errno.EAGAIN: "processes"}

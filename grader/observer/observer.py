@@ -11,10 +11,10 @@ from functools import partial
 from typing import Any
 
 from .calls import Calls, Scope
+from .environment import Entropy, Sink, prepare_namespace
 from .figures import Figures
 from .guard import Guard
 from .helper_modules import HelperModules
-from .surroundings import Entropy, Sink, furnish
 from .syntax import bound_names, parse
 from .values import encode
 
@@ -34,9 +34,9 @@ class Observer:
         depth: int,
         seed: int,
     ) -> None:
-        furnish(namespace)
+        prepare_namespace(namespace)
         self.namespace = namespace
-        self.furniture = set(namespace)
+        self.preset_names = set(namespace)
         self.variables = variables
         self.functions = functions
         self.encode = partial(encode, items=items, depth=depth)
@@ -56,7 +56,7 @@ class Observer:
         return Scope({name: value for name, value in self.namespace.items() if not _large(value)}, dict(self.bound_at))
 
     @contextmanager
-    def hushed(self) -> Iterator[Sink]:
+    def silenced(self) -> Iterator[Sink]:
         sink = Sink()
         with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -64,7 +64,7 @@ class Observer:
 
     def run(self, unit: int, origin: str, first_line: int, source: str, seconds: float) -> dict[str, Any]:
         """Run one cell of a notebook, or one statement of a module."""
-        with self.hushed() as sink:
+        with self.silenced() as sink:
             failures = self.execute(origin, first_line, source, time.monotonic() + seconds)
             self.after[unit] = self.scope()
             seen = self.answers(self.variables, close=origin != "<module>")

@@ -65,7 +65,7 @@ class Trials:
         self.put(names)
         self.calls.probing = probing
         try:
-            with self.observer.hushed(), figures.ignored() if figures else nullcontext():
+            with self.observer.silenced(), figures.ignored() if figures else nullcontext():
                 yield
         finally:
             self.calls.probing, self.calls.stand_ins = False, {}
@@ -199,7 +199,7 @@ class Trials:
         scope, results = self.observer.after[unit].names, []
         changeable = {name for name, value in scope.items() if type(value) in (np.ndarray, list, dict)}
         for statements in versions:
-            copies = {name: scope[name].copy() for name in changeable - self.observer.furniture}
+            copies = {name: scope[name].copy() for name in changeable - self.observer.preset_names}
             given = {name: decode(value) for name, value in inputs.items()}
             with self.aside({**scope, **copies, **given}, probing=bool(stand_ins)):
                 self.calls.stand_ins = stand_ins or {}

@@ -44,15 +44,15 @@ class ObserverClient(ABC):
         self.last_reply_size = 0
 
     @abstractmethod
-    def exchange(self, request: dict[str, Any], patience: float) -> str:
-        """The observer's answer. Raises KernelLost if none comes within `patience` seconds."""
+    def exchange(self, request: dict[str, Any], timeout: float) -> str:
+        """The observer's answer. Raises KernelLost if none comes within `timeout` seconds."""
 
     @abstractmethod
-    def revive(self) -> None:
+    def ensure_kernel(self) -> None:
         """Have an observer ready, so that trouble in the cells run again is not laid on the next request."""
 
-    def ask(self, operation: str, patience: float, **request: Any) -> Any:
-        text = self.exchange({"do": operation, **request}, patience)
+    def ask(self, operation: str, timeout: float, **request: Any) -> Any:
+        text = self.exchange({"do": operation, **request}, timeout)
         answer, self.last_reply_size = json.loads(text), len(text)
         if "fault" in answer:
             raise ObserverFault(answer["fault"])
@@ -65,9 +65,9 @@ class ObserverClient(ABC):
 
     def run(self) -> Observations:
         seen, printed, room = Observations(), 0, self.limits.reply_mb * MEGABYTE
-        self.revive()
+        self.ensure_kernel()
         for number, unit in enumerate(self.submission.units):
-            self.revive()
+            self.ensure_kernel()
             seconds, started = min(self.limits.cell_seconds, self.seconds_left), time.monotonic()
             try:
                 if seconds <= 0:
@@ -97,7 +97,7 @@ class ObserverClient(ABC):
         return seen
 
     def describe(self, names: list[str]) -> dict[str, Function]:
-        self.revive()
+        self.ensure_kernel()
         return {
             name: Function(
                 name,
@@ -110,7 +110,7 @@ class ObserverClient(ABC):
         }
 
     def others(self) -> tuple[list[tuple[str, Assignment]], list[str]]:
-        self.revive()
+        self.ensure_kernel()
         try:
             reply = self.ask("others", self.limits.probe_seconds)
         except KernelLost:
@@ -137,7 +137,7 @@ class ObserverClient(ABC):
         return outcomes + outcomes[-1:] * (len(cases) - len(outcomes))
 
     def _timed_probe(self, request: dict[str, Any]) -> list[Outcome]:
-        self.revive()
+        self.ensure_kernel()
         seconds, started = min(self.limits.probe_seconds, max(self.seconds_left, QUICK_SECONDS)), time.monotonic()
         last = None
         try:
@@ -163,7 +163,7 @@ class ObserverClient(ABC):
             raise TrialsCutShort
         started = time.monotonic()
         try:
-            self.revive()
+            self.ensure_kernel()
             return self.ask(operation, self.trial_seconds_left, **request)
         except KernelLost as lost:
             if lost.failure.limit == "time":
@@ -211,7 +211,7 @@ class ObserverClient(ABC):
         request = {"unit": unit, "names": names, "inputs": inputs, "stand_ins": stand_ins, "steps": steps}
 
         def run(some: list[list[Statement]]) -> list[Rerun]:
-            self.revive()
+            self.ensure_kernel()
             if unit not in self.seconds_of:
                 return [Rerun({}, [], [], Failure(limit="crash")) for _ in some]
             allowed = seconds + 3 * self.seconds_of[unit]

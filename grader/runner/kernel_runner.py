@@ -34,10 +34,10 @@ class KernelRunner(ObserverClient):
         self.kernel = None
         self._stack.close()
 
-    def exchange(self, request: dict[str, Any], patience: float) -> str:
+    def exchange(self, request: dict[str, Any], timeout: float) -> str:
         kernel = self.kernel or self.start()
         try:
-            return kernel.request(json.dumps(request), patience + GRACE_SECONDS)
+            return kernel.request(json.dumps(request), timeout + GRACE_SECONDS)
         except (KernelTimeout, KernelDied) as error:
             self.close()
             raise KernelLost("time" if isinstance(error, KernelTimeout) else error.limit or "crash") from error
@@ -55,7 +55,7 @@ class KernelRunner(ObserverClient):
                 self.seconds_of[number] = seconds
         return kernel
 
-    def revive(self) -> None:
+    def ensure_kernel(self) -> None:
         while not self.kernel:
             with suppress(KernelLost):
                 self.start()

@@ -24,18 +24,18 @@ class RecordedRunner(ObserverClient):
         if live:
             live.seconds_of = self.seconds_of
 
-    def revive(self) -> None:
+    def ensure_kernel(self) -> None:
         if self.live:
-            self.live.revive()
+            self.live.ensure_kernel()
 
-    def exchange(self, request: dict[str, Any], patience: float) -> str:
+    def exchange(self, request: dict[str, Any], timeout: float) -> str:
         timeless = {name: value for name, value in request.items() if name != "seconds"}
         digest = hashlib.sha256(json.dumps(timeless).encode()).hexdigest()[:20]
         if digest not in self.recording:
             if not self.live:
                 raise ObserverFault(f"the recording has no such `{request['do']}` request")
             try:
-                self.recording[digest] = {"answer": self.live.exchange(request, patience)}
+                self.recording[digest] = {"answer": self.live.exchange(request, timeout)}
             except KernelLost as lost:
                 self.recording[digest] = {"lost": str(lost.failure.limit)}
         if "lost" in (reply := self.recording[digest]):

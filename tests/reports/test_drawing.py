@@ -18,7 +18,7 @@ from grader.pictures import Box, Chart, Diagram, Series
 from grader.reports.drawing import draw
 from grader.reports.drawing.axis import date_axis, linear_axis, log_axis
 from grader.reports.drawing.chart import HEIGHT, LAYERS, WIDTH
-from grader.reports.drawing.paths import Frame, line_path
+from grader.reports.drawing.paths import Viewport, line_path
 from tests.reports.samples import boxes, descent_chart
 
 
@@ -105,7 +105,7 @@ def test_guides_do_not_stretch_the_axes():
 def test_a_line_is_cut_at_the_frame_and_broken_at_a_gap():
     points = np.array([[-1, 0.1], [0.5, 0.4], [0.6, 0.4], [math.nan] * 2, [0.7, 0.2], [0.7, 3], [5, 5]])
     with np.errstate(all="ignore"):
-        path = line_path(points, Frame(0, 0, 100, 100))
+        path = line_path(points, Viewport(0, 0, 100, 100))
     assert path == "M0.0 70.0 50.0 60.0 60.0 60.0 M70.0 80.0 70.0 0.0 "
 
 

@@ -8,7 +8,7 @@ from grader.messages.words import Words
 from grader.observer.figures import DATES
 from grader.pictures import Chart, Series
 from grader.reports.drawing.axis import Axis, date_axis, linear_axis, log_axis
-from grader.reports.drawing.paths import Frame, inside, line_path, marker_path
+from grader.reports.drawing.paths import Viewport, inside, line_path, marker_path
 from grader.reports.drawing.svg import escaped, figure, image, label, shortened
 
 WIDTH, HEIGHT = 340, 236
@@ -66,7 +66,7 @@ def draw_chart(chart: Chart, words: Words) -> str:
 
     x_axis, y_axis = _axes(in_view, chart)
     left, top = 12 + DIGIT_WIDTH * y_axis.longest_label, 20 if chart.y_label or chart.log_y else 6
-    frame = Frame(left, top, WIDTH - left - 6, HEIGHT - top - (36 if chart.x_label else 20))
+    frame = Viewport(left, top, WIDTH - left - 6, HEIGHT - top - (36 if chart.x_label else 20))
     ruled = all(series.role != "guide" for series in chart.series)
     body = [_grid(x_axis, y_axis, frame, ruled), _axis_names(chart, frame, words)]
     cut = False
@@ -114,7 +114,7 @@ def _axes(points: np.ndarray, chart: Chart) -> tuple[Axis, Axis]:
     return x_axis, (log_axis if chart.log_y else linear_axis)(float(y.min()), float(y.max()))
 
 
-def _grid(x_axis: Axis, y_axis: Axis, frame: Frame, ruled: bool) -> str:
+def _grid(x_axis: Axis, y_axis: Axis, frame: Viewport, ruled: bool) -> str:
     bottom = frame.top + frame.height
     rules, ticks, labels = [], [f"M{frame.left:.1f} {frame.top}V{bottom}h{frame.width:.1f}"], []
     for value, text in y_axis.ticks:
@@ -131,7 +131,7 @@ def _grid(x_axis: Axis, y_axis: Axis, frame: Frame, ruled: bool) -> str:
     )
 
 
-def _axis_names(chart: Chart, frame: Frame, words: Words) -> str:
+def _axis_names(chart: Chart, frame: Viewport, words: Words) -> str:
     y_name = shortened(words(chart.y_label), 34 if chart.log_y else 52)
     if chart.log_y:
         y_name = f"{y_name} ({words('picture.log_scale')})".strip()
@@ -154,7 +154,7 @@ def _looks(all_series: list[Series]) -> dict[tuple[str, str], Look]:
     return looks
 
 
-def _marks(points: np.ndarray, style: str, look: Look, frame: Frame) -> str:
+def _marks(points: np.ndarray, style: str, look: Look, frame: Viewport) -> str:
     line = line_path(points, frame) if style != "points" else ""
     if style == "path":
         points = points[inside(points)]

@@ -11,7 +11,7 @@ MOST_VERTICES = 800
 MOST_MARKERS = 1200
 
 
-class Frame(NamedTuple):
+class Viewport(NamedTuple):
     left: float
     top: float
     width: float
@@ -25,7 +25,7 @@ def inside(points: np.ndarray) -> np.ndarray:
     return np.logical_and.reduce((points >= 0) & (points <= 1), axis=1)
 
 
-def line_path(points: np.ndarray, frame: Frame) -> str:
+def line_path(points: np.ndarray, frame: Viewport) -> str:
     points = _thinned(points)
     within = inside(points)
     if within.all():
@@ -45,7 +45,7 @@ def line_path(points: np.ndarray, frame: Frame) -> str:
     )
 
 
-def marker_path(points: np.ndarray, frame: Frame, shape: str) -> str:
+def marker_path(points: np.ndarray, frame: Viewport, shape: str) -> str:
     """`shape` at each point. In a crowd one point stands for its neighbours, so that no outlier is lost."""
     pixels = frame.pixels(points[inside(points)])
     cell = 2

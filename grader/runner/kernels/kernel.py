@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from grader.core.settings import Limits
 from grader.runner.kernels.errors import KernelDied, KernelTimeout, LaunchError
+from grader.runner.kernels.factories import START_SECONDS, Process, hang_up
 from grader.runner.kernels.inside.plan import MB
 from grader.runner.kernels.inside.wire import TooLong, Wire
-from grader.runner.kernels.sources import START_SECONDS, Process, hang_up
 
 
 class Kernel:
@@ -22,7 +22,7 @@ class Kernel:
         self._closed = False
         self._limit: str | None = None
 
-    def furnish(self, files: dict[str, bytes]) -> None:
+    def send_files(self, files: dict[str, bytes]) -> None:
         """Wait for the kernel to start, and fill its folder. Files that do not fit fail the first request."""
         if sum(map(len, files.values())) > self._limits.disk_mb * MB:
             self.close("disk")

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from grader.core.settings import Settings
 from grader.runner.kernels.command import OBSERVER, make_plan
 from grader.runner.kernels.errors import LaunchError
+from grader.runner.kernels.factories import ForkFactory, KernelFactory, Process, SpawnFactory
 from grader.runner.kernels.kernel import Kernel
 from grader.runner.kernels.machine import CAN_FORK, isolation
-from grader.runner.kernels.sources import ForkSource, Process, Source, SpawnSource
 
-SOURCE: type[Source] = ForkSource if CAN_FORK else SpawnSource
+FACTORY: type[KernelFactory] = ForkFactory if CAN_FORK else SpawnFactory
 
 
 class Launcher:
@@ -32,7 +32,7 @@ class Launcher:
         )
         self._contents = list(preload), list(hidden), observer
         self._lock = threading.Lock()
-        self._source: Source | None = None
+        self._factory: KernelFactory | None = None
         self._spare: Process | None = None
 
     def __enter__(self) -> "Launcher":
@@ -54,43 +54,43 @@ class Launcher:
             yield kernel
 
     def _start(self, files: dict[str, bytes], tries: int = 2) -> Kernel:
-        if self._source is None:
+        if self._factory is None:
             raise LaunchError("The launcher is not open.")
         try:
             with contextlib.ExitStack() as on_failure:
-                kernel = Kernel(self._take_process(self._source), self.settings.limits)
+                kernel = Kernel(self._take_process(self._factory), self.settings.limits)
                 on_failure.callback(kernel.close)
                 try:
-                    kernel.furnish(files)
+                    kernel.send_files(files)
                 except KeyboardInterrupt:
                     self._close()  # a server that is still importing would keep us waiting
                     raise
                 on_failure.pop_all()
         except (OSError, EOFError) as error:
             if tries == 1:
-                raise LaunchError(f"A kernel failed to start: {error!r}\n{self._source.last_words()}") from error
+                raise LaunchError(f"A kernel failed to start: {error!r}\n{self._factory.startup_log()}") from error
             # Without a sandbox a submission can kill the server, and the next one must not pay for that.
             self._close()
             self._open()
             return self._start(files, tries - 1)
         return kernel
 
-    def _take_process(self, source: Source) -> Process:
-        process = self._spare or source.start()
-        self._spare = source.start() if self.settings.warm else None
+    def _take_process(self, factory: KernelFactory) -> Process:
+        process = self._spare or factory.start()
+        self._spare = factory.start() if self.settings.warm else None
         return process
 
     def _open(self) -> None:
         try:
-            self._source = SOURCE(make_plan(self.settings, *self._contents))
+            self._factory = FACTORY(make_plan(self.settings, *self._contents))
         except OSError as error:
             raise LaunchError(f"The kernels' server failed to start: {error}") from error
 
     def _close(self) -> None:
-        source, spare = self._source, self._spare
-        self._source = self._spare = None
-        if source:
-            source.close()
+        factory, spare = self._factory, self._spare
+        self._factory = self._spare = None
+        if factory:
+            factory.close()
         if spare:
             spare.connection.close()
             spare.stop()

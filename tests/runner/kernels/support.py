@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from grader.core.settings import Limits, Settings
-from grader.runner.kernels import Launcher, isolation, launcher, sources
+from grader.runner.kernels import Launcher, factories, isolation, launcher
 
 OBSERVER = Path(__file__).parent / "observer"
 LIMITS = Limits(memory_mb=300, processes=16, disk_mb=8, reply_mb=1)
@@ -26,7 +26,7 @@ def launch(mode, limits=LIMITS, observer=OBSERVER, **options):
     with contextlib.ExitStack() as stack:
         with pytest.MonkeyPatch.context() as patch:
             if mode == "spawned":
-                patch.setattr(launcher, "SOURCE", sources.SpawnSource)
+                patch.setattr(launcher, "FACTORY", factories.SpawnFactory)
             opened = stack.enter_context(Launcher(settings, observer=observer, **options))
         yield opened
 

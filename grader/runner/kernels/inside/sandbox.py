@@ -1,8 +1,8 @@
 """The sandbox: Linux namespaces, entered in three steps.
 
-The keeper enters a user namespace, which gives it the right to make the others. The server swaps the file system for a
-read-only view of the libraries. Each kernel then gets processes, a network, a disk and a user of its own, and gives up
-every right. Steps that are the same for all kernels are thus taken once.
+The supervisor enters a user namespace, which gives it the right to make the others. The server swaps the file system
+for a read-only view of the libraries. Each kernel then gets processes, a network, a disk and a user of its own, and
+gives up every right. Steps that are the same for all kernels are thus taken once.
 """
 
 import contextlib
@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from . import linux, syscalls, view
-from .keeper import fork
 from .plan import MB, Plan
+from .supervisor import fork
 
 SCRATCH = Path("/scratch")
 NOBODY = 65534
@@ -25,10 +25,10 @@ def main(plan: Plan) -> None:
     """Take every step once, around an empty kernel. The exit status says whether this machine can."""
 
     def server() -> None:
-        walls = Walls(plan)
-        walls.close()
-        with walls.new_pid_namespace():
-            kernel = fork(walls.confine)
+        sandbox = Sandbox(plan)
+        sandbox.close()
+        with sandbox.new_pid_namespace():
+            kernel = fork(sandbox.confine)
         os._exit(bool(os.waitpid(kernel, 0)[1]))
 
     enter_namespaces()
@@ -40,14 +40,14 @@ def enter_namespaces() -> None:
     user, group = os.geteuid(), os.getegid()
     flags = linux.NEW_USER | linux.NEW_PIDS
     if user == 0 and knows_nobody():
-        keeper = Path(f"/proc/{os.getpid()}")
+        supervisor = Path(f"/proc/{os.getpid()}")
         entered, tell = os.pipe()
 
         def map_all() -> None:  # only a process that stays outside may map more than one user
             os.close(tell)
             if os.read(entered, 1):
                 for name in ("uid_map", "gid_map"):
-                    (keeper / name).write_text(f"0 0 {NOBODY + 1}")
+                    (supervisor / name).write_text(f"0 0 {NOBODY + 1}")
 
         mapper = fork(map_all)
         linux.call("unshare", flags)
@@ -73,7 +73,7 @@ def map_self(user: int, group: int, outer_user: int, outer_group: int) -> None:
     Path("/proc/self/gid_map").write_text(f"{group} {outer_group} 1")
 
 
-class Walls:
+class Sandbox:
     """Made by the server while it has one thread."""
 
     def __init__(self, plan: Plan) -> None:

@@ -22,10 +22,10 @@ def prepare(plan: Plan, profile: Path) -> ObservedKernel:
             importlib.import_module(name)
     kernel = build_kernel(load_observer(Path(plan.observer)), str(profile))
     kernel.shell.transform_cell("%time pass")
-    for name, rehearse in REHEARSALS.items():  # also in a plain kernel, so that the memory limit starts from the same
+    for name, warm_up in WARM_UPS.items():  # also in a plain kernel, so that the memory limit starts from the same
         if name in sys.modules:
             with warnings.catch_warnings(), contextlib.suppress(Exception):
-                rehearse()
+                warm_up()
     gc.freeze()  # a collection would write to, and so copy, every page that a kernel shares with the server
     gc.enable()
     return kernel
@@ -39,7 +39,7 @@ def load_observer(folder: Path) -> Serve:
     return module.serve
 
 
-def rehearse_numpy() -> None:
+def warm_up_numpy() -> None:
     import numpy as np
 
     square = np.random.default_rng(0).random((3, 3))
@@ -47,14 +47,14 @@ def rehearse_numpy() -> None:
     np.unique(square)
 
 
-def rehearse_pandas() -> None:
+def warm_up_pandas() -> None:
     import pandas as pd
 
     table = pd.read_csv(io.StringIO("day,value\n2000-01-01,1.5\n2000-01-02,2"), parse_dates=["day"])
     repr(table.describe())
 
 
-def rehearse_pyplot() -> None:
+def warm_up_pyplot() -> None:
     import matplotlib.pyplot as plt
 
     figure, axes = plt.subplots()
@@ -66,15 +66,15 @@ def rehearse_pyplot() -> None:
     plt.close(figure)
 
 
-def rehearse_sklearn() -> None:
+def warm_up_sklearn() -> None:
     from sklearn.linear_model import LinearRegression
 
     LinearRegression().fit([[0.0], [1.0]], [0.0, 1.0]).predict([[2.0]])
 
 
-REHEARSALS = {
-    "numpy": rehearse_numpy,
-    "pandas": rehearse_pandas,
-    "matplotlib.pyplot": rehearse_pyplot,
-    "sklearn.linear_model": rehearse_sklearn,
+WARM_UPS = {
+    "numpy": warm_up_numpy,
+    "pandas": warm_up_pandas,
+    "matplotlib.pyplot": warm_up_pyplot,
+    "sklearn.linear_model": warm_up_sklearn,
 }

@@ -1,4 +1,4 @@
-"""Watches what a kernel and its children use together, and ends them."""
+"""Measures the memory, processes and disk that a kernel and its children use together, and kills them."""
 
 import contextlib
 import os
@@ -18,7 +18,7 @@ LIBRARIES_MB = 300  # allowed on top of the memory limit, for Python and the imp
 BLOCK = 4096  # the least that a file counts for
 
 
-class Ward:
+class ResourceMonitor:
     def __init__(self, plan: Plan, roots: list[int], scratch: Path | None) -> None:
         """`roots` are the processes whose families count. `scratch` is None where the system bounds it."""
         self.plan = plan

@@ -1,4 +1,4 @@
-"""A kernel that is its own keeper and ward, for macOS and Windows.
+"""A kernel in a new interpreter, for macOS and Windows. A thread of its own watches its limits and cleans up.
 
 It calls the grader back on a loopback port, given on standard input with a token by which the grader knows it.
 """
@@ -14,9 +14,9 @@ from pathlib import Path
 
 import psutil
 
-from .life import live
+from .monitor import INTERVAL, ResourceMonitor, descendants, kill, kill_group, remove
 from .plan import EXIT_CODES, Plan
-from .ward import INTERVAL, Ward, descendants, kill, kill_group, remove
+from .serving import serve_requests
 
 
 def main(plan: Plan) -> None:
@@ -25,17 +25,17 @@ def main(plan: Plan) -> None:
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     connection.sendall(order["token"].encode())
     scratch = Path(order["scratch"])
-    ward = Ward(plan, [os.getpid()], scratch)
-    threading.Thread(target=watch, args=(ward, psutil.Process(order["grader"]), scratch), daemon=True).start()
+    monitor = ResourceMonitor(plan, [os.getpid()], scratch)
+    threading.Thread(target=watch, args=(monitor, psutil.Process(order["grader"]), scratch), daemon=True).start()
     with contextlib.suppress(EOFError, ConnectionError):
-        live(plan, connection, scratch, None)
+        serve_requests(plan, connection, scratch, None)
     leave(scratch)
 
 
-def watch(ward: Ward, grader: psutil.Process, scratch: Path) -> None:
+def watch(monitor: ResourceMonitor, grader: psutil.Process, scratch: Path) -> None:
     with contextlib.suppress(psutil.NoSuchProcess):
         while grader.is_running() and grader.status() != psutil.STATUS_ZOMBIE:
-            if limit := ward.passed_limit():
+            if limit := monitor.passed_limit():
                 kill(descendants(psutil.Process()))
                 os._exit(EXIT_CODES[limit])
             time.sleep(INTERVAL)

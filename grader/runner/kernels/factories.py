@@ -1,4 +1,4 @@
-"""Where kernel processes come from: a server that forks them or, on macOS and Windows, a new interpreter each."""
+"""Starts kernel processes: by a server that forks them or, on macOS and Windows, as a new interpreter each."""
 
 import contextlib
 import json
@@ -23,15 +23,15 @@ class Process(NamedTuple):
     stop: Callable[[], str | None]  # ends it with its children, and names the limit that it had passed, if any
 
 
-class Source:
+class KernelFactory:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self.log = tempfile.TemporaryFile()  # noqa: SIM115  (closed with the source)
+        self.log = tempfile.TemporaryFile()  # noqa: SIM115  (closed with the factory)
 
     def start(self) -> Process:
         raise NotImplementedError
 
-    def last_words(self) -> str:
+    def startup_log(self) -> str:
         """What the processes printed before any submission's code ran in them."""
         self.log.seek(0)
         return self.log.read().decode(errors="replace")[-2000:].strip()
@@ -40,54 +40,54 @@ class Source:
         self.log.close()
 
 
-class ForkSource(Source):
+class ForkFactory(KernelFactory):
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
-        self.lifeline, their_lifeline = socket.socketpair()
-        self.orders, their_orders = socket.socketpair()
-        with their_lifeline, their_orders:
-            self.keeper = subprocess.Popen(
-                command_line("keeper", plan),
+        self.parent_link, their_link = socket.socketpair()
+        self.requests, their_requests = socket.socketpair()
+        with their_link, their_requests:
+            self.supervisor = subprocess.Popen(
+                command_line("supervisor", plan),
                 env=environment(plan),
                 cwd=plan.folder,
-                stdin=their_lifeline.fileno(),
-                stdout=their_orders.fileno(),
+                stdin=their_link.fileno(),
+                stdout=their_requests.fileno(),
                 stderr=self.log,
-                start_new_session=True,  # Ctrl-C is for the grader, and the keeper must live to clean up
+                start_new_session=True,  # Ctrl-C is for the grader, and the supervisor must live to clean up
             )
 
     def start(self) -> Process:
-        """Returns at once: the order waits until the server is ready."""
+        """Returns at once: the request waits until the server is ready."""
         connection, their_connection = socket.socketpair()
-        leash, their_leash = socket.socketpair()
-        with their_connection, their_leash, contextlib.suppress(ConnectionError):  # shows as a closed connection
-            socket.send_fds(self.orders, [b"."], [their_connection.fileno(), their_leash.fileno()])
+        control, their_control = socket.socketpair()
+        with their_connection, their_control, contextlib.suppress(ConnectionError):  # shows as a closed connection
+            socket.send_fds(self.requests, [b"."], [their_connection.fileno(), their_control.fileno()])
 
         def stop() -> str | None:
-            with leash, contextlib.suppress(OSError):
-                hang_up(leash, socket.SHUT_WR)
-                leash.settimeout(STOP_SECONDS)
-                return leash.recv(64).decode() or None
+            with control, contextlib.suppress(OSError):
+                hang_up(control, socket.SHUT_WR)
+                control.settimeout(STOP_SECONDS)
+                return control.recv(64).decode() or None
             return None
 
         return Process(connection, stop)
 
     def close(self) -> None:
-        with self.lifeline, self.orders:
-            hang_up(self.lifeline)
-            self.keeper.wait()
+        with self.parent_link, self.requests:
+            hang_up(self.parent_link)
+            self.supervisor.wait()
         super().close()
 
 
-class SpawnSource(Source):
+class SpawnFactory(KernelFactory):
     def start(self) -> Process:
         import psutil
 
-        from grader.runner.kernels.inside.ward import descendants, kill, kill_group, remove
+        from grader.runner.kernels.inside.monitor import descendants, kill, kill_group, remove
 
         scratch, token = tempfile.mkdtemp(dir=self.plan.folder), secrets.token_hex()
         child = subprocess.Popen(
-            command_line("lone", self.plan),
+            command_line("standalone", self.plan),
             env=environment(self.plan),
             cwd=scratch,
             stdin=subprocess.PIPE,
@@ -106,12 +106,12 @@ class SpawnSource(Source):
 
         assert child.stdin
         try:
-            with socket.create_server(("127.0.0.1", 0)) as door:
-                order = {"port": door.getsockname()[1], "token": token, "scratch": scratch, "grader": os.getpid()}
+            with socket.create_server(("127.0.0.1", 0)) as listener:
+                order = {"port": listener.getsockname()[1], "token": token, "scratch": scratch, "grader": os.getpid()}
                 with child.stdin:
                     child.stdin.write(json.dumps(order).encode())
-                door.settimeout(START_SECONDS)
-                connection, _ = door.accept()
+                listener.settimeout(START_SECONDS)
+                connection, _ = listener.accept()
             connection.settimeout(START_SECONDS)
             if connection.recv(len(token)) != token.encode():
                 connection.close()
@@ -122,7 +122,7 @@ class SpawnSource(Source):
         return Process(connection, stop)
 
     def close(self) -> None:
-        from grader.runner.kernels.inside.ward import remove
+        from grader.runner.kernels.inside.monitor import remove
 
         remove(Path(self.plan.folder))
         super().close()

@@ -1,4 +1,4 @@
-"""What student code finds around it: no keyboard, no audience, and the same entropy every time."""
+"""Sets up the environment of student code: no input, no output, and the same random draws every time."""
 
 import builtins
 import getpass
@@ -47,7 +47,7 @@ def _refuse_input(*args: object, **kwargs: object) -> str:
     raise InputAsked
 
 
-def furnish(namespace: dict[str, Any]) -> None:
+def prepare_namespace(namespace: dict[str, Any]) -> None:
     builtins.input = getpass.getpass = _refuse_input
     # IPython's own would end the kernel, under some later cell.
     namespace.update(exit=sys.exit, quit=sys.exit, display=_Inert("display"))

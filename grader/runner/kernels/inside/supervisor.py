@@ -1,7 +1,7 @@
-"""A small process that outlives the grader just long enough to end all that the launcher started.
+"""Starts the fork server, and kills it and every kernel once the grader has ended.
 
-Its standard input is the lifeline, which closes when the grader does, however it ends. Its standard output is the
-socket on which the server takes orders.
+Its standard input closes when the grader does, however that ends. Its standard output is the socket on which the
+server takes requests for kernels.
 """
 
 import contextlib
@@ -17,7 +17,7 @@ from pathlib import Path
 from . import linux
 from .plan import Plan
 
-LIFELINE, ORDERS, LOG = range(3)
+PARENT_LINK, REQUESTS, LOG = range(3)
 
 
 def main(plan: Plan) -> None:
@@ -30,10 +30,10 @@ def main(plan: Plan) -> None:
     server_gone, server_alive = os.pipe()
     server = fork(lambda: run_server(plan))
     os.close(server_alive)
-    os.close(ORDERS)
+    os.close(REQUESTS)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     try:
-        select.select([LIFELINE, server_gone], [], [])
+        select.select([PARENT_LINK, server_gone], [], [])
     finally:
         clean_up(plan, server)
         os._exit(0)
@@ -41,12 +41,12 @@ def main(plan: Plan) -> None:
 
 def run_server(plan: Plan) -> None:
     linux.die_with_parent()
-    orders = socket.socket(fileno=os.dup(ORDERS))
-    os.dup2(os.open(os.devnull, os.O_RDONLY), LIFELINE)
-    os.dup2(LOG, ORDERS)
+    requests = socket.socket(fileno=os.dup(REQUESTS))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), PARENT_LINK)
+    os.dup2(LOG, REQUESTS)
     from .server import Server
 
-    Server(plan, orders).run()
+    Server(plan, requests).run()
 
 
 def clean_up(plan: Plan, server: int) -> None:
@@ -56,7 +56,7 @@ def clean_up(plan: Plan, server: int) -> None:
         with contextlib.suppress(FileNotFoundError):
             Path(plan.folder).rmdir()
     else:
-        from .ward import remove, sweep
+        from .monitor import remove, sweep
 
         sweep(set())
         remove(Path(plan.folder))

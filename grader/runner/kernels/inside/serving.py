@@ -1,4 +1,4 @@
-"""One kernel's life: take the files, accept the limits, answer requests."""
+"""A kernel's main loop: receives the submission's files, sets the limits, and answers requests."""
 
 import errno
 import importlib
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from .jupyter import ObservedKernel
 
 
-def live(plan: Plan, connection: socket.socket, scratch: Path, kernel: "ObservedKernel | None") -> None:
+def serve_requests(plan: Plan, connection: socket.socket, scratch: Path, kernel: "ObservedKernel | None") -> None:
     """`kernel` is the one that the server built before the fork, if it did."""
     connection.setblocking(True)  # whatever default time-out the grader's process had
     wire = Wire(connection)
@@ -68,7 +68,7 @@ def receive_files(wire: Wire) -> None:
 
 
 def set_limits(plan: Plan) -> None:
-    """The limits that the system enforces at once, as an exception in the cell. A `Ward` watches the totals."""
+    """The limits that the system enforces at once, as an exception in the cell. A monitor watches the totals."""
     if sys.platform == "win32":
         return
     import resource
