@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from hashlib import sha256
 from statistics import mean, median
@@ -20,8 +21,18 @@ from grader.reports.templating import asset, render
 FIRST_ROWS = 200  # the browser lays out no more until it is asked to
 
 
-def class_page(results: list[Result], outline: Outline, notices: list[str]) -> str:
-    """The page links to `reports/<student>.html`. It may show repairs, so it is not for students."""
+def class_page(
+    results: list[Result],
+    outline: Outline,
+    notices: list[str],
+    *,
+    names: Mapping[str, list[str]] | None = None,
+    absent: Sequence[str] = (),
+) -> str:
+    """The page links to `reports/<student>.html`. It may show repairs, so it is not for students.
+
+    `names` are the people behind each hand-in, and `absent` those who handed in nothing.
+    """
     words = Words(Counter(result.lang for result in results).most_common(1)[0][0] if results else "en", outline)
     results = sorted(results, key=lambda result: result.student.casefold())
     scored = tally.fairly_scored(results)
@@ -53,6 +64,9 @@ def class_page(results: list[Result], outline: Outline, notices: list[str]) -> s
         title=words.get("title", outline.name),
         results=results,
         notices=notices,
+        names=names or {},
+        absent=absent,
+        shared_message=partial(tally.shared_message, words=words),
         scored=scored,
         averages={"class.median": median(scores), "class.mean": mean(scores)} if scores else {},
         max_score=max((result.max_score for result in results), default=0.0),

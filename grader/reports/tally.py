@@ -1,19 +1,24 @@
 """What a class's results add up to."""
 
+import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from grader.core.model import FULL_MARKS, Finding, Outline, Result
+from grader.messages.words import Words
 from grader.reports.report import lost_points, state_of
 
 BINS = 10
+NUMBER = re.compile(r"(?<![\w.])\d")  # not the digit of a name such as t0
 
 
 class Mistake(NamedTuple):
-    task: str
+    task: str  # where it is commonest
     students: list[str]
     sample: Finding
-    points_lost: float  # on this task, by all who made the mistake
+    points_lost: float  # on its tasks, by all who made the mistake
+    tasks: dict[str, int]  # how many made it in each
+    findings: list[Finding]
 
 
 class PassRate(NamedTuple):
@@ -70,15 +75,28 @@ def unmarked(results: list[Result]) -> dict[str, list[str]]:
 
 
 def mistakes(results: list[Result]) -> list[Mistake]:
-    """The known causes of lost points, the commonest first."""
-    made: dict[tuple[str, str], list[tuple[str, Finding, float]]] = defaultdict(list)
+    """The known causes of lost points, the commonest first. A student counts once, in however many tasks."""
+    made: dict[str, list[tuple[str, str, Finding, float]]] = defaultdict(list)
     for result in results:
         for task in filter(lost_points, result.tasks):
             for finding in {finding.code: finding for finding in task.findings if finding.cause}.values():
-                made[task.id, finding.code].append((result.student, finding, task.max_score - (task.score or 0.0)))
+                made[finding.code].append((result.student, task.id, finding, task.max_score - (task.score or 0.0)))
     found = []
-    for (task_id, _), cases in made.items():
-        students, findings, losses = zip(*cases, strict=True)
+    for cases in made.values():
+        students, tasks, findings, losses = zip(*cases, strict=True)
         sample = next((finding for finding in findings if finding.repair), findings[0])
-        found.append(Mistake(task_id, list(students), sample, sum(losses)))
+        counts = dict(Counter(tasks).most_common())
+        found.append(Mistake(next(iter(counts)), [*dict.fromkeys(students)], sample, sum(losses), counts, [*findings]))
     return sorted(found, key=lambda mistake: (-len(mistake.students), -mistake.points_lost))
+
+
+def shared_message(findings: list[Finding], words: Words) -> str:
+    """The message of findings with one code, without any student's numbers, or any name that they do not share."""
+    first = findings[0]
+    if f"finding.{first.code}" not in words:
+        return first.message if all(each.message == first.message for each in findings) else first.code
+    params = {name: value for finding in findings for name, value in finding.params.items()}
+    for name, value in params.items():
+        if NUMBER.search(value) or any(finding.params.get(name) != value for finding in findings):
+            params[name] = "…"
+    return words(f"finding.{first.code}", **params)

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -69,3 +70,20 @@ def test_the_table_sorts_searches_and_links(visit, tmp_path):
     expect(names).to_have_count(2)
     names.first.get_by_role("link").click()
     expect(page).to_have_title("found")
+
+
+def test_absent_students_have_rows_and_back_keeps_the_search(visit, tmp_path):
+    (tmp_path / "reports").mkdir()
+    (tmp_path / "reports" / "team_7.html").write_text("<title>found</title>")
+    results = [result_of(task("data", "failed", 2), student=name) for name in ("team_7", "s02")]
+    page = visit(class_page(results, OUTLINE, [], names={"team_7": ["José Núñez"]}, absent=["Pérez, Ana"]))
+    rows = page.locator("tbody tr")
+    expect(rows.first).to_contain_text("no hand-in")
+    page.get_by_role("searchbox").fill("ana perez")
+    expect(rows).to_contain_text(["Pérez, Ana"])
+    page.get_by_role("searchbox").fill("nunez, jose")
+    rows.get_by_role("link").click()
+    expect(page).to_have_title("found")
+    page.go_back()
+    expect(page.get_by_role("searchbox")).to_have_value("nunez, jose")
+    expect(rows).to_have_text([re.compile("team_7")])

@@ -31,10 +31,18 @@ def test_mistakes_count_each_student_once_and_only_where_points_were_lost():
         result_of(task("run", "failed", 4, findings=[cause, cause, symptom]), student="b"),
         result_of(task("run", "passed", 10, findings=[cause]), task("cost", "failed", 10, findings=[cause])),
     ]
-    assert [(each.task, each.students, each.sample.repair) for each in tally.mistakes(results)] == [
-        ("run", ["a", "b"], REPAIR),
-        ("cost", ["a"], REPAIR),
+    assert [(each.tasks, each.students, each.sample.repair) for each in tally.mistakes(results)] == [
+        ({"run": 2, "cost": 1}, ["a", "b"], REPAIR)
     ]
+
+
+@pytest.mark.parametrize(
+    ("names", "shown"), [(["t0"], "<code>t0</code>"), (["t0", "eta"], "<code>…</code>"), (["0.37"], "<code>…</code>")]
+)
+def test_a_row_holds_no_students_own_numbers(names, shown):
+    findings = [Finding(code="factor", cause=True, params={"name": name}) for name in names]
+    results = [result_of(task("run", "failed", findings=[finding])) for finding in findings]
+    assert f"Each step of {shown} is half" in section(class_page(results, OUTLINE, []), "mistakes")
 
 
 def test_the_distribution_puts_each_edge_in_the_bin_above():
