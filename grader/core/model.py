@@ -62,6 +62,14 @@ class TaskResult(Struct, kw_only=True):
     pictures: list[Picture] = []
 
 
+class Plot(Struct):
+    """A figure that a submission drew, whichever task it answers."""
+
+    cell: int | None
+    line: int  # the last of the cell or statement that drew it
+    panels: list[Picture]
+
+
 class Result(Struct, kw_only=True):
     schema: int = SCHEMA
     exercise: str
@@ -76,6 +84,7 @@ class Result(Struct, kw_only=True):
     unreadable: Finding | None = None  # why the file could not be graded at all
     findings: list[Finding] = []  # about the whole file
     tasks: list[TaskResult] = []
+    figures: list[Plot] = []  # only under `Settings.figures`
 
     def add_up(self) -> "Result":
         """Set the totals from the tasks."""

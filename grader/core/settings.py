@@ -30,3 +30,4 @@ class Settings(Struct, frozen=True, kw_only=True):
     search: bool = True  # look for the line of each mistake
     free_form: bool = False  # a right answer gets full marks whatever its name and form
     secret: str | None = None  # a course secret, from which further probes are drawn
+    figures: bool = False  # put every figure that the submission drew into its result

@@ -8,6 +8,7 @@ from grader.core.model import Finding, Result, TaskResult, unreadable_result
 from grader.core.settings import Settings
 from grader.exercise.key_cache import KeyCache
 from grader.exercise.model import Exercise
+from grader.grading.figures import plots_of
 from grader.grading.marking import judge, mark, our_fault
 from grader.grading.trial_run import try_solution
 from grader.judging.evidence import Evidence
@@ -74,4 +75,6 @@ class Grader(ExitStack):
         failures = Failures(runner.submission, seen, runner.limits)
         evidence = Evidence(self.key, runner, seen, functions, failures, self.exercise.given, judge)
         tasks = mark(evidence, self.settings.search, only)
-        return Result(exercise=self.exercise.name, student="", tasks=tasks, findings=failures.of_the_file())
+        result = Result(exercise=self.exercise.name, student="", tasks=tasks, findings=failures.of_the_file())
+        result.figures = plots_of(seen, runner.submission) if self.settings.figures else []
+        return result
