@@ -1,7 +1,8 @@
-"""Grade a class into a folder, running only what the folder does not know yet."""
+"""Grades a class into a folder, running only what the folder does not know yet."""
 
 import hashlib
 import secrets
+import warnings
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass
@@ -11,16 +12,18 @@ import msgspec
 from msgspec.structs import astuple, replace
 
 from grader.classroom import executors, worker
-from grader.classroom.files import close_zips
-from grader.classroom.gradebook import Gradebook, ungraded
+from grader.classroom.attempts import Attempts
+from grader.classroom.files import close_zips, from_disk, on_disk
+from grader.classroom.gradebook import NO_ISOLATION, Gradebook, light, ungraded
 from grader.classroom.handin import HandIn, listing
 from grader.classroom.intake import take_in
-from grader.classroom.people import read_roster
+from grader.classroom.people import read_groups, read_roster
 from grader.classroom.publish import Move, Publisher
 from grader.classroom.store import FORMAT, Course, Record, Store
 from grader.core.errors import GraderError
 from grader.core.model import Outline, Result, unreadable_result
 from grader.core.settings import Settings
+from grader.exercise.bundled import bundled_exercises
 from grader.exercise.scheme import Scheme, load_scheme
 
 Progress = Callable[[int, int], None]  # told how many are done, of how many
@@ -56,24 +59,32 @@ def grade_class(
     data: dict[str, str] | None = None,
     scheduler: str | None = None,
     progress: Progress = lambda done, total: None,
+    groups: Path | None = None,
 ) -> GradedClass:
-    """Grade files, folders and zips. `out` remembers the course file, roster and data for later runs."""
+    """Grade files, folders and zips. `out` remembers the course file, roster, groups and data for later runs."""
     store, paths = Store(Path(out)), [Path(path) for path in paths]
     store.check_room()
     if store.folder.resolve() in map(Path.resolve, paths):
         raise GraderError(f"{out} holds the submissions. Name another folder for the marks, which may lie within it.")
-    name = str(Path(exercise).resolve()) if Path(exercise).is_dir() and not _is_bare_name(exercise) else str(exercise)
-    told = _course_for(store, name, settings, course, roster, data)
+    name = _whole_name(exercise)
+    told = _course_for(store, name, settings, course, data)
+    _add_people(told, store.course(), roster, groups)
     names = {name for task in told.outline.tasks for name in task.names}
-    ours = [Path(path) for path in (out, told.scheme_file, told.roster_file) if path]
+    ours = [Path(on_disk(str(path))) for path in (out, told.scheme_file, told.roster_file, told.groups_file) if path]
+    if Path(name).is_file() and Path(name) not in map(Path.resolve, paths):
+        ours.append(Path(name))  # the teacher's notebook is no student's
     try:
         hand_ins, told.notices = take_in(paths, names, ignored=ours)
         if not hand_ins:
             raise GraderError(" ".join(["No submission was found.", *told.notices[:3]]))
+        if settings.sandbox and not scheduler and not worker.can_isolate():
+            warnings.warn(NO_ISOLATION, RuntimeWarning, stacklevel=2)
+            told.without_isolation = True
         with store.locked():
             store.sweep()
             _agree_with_earlier_run(store, told)
-            settings = replace(settings, secret=told.scheme.secret or told.secret, free_form=False)  # the scheme's job
+            # Free form is the scheme's job, so that a change of it runs nothing.
+            settings = replace(settings, secret=told.scheme.secret or told.secret, free_form=False, figures=True)
             setup = worker.Setup(
                 name,
                 told.outline.fingerprint,
@@ -87,9 +98,10 @@ def grade_class(
         close_zips()
 
 
-def _is_bare_name(exercise: str | Path) -> bool:
-    """Such a name may be a bundled exercise's, even where a folder of submissions shares it."""
-    return isinstance(exercise, str) and Path(exercise).name == exercise
+def _whole_name(exercise: str | Path) -> str:
+    """A name that holds from any folder. A bundled exercise's stays, even where a folder of submissions shares it."""
+    is_bundled = isinstance(exercise, str) and exercise in bundled_exercises()
+    return str(Path(exercise).resolve()) if Path(exercise).exists() and not is_bundled else str(exercise)
 
 
 def _course_for(
@@ -97,16 +109,13 @@ def _course_for(
     exercise: str,
     settings: Settings,
     course: Path | None,
-    roster: Path | None,
     data: dict[str, str] | None,
 ) -> Course:
     earlier = store.course()
     if course is None and earlier and earlier.scheme_file:
-        course = Path(earlier.scheme_file)
+        course = Path(on_disk(earlier.scheme_file))
         if not course.exists():
             raise GraderError(f"{store.folder} was graded with {course}, which is gone. Name it again with --course.")
-    if roster is None and earlier and earlier.roster_file and Path(earlier.roster_file).exists():
-        roster = Path(earlier.roster_file)
     scheme = load_scheme(course) if course else Scheme()
     if data and scheme.data:
         raise GraderError(f"{course} has a [data] table, so leave out --data.")
@@ -123,11 +132,29 @@ def _course_for(
         secret=settings.secret or "",
         scheme=replace(scheme, free_form=settings.free_form or scheme.free_form),
         free_form=settings.free_form,
-        scheme_file=str(course.resolve()) if course else None,
-        data=data,
-        roster=read_roster(roster) if roster else earlier.roster if earlier else [],
-        roster_file=str(roster.resolve()) if roster else None,
+        scheme_file=_remembered(course),
+        data={key: from_disk(value) for key, value in data.items()},
+        exercise=from_disk(exercise),
     )
+
+
+def _add_people(told: Course, earlier: Course | None, roster: Path | None, groups: Path | None) -> None:
+    """A list that was given before is read again. If its file is gone, what it said still holds."""
+    if earlier:
+        told.roster, told.groups = earlier.roster, earlier.groups
+        roster, groups = roster or _still_there(earlier.roster_file), groups or _still_there(earlier.groups_file)
+    if roster:
+        told.roster, told.roster_file = read_roster(Path(roster)), _remembered(roster)
+    if groups:
+        told.groups, told.groups_file = read_groups(Path(groups)), _remembered(groups)
+
+
+def _remembered(path: Path | None) -> str | None:
+    return from_disk(str(Path(path).resolve())) if path else None
+
+
+def _still_there(remembered: str | None) -> Path | None:
+    return path if remembered and (path := Path(on_disk(remembered))).exists() else None
 
 
 def _agree_with_earlier_run(store: Store, told: Course) -> None:
@@ -162,7 +189,7 @@ def _recognise(hand_ins: list[HandIn], book: Gradebook) -> None:
 
 class _Batch:
     def __init__(self, book: Gradebook, setup: worker.Setup, hand_ins: list[HandIn]) -> None:
-        self.book, self.setup = book, setup
+        self.book, self.setup, self.attempts = book, setup, Attempts(book.store)
         _recognise(hand_ins, book)
         self.hand_ins = {hand_in.student: hand_in for hand_in in hand_ins}
         limits = [float(limit) for limit in astuple(setup.settings.limits)]  # 30 and 30.0 are the same limit
@@ -176,6 +203,8 @@ class _Batch:
             course.notices.insert(0, f"Kept from earlier runs, and not among these files: {listing(kept)}.")
         book.store.save_course(course)
         publisher = Publisher(book)
+        for hand_in in self.hand_ins.values():
+            self._keep_attempts(hand_in)
         due = self._record_what_needs_no_kernel()
         if due:
             progress(0, len(due))
@@ -188,7 +217,17 @@ class _Batch:
         results = book.results()
         publisher.publish_class(results)
         book.store.save_course(replace(course, finished=True))
-        return GradedClass(book.store.folder, book.outline, results, book.notices(), due, sorted(publisher.moves))
+        notices = [*publisher.notices, *book.notices()]
+        return GradedClass(book.store.folder, book.outline, results, notices, due, sorted(publisher.moves))
+
+    def _keep_attempts(self, hand_in: HandIn) -> None:
+        student, known = hand_in.student, self.book.records.get(hand_in.student)
+        if known and known.submission != hand_in.digest and not self.attempts.get(student, known.submission):
+            self.attempts.keep(student, known.submission, known.result.file, known.result)  # from a store of format 1
+        for one in [*hand_in.earlier, hand_in]:
+            if one.files and one.digest and not self.attempts.names(student, one.digest):
+                self.attempts.keep(student, one.digest, next(iter(one.candidates), ""))
+                self.attempts.keep_files(student, one.digest, one.files)
 
     def _record_what_needs_no_kernel(self) -> list[str]:
         """Returns the students who do need one."""
@@ -224,6 +263,9 @@ class _Batch:
         if isinstance(outcome, str):
             tasks = [ungraded(task.id, task.points) for task in outline.tasks]
             fault, outcome = outcome, Result(exercise=outline.name, student=hand_in.student, tasks=tasks).add_up()
+        figures, outcome.figures = outcome.figures, []
+        if hand_in.candidates and not fault:
+            self.attempts.keep(hand_in.student, hand_in.digest, outcome.file, light(outcome), figures)
         record = Record(
             format=FORMAT,
             submission=hand_in.digest,

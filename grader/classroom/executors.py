@@ -20,7 +20,8 @@ from grader.core.model import Result
 # A student with their result, or with a sentence on a fault of ours.
 Outcomes = Generator[tuple[str, Result | str], None, None]
 
-# The current folder may hold students' modules, so it must not be on the import path.
+# The current folder may hold students' modules, so it must not be on the import path. Pools on multiprocessing, such
+# as pebble's, import from it as a worker starts, and also run the caller's script again.
 WORKER_PROGRAM = """import sys
 sys.path[:] = [entry for entry in sys.path if entry] + sys.argv[1:]
 from grader.classroom.worker import serve

@@ -21,6 +21,8 @@ from grader.submission.choosing import is_clutter, suffix_of
 MB = 2**20
 LONGEST_NAME_BYTES = 240
 UNFIT_FOR_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f/\\" + ('<>:"|?*]' if os.name == "nt" else "]"))
+WINDOWS = os.name == "nt"
+DEVICE = re.compile(r"(?i)^(con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³])(?= *(?:\.|$))")
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 ENCRYPTED_FLAG, UTF8_FLAG = 0x1, 0x800
 
@@ -78,9 +80,37 @@ class File:
 def fit_name(name: str) -> str:
     """The name as one harmless part of a path, spelt alike on every system."""
     # Bytes that are not UTF-8 are spelt out, so that such names stay distinct.
-    name = re.sub(r"[\ud800-\udfff]", lambda found: f"%{ord(found[0]) & 0xFF:02X}", name)
+    name = re.sub(r"[\ud800-\udfff]", lambda found: f"%{ord(found[0]) & 0xFF:02X}", from_disk(name))
     name = UNFIT_FOR_A_NAME.sub("_", unicodedata.normalize("NFC", name))
     return shortened(name, LONGEST_NAME_BYTES)
+
+
+def on_disk(name: str) -> str:
+    """The name as this process can open it. Under an ASCII locale, it is written in UTF-8 all the same."""
+    try:
+        os.fsencode(name)
+    except UnicodeEncodeError:
+        return os.fsdecode(name.encode("utf-8", "surrogateescape"))
+    return name
+
+
+def from_disk(name: str) -> str:
+    """The reverse of `on_disk`."""
+    with suppress(UnicodeError):
+        return name.encode("utf-8", "surrogateescape").decode()
+    return name
+
+
+def not_a_device(student: str) -> str:
+    """On Windows `aux.html` is a device, which no browser could open."""
+    return DEVICE.sub(r"\1_", student) if WINDOWS else student
+
+
+def verbatim(folder: str) -> str:
+    """On Windows, the form of an absolute path below which any name can be written, even `aux.py`."""
+    if not WINDOWS or folder.startswith("\\\\?\\"):
+        return folder
+    return "\\\\?\\" + ("UNC" + folder[1:] if folder.startswith("\\\\") else folder)
 
 
 def shortened(name: str, most_bytes: int) -> str:

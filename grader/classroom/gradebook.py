@@ -7,12 +7,18 @@ from msgspec.structs import replace
 from grader.classroom.handin import listing
 from grader.classroom.lateness import days_late
 from grader.classroom.lms import Account
-from grader.classroom.marks import Journal, Mark
-from grader.classroom.people import match
+from grader.classroom.marks import EVERY_TASK, Journal, ManualMark
+from grader.classroom.owners import find_owners, with_groups
+from grader.classroom.people import Directory
 from grader.classroom.store import Course, Record, Store
 from grader.core.errors import GraderError
 from grader.core.model import FULL_MARKS, Finding, Result, TaskResult
 from grader.messages.words import Words
+
+NO_ISOLATION = (
+    "WARNING: this machine cannot isolate students' code, so it runs with all of your rights. It can read and change"
+    " your files, the solution and the marks. `grader doctor` says why."
+)
 
 
 class Gradebook:
@@ -28,6 +34,7 @@ class Gradebook:
         self._tasks = {task.id for task in self.outline.tasks}
         self.words = Words(course.lang, course.outline)
         self.journal = Journal(store.marks_file)
+        self.people = with_groups(course.roster, course.groups) or course.groups
         self.records: dict[str, Record] = {}
         self._damaged: list[str] = []
         for student in store.students():
@@ -48,9 +55,10 @@ class Gradebook:
         return [student for student in self._damaged if student not in self.records]
 
     def expect(self, arriving: Mapping[str, Account | None]) -> None:
-        """Work out who is late, among those known and those about to be graded."""
-        late = self.course.scheme.late
-        found = days_late(late, {**self.accounts, **arriving}, self.course.roster) if late else ({}, [])
+        """Work out whose each hand-in is and how late, among those known and those about to be graded."""
+        late, students = self.course.scheme.late, {**self.accounts, **arriving}
+        self.owners = find_owners(students, self.people, self.journal.matches.values())
+        found = days_late(late, students, self.people, self.owners) if late else ({}, [])
         self._days_late, self.late_notices = found
 
     def save(self, record: Record) -> None:
@@ -67,7 +75,7 @@ class Gradebook:
     def full_result(self, student: str) -> Result:
         return self._final((self.store.record(student) or self.records[student]).result)
 
-    def is_outdated(self, mark: Mark) -> bool:
+    def is_outdated(self, mark: ManualMark) -> bool:
         """Whether the person saw other files, or another answer, as when a longer time limit has since reached it."""
         record = self.records.get(mark.student)
         if record is None or mark.task not in self._tasks:
@@ -75,7 +83,7 @@ class Gradebook:
         answers = [task.answer for task in record.result.with_status("manual") if task.id == mark.task]
         return record.submission != mark.submission or any(answer != mark.answer for answer in answers)
 
-    def outdated_marks(self) -> list[Mark]:
+    def outdated_marks(self) -> list[ManualMark]:
         return [mark for mark in self.journal.marks.values() if self.is_outdated(mark)]
 
     def notices(self) -> list[str]:
@@ -84,23 +92,28 @@ class Gradebook:
         return [*about_all, *self._record_notices(), *self.course.notices]
 
     def _keep(self, record: Record) -> None:
-        tasks = [replace(task, pictures=[], findings=list(map(_light, task.findings))) for task in record.result.tasks]
-        self.records[record.result.student] = replace(record, result=replace(record.result, tasks=tasks))
+        self.records[record.result.student] = replace(record, result=light(record.result))
 
     def _final(self, result: Result) -> Result:
         # An exercise may have gained or lost tasks since this was graded.
         found = {task.id: task for task in result.tasks}
         tasks = [found.get(task.id) or ungraded(task.id, task.points) for task in self.course.outline.tasks]
-        scheme = self.course.scheme
-        credit = {f"{r.task}/{r.code}": r.credit for r in self.journal.rulings.values() if r.credit is not None}
-        scheme = replace(scheme, credit=scheme.credit | credit)
+        scheme = replace(self.course.scheme, credit=self._credits())
         result = scheme.apply(replace(result, tasks=tasks), self._days_late.get(result.student, 0))
         result.tasks = [self._marked(result.student, task) for task in result.tasks]
         return self.words.retell(result.add_up())
 
+    def _credits(self) -> dict[str, float]:
+        """A ruling for one task comes first, then one for every task, then the scheme."""
+        ruled = {key: ruling.credit for key, ruling in self.journal.rulings.items() if ruling.credit is not None}
+        usual = self.course.scheme.credit.items()
+        credits = {key: credit for key, credit in usual if (EVERY_TASK, key.rpartition("/")[2]) not in ruled}
+        return credits | {f"{task}/{code}".removeprefix(f"{EVERY_TASK}/"): each for (task, code), each in ruled.items()}
+
     def _marked(self, student: str, task: TaskResult) -> TaskResult:
         mark = self.journal.marks.get((student, task.id))
-        rulings = [self.journal.rulings.get((task.id, finding.code)) for finding in task.findings]
+        scopes = [task.id] if task.status == "manual" else [EVERY_TASK, task.id]
+        rulings = [self.journal.rulings.get((scope, finding.code)) for finding in task.findings for scope in scopes]
         comments = dict.fromkeys(said.comment for said in (*rulings, mark) if said and said.comment)
         if comments:
             task = replace(task, comment="\n\n".join(comments))
@@ -124,6 +137,8 @@ class Gradebook:
                 yield f"{student}: {listing(record.candidates)} were graded; the best, {record.result.file}, counts."
 
     def _class_notices(self) -> Iterator[str]:
+        if self.course.without_isolation:
+            yield NO_ISOLATION
         fingerprint = self.course.outline.fingerprint
         if stale := sorted(student for student, record in self.records.items() if record.exercise != fingerprint):
             yield f"Graded with an earlier version of the exercise, and not given to this run: {listing(stale, 20)}."
@@ -133,13 +148,31 @@ class Gradebook:
             yield f"Changed since a person marked them: {listing(changed, 20)}. Confirm those marks in `grader review`."
 
     def _roster_notices(self) -> Iterator[str]:
-        roster = self.course.roster
-        matched = match(self.accounts, roster)
-        present = set(matched.values())
-        if absent := [person.label for index, person in enumerate(roster) if index not in present]:
+        owners, people = self.owners, self.people
+        if absent := [people[index].label for index in owners.absent]:
             yield f"On the roster, but no hand-in was found: {'; '.join(absent)}."
-        if roster and (strangers := sorted(set(self.records) - set(matched))):
-            yield f"Handed in, but matching no single person on the roster: {'; '.join(strangers)}."
+        if people and owners.strays:
+            yield f"Handed in, but matching no single person on the roster: {'; '.join(owners.strays)}."
+        if undecided := [people[index].label for index in owners.undecided]:
+            yield f"Their group handed in twice or more; choose in `grader review`: {'; '.join(undecided)}."
+        if owners.set_aside:
+            yield f"Set aside, since another hand-in counts for their owners: {'; '.join(owners.set_aside)}."
+        if shared := [f"{name} ({len(found)})" for name, found in owners.indices.items() if len(found) > 1]:
+            yield f"Counting for each member of a group: {listing(shared, 20)}."
+        if drafts := [name for name in owners.indices if any(person.draft for person in owners.people_of(name))]:
+            yield f"Drafts that were never submitted, and that `export` leaves out: {listing(drafts, 20)}."
+        if strangers := self._grouped_strangers():
+            yield f"In the list of groups, but matching no single person on the roster: {listing(strangers, 20)}."
+
+    def _grouped_strangers(self) -> list[str]:
+        roster = Directory(self.people if self.course.groups else [])
+        return [person.label for person in self.course.groups if person.group and roster.find(person) is None]
+
+
+def light(result: Result) -> Result:
+    """Without pictures, tracebacks and most excerpts."""
+    tasks = [replace(task, pictures=[], findings=list(map(_light, task.findings))) for task in result.tasks]
+    return replace(result, tasks=tasks)
 
 
 def _light(finding: Finding) -> Finding:

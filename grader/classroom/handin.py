@@ -28,6 +28,7 @@ class HandIn:
     digest: str = ""
     refusal: Finding | None = None  # why nothing can be run
     notices: list[str] = field(default_factory=list)
+    earlier: list["HandIn"] = field(default_factory=list)  # the same student's, in other downloads of this run
 
     def prepare(self, names: Collection[str]) -> None:
         """Look into the files. `names` are the functions and variables that the exercise asks for."""

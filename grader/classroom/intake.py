@@ -1,12 +1,16 @@
-"""Tell whose each file is, in whatever a teacher points at. docs/classroom.md gives the rules."""
+"""Tells whose each file is, in whatever a teacher points at. docs/classroom.md gives the rules."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from pathlib import Path
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from msgspec.structs import replace
 
 from grader.classroom.files import (
     CLASS_ZIP,
+    MB,
     STUDENT_ZIP,
     File,
     RefusedZip,
@@ -14,10 +18,11 @@ from grader.classroom.files import (
     fit_name,
     list_folder,
     list_zip,
+    not_a_device,
     shortened,
 )
-from grader.classroom.handin import HandIn, answers_among, listing, stem_of, without_wrapper
-from grader.classroom.lms import Account, read_names, without_counter
+from grader.classroom.handin import MOST_MEGABYTES, HandIn, answers_among, listing, stem_of, without_wrapper
+from grader.classroom.lms import REPORT_FORMATS, Account, read_names, without_counter
 from grader.core.errors import GraderError
 from grader.submission.choosing import CODE
 
@@ -32,7 +37,7 @@ def take_in(
     intake = _Intake(names, {path.resolve() for path in ignored})
     found = list(intake.in_paths(paths))
     for hand_in in found:
-        hand_in.student = shortened(hand_in.student, LONGEST_STUDENT_BYTES)
+        hand_in.student = not_a_device(shortened(hand_in.student, LONGEST_STUDENT_BYTES))
         hand_in.prepare(names)
     for download in list(filter(_is_a_download, found)):
         found.remove(download)
@@ -147,18 +152,44 @@ def _below(files: list[File]) -> list[File]:
 
 def _from_uploads(uploads: list[tuple[Account, File]], origin: str) -> HandIn:
     uploads.sort(key=lambda upload: upload[0].attachment)
-    account = uploads[-1][0]
-    hand_in = HandIn(f"{account.name}_{account.id}", [], account, origin, max(file.modified for _, file in uploads))
-    kept: dict[str, File] = {}
-    for _, file in uploads:
-        name = without_counter(file.name) if account.system == "canvas" else file.name
-        if file.suffix not in (*CODE, ".zip"):
-            kept[file.name] = file  # data-1.csv may be its true name
-        elif name in kept:
-            hand_in.notices.append(f"{name} was handed in more than once; the later one, {file.name}, is graded.")
-        kept[name] = file.at(*name.split("/"))
-    hand_in.files = without_wrapper(list(kept.values()))
+    account, files = uploads[-1][0], [file for _, file in uploads]
+    hand_in = HandIn(f"{account.name}_{account.id}", [], account, origin, max(file.modified for file in files))
+    if account.system == "canvas":
+        hand_in.account = _with_report_target(account, uploads)
+    hand_in.files = without_wrapper(_under_own_names(files, account.system == "canvas", hand_in.notices))
     return hand_in
+
+
+def _with_report_target(account: Account, uploads: list[tuple[Account, File]]) -> Account:
+    suffixes = {PurePosixPath(file.parts[0]).suffix.lower(): one.attachment for one, file in uploads if one.attachment}
+    best = next((suffix for suffix in (*REPORT_FORMATS, *suffixes) if suffix in suffixes), "")
+    return replace(account, report_attachment=suffixes.get(best, 0), report_suffix=best)
+
+
+def _under_own_names(files: list[File], renamed: bool, notices: list[str]) -> list[File]:
+    """The uploads, given oldest first, under the names that they had before Canvas `renamed` them."""
+    versions: dict[str, list[File]] = defaultdict(list)
+    for file in files:
+        versions[without_counter(file.name) if renamed else file.name].append(file)
+    kept: dict[str, File] = {}
+    for name, found in versions.items():
+        latest, spelt = found[-1], {file.name: file for file in found}
+        if latest.suffix not in (*CODE, ".zip"):
+            kept |= spelt  # data-1.csv may be its true name
+        elif len(spelt) > 1 and name not in spelt and not _is_imported(stem_of(name), files):
+            kept |= spelt  # a download holds one attempt, so part-1.py and part-2.py are two files
+            continue
+        elif len(found) > 1:
+            notices.append(f"{name} was handed in more than once; the later one, {latest.name}, is graded.")
+        kept[name] = latest.at(*name.split("/"))
+    return list(kept.values())
+
+
+def _is_imported(module: str, files: list[File]) -> bool:
+    code = [file for file in files if file.suffix in CODE and not file.link and file.size <= MOST_MEGABYTES * MB]
+    with suppress(RefusedZip):  # the student's own row will say so
+        return any(module.encode() in IMPORT.findall(file.read()) for file in code)
+    return False
 
 
 def _latest_attempts(hand_ins: list[HandIn]) -> list[HandIn]:
@@ -170,7 +201,8 @@ def _latest_attempts(hand_ins: list[HandIn]) -> list[HandIn]:
     latest = []
     for found in attempts.values():
         *earlier, last = (hand_ins[order] for *_, order in sorted(found))
-        if origins := [one.origin for one in earlier if one.digest != last.digest]:
+        last.earlier = [one for one in earlier if one.digest != last.digest]
+        if origins := [one.origin for one in last.earlier]:
             last.notices.append(
                 f"handed in more than once; the attempt in {last.origin} counts, not {listing(origins)}."
             )

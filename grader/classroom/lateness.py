@@ -1,72 +1,43 @@
 """How late each hand-in was. Times come from the roster only: a file's own date is the student's to set."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from dateutil.parser import isoparse
+from msgspec.structs import replace
 
 from grader.classroom.handin import listing
 from grader.classroom.lms import Account
-from grader.classroom.people import Person, match
+from grader.classroom.owners import Owners, find_owners
+from grader.classroom.people import Person
+from grader.classroom.times import is_day_first, read_span
+from grader.classroom.times import read_time as read_time  # released under this module's name
 from grader.core.errors import GraderError
 from grader.exercise.scheme import Late
 
-MONTHS = {
-    spelling: number
-    for names in (
-        "january february march april may june july august september october november december",
-        "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
-        "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
-    )
-    for number, name in enumerate(names.split(), 1)
-    for spelling in (name, name[:3])
-}
-# Moodle: "Monday, 2 March 2026, 9:05 PM", "lunes, 2 de marzo de 2026, 21:05", "lunedì, 2 marzo 2026, 21:05".
-SPELT_OUT = re.compile(
-    r"(?:[^\W\d]+,? )?"
-    r"(?:(?P<day>\d\d?) (?:de )?(?P<month>[a-z]+) (?:de )?|(?P<month_first>[a-z]+) (?P<day_second>\d\d?),? )"
-    r"(?P<year>\d{4}),? (?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))? ?(?P<half>[ap]m)?"
-)
-
-
-def read_time(text: str) -> datetime:
-    """Raises ValueError for any spelling that leaves a doubt, such as 02/03/2026 or a day without its time."""
-    text = re.sub(r"^(\d{4})/(\d\d)/", r"\1-\2-", " ".join(text.split()))
-    if re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d", text):
-        return isoparse(re.sub(r" (?=[+-]\d\d:?\d\d$)", "", text.replace(" UTC", "Z")))
-    found = SPELT_OUT.fullmatch(text.lower())
-    month = found and MONTHS.get(found["month"] or found["month_first"])
-    if not found or not month:
-        raise ValueError(text)
-    hour = int(found["hour"])
-    if found["half"] and hour <= 12:
-        hour = hour % 12 + (12 if found["half"] == "pm" else 0)
-    day = int(found["day"] or found["day_second"])
-    return datetime(int(found["year"]), month, day, hour, int(found["minute"]), int(found["second"] or 0))
-
 
 def days_late(
-    late: Late, students: Mapping[str, Account | None], roster: list[Person]
+    late: Late, students: Mapping[str, Account | None], roster: list[Person], owners: Owners | None = None
 ) -> tuple[dict[str, int], list[str]]:
     """The days of those whose lateness is known, and notices of the rest."""
-    people = {student: roster[index] for student, index in match(students, roster).items()}
+    owners, deadlines = owners or find_owners(students, roster), _Deadlines(late, roster)
     known = {name.casefold() for person in roster for name in person.known_as()}
     extended = {name.casefold() for name in late.extensions}
     days, unknown, holders = {}, [], defaultdict(list)
     for student, account in students.items():
-        person = people.get(student, Person())
-        names = [student, *([account.id, account.name] if account else []), *person.known_as()]
+        people = owners.people_of(student)
+        names = [student, *([account.id, account.name] if account else [])]
+        names += [name for person in people for name in person.known_as()]
         known.update(name.casefold() for name in names)
         for name in extended.intersection(map(str.casefold, names)):
             holders[name].append(student)
         from_canvas = account is not None and account.system == "canvas"
-        if person.handed_in:
-            days[student] = late.days(_time_of(person), names)
+        has_own_date = not extended.isdisjoint(map(str.casefold, names)) or any(p.extension or p.due for p in people)
+        if any(person.handed_in for person in people):
+            days[student] = deadlines.days(people, names)
         elif from_canvas and account and not account.late:
             days[student] = 0
-        elif from_canvas and late.at_most <= late.per_day and extended.isdisjoint(map(str.casefold, names)):
+        elif from_canvas and late.at_most <= late.per_day and not has_own_date:
             days[student] = 1  # every late day costs the same, so Canvas's word is enough
         else:
             unknown.append(student)
@@ -88,11 +59,50 @@ def days_late(
     return days, notices
 
 
-def _time_of(person: Person) -> datetime:
-    try:
-        return read_time(person.handed_in)
-    except ValueError:
-        raise GraderError(
-            f'Line {person.line} of the roster: "{person.handed_in}" is not a time in a known spelling.'
-            " Write it as 2026-03-02 21:05."
-        ) from None
+class _Deadlines:
+    """The course's deadline, and the personal ones on the roster."""
+
+    def __init__(self, late: Late, roster: list[Person]) -> None:
+        self.late = late
+        self.day_first = is_day_first(text for one in roster for text in (one.handed_in, one.due, one.extension))
+        self.usual = late.due.replace(tzinfo=None)
+        # Moodle lists everyone's due date. An earlier one is personal only if others have the course's.
+        dates = [self._span(person, person.due)[1] for person in roster if person.due]
+        self.lists_the_usual = any(map(self._is_usual, dates))
+
+    def days(self, people: list[Person], names: list[str]) -> int:
+        """A group handed in when its first member did, and has the latest of its members' deadlines."""
+        late = replace(self.late, due=max(map(self._due, people), key=self._on_the_clock))
+        days = []
+        for person in filter(lambda person: person.handed_in, people):
+            fewest, most = (late.days(time, names) for time in self._span(person, person.handed_in))
+            if fewest != most:
+                raise _doubt(person, person.handed_in, "has no time of day, on which the penalty depends")
+            days.append(fewest)
+        return min(days)
+
+    def _due(self, person: Person) -> datetime:
+        if not (text := person.extension or person.due):
+            return self.late.due
+        due = self._span(person, text)[1]
+        is_later = self._on_the_clock(due) > self.usual
+        if self._is_usual(due) or not (is_later or self.lists_the_usual):
+            return self.late.due
+        return due.replace(tzinfo=due.tzinfo or self.late.due.tzinfo)
+
+    def _is_usual(self, due: datetime) -> bool:
+        return abs(self._on_the_clock(due) - self.usual) < timedelta(minutes=1)
+
+    def _on_the_clock(self, time: datetime) -> datetime:
+        zone = self.late.due.tzinfo
+        return (time.astimezone(zone) if time.tzinfo and zone else time).replace(tzinfo=None)
+
+    def _span(self, person: Person, text: str) -> tuple[datetime, datetime]:
+        try:
+            return read_span(text, self.day_first)
+        except ValueError as error:
+            raise _doubt(person, text, str(error)) from None
+
+
+def _doubt(person: Person, text: str, why: str) -> GraderError:
+    return GraderError(f'Line {person.line} of the roster: "{text}" {why}. Write it as 2026-03-02 21:05.')

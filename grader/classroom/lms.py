@@ -16,6 +16,8 @@ CANVAS = re.compile(
 )
 MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_(?P<plugin>[a-z]+)(?:_(?P<file>.*))?")
 MOST_UPLOADS_OF_A_LONE_STUDENT = 4
+COUNTER = re.compile(r"(?<=.)-(?:\d{1,2}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})(?=(?:\.\w+)+$)")
+REPORT_FORMATS = (".html", ".ipynb", ".py", ".zip", ".txt", ".md", ".json", ".pdf")  # the best first
 
 
 class Account(Struct, frozen=True, omit_defaults=True):
@@ -26,6 +28,8 @@ class Account(Struct, frozen=True, omit_defaults=True):
     name: str
     late: bool = False  # Canvas says so in the name; Moodle does not
     attachment: int = 0  # Canvas numbers files as they are uploaded
+    report_attachment: int = 0  # the upload whose name Canvas will give the report
+    report_suffix: str = ""
 
 
 class Named(NamedTuple):
@@ -59,12 +63,12 @@ def _numbered_by_canvas(accounts: list[Account]) -> bool:
 
 
 def without_counter(name: str) -> str:
-    """Canvas renames a file that was uploaded before: work.ipynb becomes work-1.ipynb."""
-    return re.sub(r"(?<=.)-\d{1,2}(?=\.\w+$)", "", name)
+    """Canvas renames a file that was uploaded before: work.py becomes work-1.py, and at last work-<uuid>.py."""
+    return COUNTER.sub("", name, count=1)
 
 
-def feedback_name(account: Account) -> str:
+def feedback_name(account: Account, suffix: str = ".html") -> str:
     """The name in a zip of feedback by which the system finds the student."""
     if account.system == "canvas":
-        return f"{account.name}_{account.id}_{account.attachment}_feedback.html"
+        return f"{account.name}_{account.id}_{account.report_attachment or account.attachment}_feedback{suffix}"
     return f"{account.name.replace('_', ' ')}_{account.id}_assignsubmission_file_/feedback.html"

@@ -16,6 +16,7 @@ OTHER_IDS = (
     *("ID", "Student ID", "ID number", "SIS User ID", "SIS Login ID", "Login", "Username", "GitHub username"),
     *("Email", "Email address", "Número de ID", "Nombre de usuario", "Correo", "Dirección de correo"),
     *("Correo electrónico", "Dirección Email", "Codice identificativo", "Matricola", "Indirizzo email"),
+    *("user_id", "login_id"),
 )
 FULL_NAME = ("Full name", "Nombre completo", "Nome completo", "Name", "Student", "Estudiante", "Alumno", "Studente")
 FIRST_NAME = ("First name", "Given name", "Nombre", "Nome")
@@ -24,6 +25,12 @@ HANDED_IN = (
     *("Submitted", "Submitted at", "Handed in", "Last modified (submission)", "Última modificación (entrega)"),
     *("Última modificación (envío)", "Fecha de entrega", "Ultima modifica (consegna)"),
 )
+GROUP = ("group_name", "Team", "Group", "Equipo", "Grupo", "Squadra", "Gruppo")
+DUE = ("Due date", "Due", "Fecha de entrega", "Fecha límite", "Termine consegne", "Scadenza")
+STATUS = ("Status", "Estado", "Estatus", "Stato")
+# Moodle: "Submitted for grading - Graded - Extension granted until: Monday, 2 March 2026, 9:05 PM".
+EXTENSION = re.compile(r"(?:Extensi[oó]n|Plazo ampliado|Prórroga|Proroga)[^:\n]*: *(.+?)(?: - |[ -]*$)", re.M)
+DRAFT = ("draft", "borrador", "bozza")
 ANONYMOUS = ("participant", "participante", "partecipante")
 
 
@@ -33,6 +40,10 @@ class Person(Struct, kw_only=True, omit_defaults=True):
     ids: list[str] = []
     handed_in: str = ""  # as the roster spells it
     line: int = 0
+    group: str = ""
+    due: str = ""
+    extension: str = ""
+    draft: bool = False  # the files are in Moodle's download, but were never submitted
 
     @property
     def label(self) -> str:
@@ -42,6 +53,9 @@ class Person(Struct, kw_only=True, omit_defaults=True):
     def known_as(self) -> list[str]:
         mailboxes = [id.partition("@")[0] for id in self.ids if "@" in id]
         return [name for name in (*self.accounts.values(), *self.ids, *mailboxes, self.name) if name]
+
+    def in_group(self, name: str) -> bool:
+        return bool(fold(name)) and fold(name) == fold(self.group)
 
 
 def read_roster(path: Path) -> list[Person]:
@@ -55,6 +69,14 @@ def read_roster(path: Path) -> list[Person]:
     return [person for _, person in people]
 
 
+def read_groups(path: Path) -> list[Person]:
+    """Canvas's export of a group set, or any roster with a column for the group."""
+    people = read_roster(path)
+    if not any(person.group for person in people):
+        raise GraderError(f"{path} puts nobody in a group. It needs a column such as Group, Team or group_name.")
+    return people
+
+
 def points_possible(table: Table) -> Row | None:
     """The row of a Canvas gradebook that holds each assignment's maximum."""
     return next((row for row in table.rows if "pointspossible" in map(fold, row.cells)), None)
@@ -62,14 +84,24 @@ def points_possible(table: Table) -> Row | None:
 
 def people_in(table: Table, from_canvas: bool = False) -> list[tuple[Row, Person]]:
     moodle, handed_in = table.column(*MOODLE_ID), table.column(*HANDED_IN)
-    canvas = table.column("ID") if from_canvas else None
+    canvas = table.column("ID" if from_canvas else "canvas_user_id")
     full, first, last = table.column(*FULL_NAME), table.column(*FIRST_NAME), table.column(*LAST_NAME)
     id_columns = table.columns(*OTHER_IDS)
+    group, status = table.column(*GROUP), table.column(*STATUS)
+    due = next((column for column in table.columns(*DUE) if column != handed_in), None)
     people, maxima = [], points_possible(table)
     for row in table.rows:
         name = row[full] or f"{row[first]} {row[last]}".strip()
-        time = row[handed_in] if row[handed_in].strip("-") else ""  # Moodle writes a dash for none
-        person = Person(name=name, ids=[_id(row[i]) for i in id_columns if row[i]], handed_in=time, line=row.line)
+        person = Person(
+            name=name,
+            ids=[_id(row[i]) for i in id_columns if row[i]],
+            handed_in=_filled(row[handed_in]),
+            line=row.line,
+            group=_filled(row[group]),
+            due=_filled(row[due]),
+            extension=found[1] if (found := EXTENSION.search(row[status])) else "",
+            draft=fold(row[status]).startswith(DRAFT),
+        )
         if participant := re.fullmatch(r"[^\W\d]+\s*(\d+)", row[moodle]):
             person.accounts["moodle"] = participant[1]
         if row[moodle]:
@@ -81,30 +113,86 @@ def people_in(table: Table, from_canvas: bool = False) -> list[tuple[Row, Person
     return people
 
 
+def _filled(cell: str) -> str:
+    """Moodle writes a dash for none."""
+    return cell if cell.strip("-") else ""
+
+
 def _id(cell: str) -> str:
     """A number that went through pandas or a spreadsheet may have gained decimals."""
     return re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", cell)
 
 
-def match(students: Mapping[str, Account | None], people: list[Person]) -> dict[str, int]:
-    """Each student's index among the people. Whoever fits several, or shares one with another, is left out."""
-    by_account, by_id, by_name = defaultdict(set), defaultdict(set), defaultdict(set)
-    for index, person in enumerate(people):
+class Directory:
+    """Finds people by account, id or name."""
+
+    def __init__(self, people: list[Person]) -> None:
+        self.people: list[Person] = []
+        self.by_account: dict[tuple[System, str], set[int]] = defaultdict(set)
+        self.by_id: dict[str, set[int]] = defaultdict(set)
+        self.by_name: dict[str, set[int]] = defaultdict(set)
+        for person in people:
+            self.add(person)
+
+    def add(self, person: Person) -> int:
+        index = len(self.people)
+        self.people.append(person)
         for entry in person.accounts.items():
-            by_account[entry].add(index)
+            self.by_account[entry].add(index)
         for id in person.known_as():
-            by_id[id.casefold()].add(index)
+            self.by_id[id.casefold()].add(index)
         for spelling in _spellings(person.name):
-            by_name[spelling].add(index)
-    systems = {system for system, _ in by_account}
-    claims = defaultdict(list)
+            self.by_name[spelling].add(index)
+        return index
+
+    def find(self, person: Person) -> int | None:
+        """The one entry that is this person, who comes from another list."""
+        by_account = {index for entry in person.accounts.items() for index in self.by_account[entry]}
+        by_id = {
+            index
+            for id in [*person.ids, *(id.partition("@")[0] for id in person.ids)]
+            for index in self.by_id[id.casefold()]
+            if not id.isdigit() or _names_agree(person.name, self.people[index].name)  # each list has its own numbers
+        }
+        by_name = {i for i in self.by_name[fold(person.name)] if not _other_mail(person, self.people[i])}
+        for found in by_account, by_id, by_name:
+            if fits := [index for index in found if not _other_account(person, self.people[index])]:
+                return fits[0] if len(fits) == 1 else None
+        return None
+
+
+def _names_agree(one: str, other: str) -> bool:
+    return not one or not other or fold(one) in _spellings(other) or not set(_words(one)).isdisjoint(_words(other))
+
+
+def _other_account(one: Person, other: Person) -> bool:
+    return any(other.accounts.get(system, id) != id for system, id in one.accounts.items())
+
+
+def _other_mail(one: Person, other: Person) -> bool:
+    mine, theirs = ({id.casefold() for id in person.ids if "@" in id} for person in (one, other))
+    return bool(mine and theirs) and mine.isdisjoint(theirs)
+
+
+def candidates(students: Mapping[str, Account | None], people: list[Person]) -> dict[str, set[int]]:
+    """For each hand-in, the indices of the people whom its account or name fits."""
+    known, found = Directory(people), {}
+    systems = {system for system, _ in known.by_account}
     for student, account in students.items():
         if account and account.system in systems:
-            fits = {i for i in by_account[account.system, account.id] if _may_be(account, people[i])}
+            found[student] = {i for i in known.by_account[account.system, account.id] if _may_be(account, people[i])}
         elif account:
-            fits = {i for i in by_id[account.id] if _shares_a_name(account, people[i])} or by_name[fold(account.name)]
+            by_id = {i for i in known.by_id[account.id] if shares_a_name(account, people[i])}
+            found[student] = by_id or known.by_name[fold(account.name)]
         else:
-            fits = by_id[student.casefold()] or by_name[fold(student)]
+            found[student] = known.by_id[student.casefold()] or known.by_name[fold(student)]
+    return found
+
+
+def match(students: Mapping[str, Account | None], people: list[Person]) -> dict[str, int]:
+    """Each student's index among the people. Whoever fits several, or shares one with another, is left out."""
+    claims = defaultdict(list)
+    for student, fits in candidates(students, people).items():
         if len(fits) == 1:
             claims[min(fits)].append(student)
     return {claimants[0]: index for index, claimants in claims.items() if len(claimants) == 1}
@@ -123,10 +211,10 @@ def _spellings(name: str) -> set[str]:
 def _may_be(account: Account, person: Person) -> bool:
     """Moodle names a group's folder by the group's number, which may also be some participant's."""
     nameless = not person.name or fold(account.name) in ANONYMOUS
-    return account.system == "canvas" or nameless or _shares_a_name(account, person)
+    return account.system == "canvas" or nameless or shares_a_name(account, person)
 
 
-def _shares_a_name(account: Account, person: Person) -> bool:
+def shares_a_name(account: Account, person: Person) -> bool:
     own = fold(account.name)
     within = own if account.system == "canvas" else _words(account.name)  # Canvas runs the words together
     return own in _spellings(person.name) or any(word in within for word in _words(person.name) if len(word) > 2)

@@ -1,4 +1,4 @@
-"""Write the files that people read, each only when it would change."""
+"""Writes the files that people read, each only when it would change."""
 
 import csv
 import hashlib
@@ -10,6 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 import grader
+from grader.classroom.files import on_disk
 from grader.classroom.gradebook import Gradebook
 from grader.core.model import Result
 from grader.core.tables import as_text
@@ -29,15 +30,16 @@ class Publisher:
     def __init__(self, book: Gradebook) -> None:
         self.book, self.store, self.folder = book, book.store, book.store.folder
         self.moves: list[Move] = []
+        self.notices: list[str] = []  # of files that the last `publish_class` could not write
         self._drop_reports_of_another_look()
 
     def report_file(self, student: str) -> Path:
-        return self.folder / "reports" / f"{student}.html"
+        return self.folder / "reports" / on_disk(f"{student}.html")
 
     def publish_students(self, students: Iterable[str]) -> None:
         for student in students:
             result = self.book.full_result(student)
-            report, record = self.report_file(student), self.folder / "results" / f"{student}.json"
+            report, record = self.report_file(student), self.folder / "results" / on_disk(f"{student}.json")
             content, before = msgspec.json.encode(result), _content(record)
             if content != before:
                 # Gone first, so that a report that exists always agrees with its result.
@@ -48,8 +50,17 @@ class Publisher:
                 self.store.write(report, report_page(result, self.book.outline).encode())
 
     def publish_class(self, results: list[Result]) -> None:
-        self._update(self.store.sheet_file, self._grades(results))
-        self._update(self.store.page_file, class_page(results, self.book.outline, self.book.notices()).encode())
+        book, self.notices = self.book, []
+        try:
+            self._update(self.store.sheet_file, self._grades(results))
+        except PermissionError:  # Windows replaces no file that Excel has open
+            self.notices.append(
+                "grades.csv is out of date, since another program has it open. Close it, and run again."
+            )
+        names = {student: [person.label for person in book.owners.people_of(student)] for student in book.records}
+        absent = [book.people[index].label for index in book.owners.absent]
+        page = class_page(results, book.outline, [*self.notices, *book.notices()], names=names, absent=absent)
+        self._update(self.store.page_file, page.encode())
 
     def _grades(self, results: list[Result]) -> bytes:
         text = io.StringIO(newline="")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
@@ -16,29 +16,45 @@ MOODLE_CHANGEABLE = (
     *("Grade can be changed", "La calificación puede ser cambiada", "La calificación puede cambiarse"),
     "La valutazione può essere cambiata",
 )
+CANVAS_IDENTITY = (
+    *("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID"),
+    *("Integration ID", "Root Account", "Section"),
+)
 CANVAS_ASSIGNMENT = re.compile(r"(.*) \((\d+)\)", re.DOTALL)
 DECIMAL = re.compile(r"\d[\d.,'\s]*([.,])\d\d?")
 CANVAS_EXEMPT = {"ex": "excused", "na": "not assigned this work"}
 
 
 @dataclass
-class Place:
+class GradeCell:
+    """Where one person's mark goes."""
+
     person: Person
     row: Row
     maximum: float
     closed: str | None  # why the cell must stay as it is
 
 
+Place = GradeCell  # its released name
+
+
 @dataclass
 class Sheet:
     table: Table
     column: int
-    places: list[Place]
+    places: list[GradeCell]
     decimal_comma: bool
+    uploaded: list[int] | None = None  # the only columns that go back, where not all may
 
-    def put(self, place: Place, share: float) -> None:
+    def put(self, place: GradeCell, share: float) -> None:
         text = f"{share * place.maximum:.2f}"
         place.row[self.column] = text.replace(".", ",") if self.decimal_comma else text
+
+    def for_upload(self) -> bytes:
+        if self.uploaded is None:
+            return self.table.to_csv()
+        separator = ";" if self.table.separator == ";" else ","  # Canvas reads no other
+        return replace(self.table.only(self.uploaded), separator=separator).to_csv()
 
 
 def read_moodle(path: Path) -> Sheet:
@@ -51,7 +67,9 @@ def read_moodle(path: Path) -> Sheet:
         raise GraderError(f"{path} has no column {' or '.join(lacking)}. In Moodle, the grade type must be Point.")
     changeable = table.column(*MOODLE_CHANGEABLE)
     places = [
-        Place(person, row, table.number(row, maximum), "locked in Moodle" if fold(row[changeable]) == "no" else None)
+        GradeCell(
+            person, row, table.number(row, maximum), "locked in Moodle" if fold(row[changeable]) == "no" else None
+        )
         for row, person in people_in(table)
         if "moodle" in person.accounts
     ]
@@ -73,10 +91,11 @@ def read_canvas(path: Path, column: str | None, titles: list[str]) -> Sheet:
     if not maximum:
         raise table.error(possible, f'"{table.header[grade]}" is worth 0 points; give it some in Canvas')
     students = [(row, person) for row, person in people_in(table, from_canvas=True) if person.ids]
-    places = [Place(person, row, maximum, CANVAS_EXEMPT.get(fold(row[grade]))) for row, person in students]
+    places = [GradeCell(person, row, maximum, CANVAS_EXEMPT.get(fold(row[grade]))) for row, person in students]
     first = next(index for index, title in enumerate(table.header.cells) if CANVAS_ASSIGNMENT.fullmatch(title.strip()))
     numbers = chain([possible[grade]], (cell for row in table.rows for cell in row.cells[first:]))
-    return Sheet(table, grade, places, _has_decimal_comma(numbers))
+    # An import takes every cell for a change, so any other assignment's column would put back its old marks.
+    return Sheet(table, grade, places, _has_decimal_comma(numbers), [*table.columns(*CANVAS_IDENTITY), grade])
 
 
 def _assignment(table: Table, column: str | None, titles: list[str]) -> int:

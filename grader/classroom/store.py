@@ -12,13 +12,14 @@ import msgspec
 from filelock import FileLock, Timeout
 from msgspec import Struct
 
+from grader.classroom.files import from_disk, on_disk
 from grader.classroom.lms import Account
 from grader.classroom.people import Person
 from grader.core.errors import GraderError
 from grader.core.model import Outline, Result
 from grader.exercise.scheme import Scheme
 
-FORMAT = 1
+FORMAT = 2  # format 1 has fewer fields, and is read as it is
 
 
 class Busy(GraderError):
@@ -40,6 +41,10 @@ class Course(Struct, kw_only=True):
     notices: list[str] = []
     finished: bool = False
     free_form: bool = False  # from --free-form; the scheme may ask for it too
+    exercise: str = ""  # its bundled name or its whole path
+    groups: list[Person] = []
+    groups_file: str | None = None
+    without_isolation: bool = False  # although the caller asked for it
 
 
 class Record(Struct, kw_only=True):
@@ -126,7 +131,7 @@ class Store:
             return None
         content = self.course_file.read_bytes()
         try:
-            if msgspec.json.decode(content, type=_Versioned).format != FORMAT:
+            if msgspec.json.decode(content, type=_Versioned).format not in range(1, FORMAT + 1):
                 raise GraderError(f"{self.folder} was written by another version of the grader. Use that version.")
             return msgspec.json.decode(content, type=Course)
         except msgspec.DecodeError as error:
@@ -136,14 +141,17 @@ class Store:
         self.write(self.course_file, msgspec.json.encode(course), durable=True)
 
     def students(self) -> list[str]:
-        return sorted(path.stem for path in self._records.glob("*.json"))
+        return sorted(from_disk(path.stem) for path in self._records.glob("*.json"))
 
     def record(self, student: str) -> Record | None:
         """None also for a damaged one, which the next run makes again."""
         try:
-            return msgspec.json.decode((self._records / f"{student}.json").read_bytes(), type=Record)
+            return msgspec.json.decode(self._record_file(student).read_bytes(), type=Record)
         except (FileNotFoundError, msgspec.DecodeError):
             return None
 
     def save_record(self, record: Record) -> None:
-        self.write(self._records / f"{record.result.student}.json", msgspec.json.encode(record), durable=True)
+        self.write(self._record_file(record.result.student), msgspec.json.encode(record), durable=True)
+
+    def _record_file(self, student: str) -> Path:
+        return self._records / on_disk(f"{student}.json")

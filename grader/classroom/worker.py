@@ -1,4 +1,4 @@
-"""Grade one student's files. Every executor calls `grade_job`; run as a program, this serves it over pipes."""
+"""Grades one student's files. Every executor calls `grade_job`; run as a program, this serves it over pipes."""
 
 import os
 import pickle
@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from grader.classroom.files import from_disk, on_disk, verbatim
 from grader.core.errors import GraderError
 from grader.core.model import Result
 from grader.core.settings import Settings
@@ -47,17 +48,22 @@ class Job(Struct):
 def open_exercise(name: str, data: dict[str, str]) -> "Exercise":
     from grader.exercise.loading import load_exercise
 
-    return load_exercise(name, data)
+    return load_exercise(name, {key: on_disk(value) if key == "file" else value for key, value in data.items()})
+
+
+def can_isolate() -> bool:
+    from grader.runner.kernels import isolation
+
+    return isolation().available
 
 
 def open_grader(setup: Setup) -> "Grader":
     from grader.grading.pipeline import Grader
-    from grader.runner.kernels import isolation
 
     exercise = open_exercise(setup.exercise, setup.data)
     if exercise.outline.fingerprint != setup.fingerprint:
         raise GraderError("The worker has another version of the exercise or of the grader.")
-    if setup.must_isolate and not isolation().available:
+    if setup.must_isolate and not can_isolate():
         raise GraderError("The worker cannot isolate students' code, and --no-sandbox was not given.")
     return Grader(exercise, setup.settings)
 
@@ -88,20 +94,30 @@ _kept = _KeptGrader()
 def grade_job(job: Job) -> Result | str:
     """The result of the best candidate, or a sentence on a fault of ours."""
     try:
-        with _kept.lock, tempfile.TemporaryDirectory(prefix="grader-", dir=job.setup.scratch) as scratch:
+        parent = verbatim(job.setup.scratch or tempfile.gettempdir())
+        with _kept.lock, tempfile.TemporaryDirectory(prefix="grader-", dir=parent) as scratch:
             for name, content in job.files.items():
-                path = Path(scratch, name)
+                path = Path(scratch, on_disk(name))
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(content)
             grader, results = _kept.get(job.setup), []
             for name in job.candidates:
-                path = Path(scratch, name)
-                results.append(grader.grade(path, job.student, path.parent if len(job.files) > 1 else None))
-                results[-1].file = name
+                path = Path(scratch, on_disk(name))
+                result = grader.grade(path, job.student, path.parent if len(job.files) > 1 else None)
+                results.append(_as_named(result, name))
     except Exception as error:
         release_grader()
         return str(error) if isinstance(error, GraderError) else f"{type(error).__name__}: {error}"
     return max(results, key=_merit)
+
+
+def _as_named(result: Result, name: str) -> Result:
+    """With the file's name as the student wrote it, whatever the locale made of it on disk."""
+    result.file = name
+    if reason := result.unreadable:
+        reason.message, reason.hint = from_disk(reason.message), from_disk(reason.hint)
+        reason.params = {key: from_disk(value) for key, value in reason.params.items()}
+    return result
 
 
 def _merit(result: Result) -> tuple[bool, float, int, bool]:

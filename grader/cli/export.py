@@ -23,6 +23,7 @@ def command(
         bool, typer.Option("--unmarked-as-zero", help="Count unmarked prose and ungraded tasks as 0.")
     ] = False,
     absent_as_zero: Annotated[bool, typer.Option("--absent-as-zero", help="Give 0 to who handed in nothing.")] = False,
+    drafts: Annotated[bool, typer.Option("--drafts", help="Count drafts that were never submitted to Moodle.")] = False,
 ) -> None:
     """Fill a copy of the grade sheet, and zip the feedback for upload."""
     from grader.classroom.export import export_class
@@ -34,8 +35,11 @@ def command(
         column=column,
         unmarked_as_zero=unmarked_as_zero,
         absent_as_zero=absent_as_zero,
+        drafts=drafts,
     )
     for notice in exported.notices:
         print(visible(notice))
     print(visible(f'Marks filled in under "{exported.column}": {exported.filled:,}. Upload {exported.sheet}'))
     print(f"Reports zipped: {exported.reports:,}. Upload {exported.feedback}")
+    for advice in exported.advice:
+        print(advice)

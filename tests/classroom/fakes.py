@@ -12,7 +12,8 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from grader.classroom import executors, worker
-from grader.core.model import Finding, Outline, Result, TaskOutline, TaskResult, score_of
+from grader.core.model import Finding, Outline, Plot, Result, TaskOutline, TaskResult, score_of
+from grader.pictures import Chart, Series
 
 ROOT = Path(__file__).parents[2]
 WORDS = {"title": "Sums", "task.add": "Add up", "task.why": "Explain the sum", "finding.off-by-one": "One too many."}
@@ -31,7 +32,7 @@ CREDITS = {"off-by-one": 0.5, "other-book": 0.8}
 
 
 def work(add=(), why="Because.", **more):
-    """`add` lists the codes of the mistakes in that task."""
+    """`add` lists the codes of the mistakes in that task; with `again=True`, `use` has them too."""
     return json.dumps({"add": list(add), "use": True, "why": why, **more})
 
 
@@ -60,10 +61,13 @@ def judge(text, student="s01"):
         TaskResult(
             id="add", status="failed" if found else "passed", score=score_of(10, found), max_score=10.0, findings=found
         ),
-        TaskResult(id="use", status=status, score=6.0, max_score=6.0, root=root),
+        TaskResult(id="use", status=status, score=6.0, max_score=6.0, root=root)
+        if not told.get("again")
+        else TaskResult(id="use", status="failed", score=score_of(6, found), max_score=6.0, findings=found),
         TaskResult(id="why", status="manual", score=None, max_score=4.0, answer=told["why"], findings=advice),
     ]
-    return Result(exercise="sums", student=student, tasks=tasks).add_up()
+    figures = [Plot(None, 1, [Chart(title, [Series([0, 1], [0, 1])])]) for title in told.get("figures", [])]
+    return Result(exercise="sums", student=student, tasks=tasks, figures=figures).add_up()
 
 
 class FakeGrader:
@@ -84,6 +88,7 @@ class FakeGrader:
     def install(self, put=setattr):
         put(worker, "open_exercise", lambda *_: SimpleNamespace(outline=self.outline, reference=object()))
         put(worker, "open_grader", self.open)
+        put(worker, "can_isolate", lambda: True)
         prelude = "from tests.classroom.fakes import FakeGrader; FakeGrader().install(); serve()"
         put(executors, "WORKER_PROGRAM", executors.WORKER_PROGRAM.replace("serve()", prelude))
         return self

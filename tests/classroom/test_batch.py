@@ -144,7 +144,7 @@ def test_a_folder_of_another_exercise_or_format_is_left_alone(grade, fake, out):
     fake.outline = replace(OUTLINE, name="products")
     with pytest.raises(GraderError, match="holds the marks of sums"):
         grade()
-    write_files(out, {"store/course.json": '{"format": 2}'})
+    write_files(out, {"store/course.json": '{"format": 3}'})
     with pytest.raises(GraderError, match="another version"):
         grade()
 

@@ -72,3 +72,16 @@ def test_killed_twenty_times_and_resumed(tmp_path, out):
     run(*call, out)
     assert interrupted >= 10
     assert published(out) == published(tmp_path / "calm")
+
+
+@posix
+def test_an_ascii_locale_gives_the_same_files(tmp_path, out, monkeypatch):
+    inbox = write_files(tmp_path / "añadidos", {"José.py": work(), "Sé/ñ.pdf": "%PDF", "lista é.csv": "Name\nJosé"})
+    download = write_zip(tmp_path / "c.zip", {"Inés_7_assignsubmission_file/práctica.py": work()})
+    call = FAKE, "grade", "sums", inbox, download, "--roster", inbox / "lista é.csv", "--no-sandbox", "--jobs", 1
+    run(*call, "--out", tmp_path / "utf8")
+    for name, value in {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}.items():
+        monkeypatch.setenv(name, value)
+    run(*call, "--out", out)
+    assert "3 needed no run" in run(*call, "--out", out)
+    assert published(out) == published(tmp_path / "utf8")

@@ -7,7 +7,6 @@ import openpyxl
 import pytest
 
 from grader.classroom.batch import grade_class
-from grader.classroom.export import export_class
 from grader.classroom.people import read_roster
 from grader.core.errors import GraderError
 from tests.classroom.fakes import work, write_files
@@ -22,6 +21,15 @@ Student,ID,SIS Login ID,Section,Quiz (90),Sums (91),Current Score
 "Uno, S",12,=1+1,A,,{},
 "Tres, S",13,c,A,2.00,EX,
 "Cuatro, S",14,d,A,,{},"0"
+"""
+UPLOADED = """\
+Student,ID,SIS Login ID,Section,Sums (91)
+,,,,Manual Posting
+    Points Possible,,,,8.00
+"Uno, S",11,007,A,{}
+"Uno, S",12,=1+1,A,{}
+"Tres, S",13,c,A,EX
+"Cuatro, S",14,d,A,{}
 """
 MOODLE_FILES = {
     "Sé Uno_7_assignsubmission_file/w.py": work(),
@@ -42,15 +50,6 @@ MOODLE = {
 }
 
 
-@pytest.fixture
-def export(tmp_path, out):
-    def run(system, content, **options):
-        (tmp_path / "sheet.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return export_class(out, system, tmp_path / "sheet.csv", **options)
-
-    return run
-
-
 def moodle_sheet(lang, separator, grades):
     header, participant, decimal = MOODLE[lang]
     text = io.StringIO()
@@ -65,15 +64,15 @@ def moodle_sheet(lang, separator, grades):
 def test_canvas(grade, export):
     grade(CANVAS_FILES, course=NO_PROSE)
     exported = export("canvas", CANVAS.format("", "1.00", ""))
-    assert exported.sheet.read_text() == CANVAS.format("8.00", "5.50", "").replace('"30.00"', "30.00")
+    assert exported.sheet.read_text() == UPLOADED.format("8.00", "5.50", "")
     assert exported.notices == [
         "Not filled: tress_13: excused.",
         "Replaced: unos_12 had 1.00, and now has 5.50.",
         "No hand-in: Cuatro, S (14), left as it was.",
     ]
     with zipfile.ZipFile(exported.feedback) as feedback:
-        assert feedback.namelist() == ["unos_11_501_feedback.html", "unos_12_502_feedback.html"]
-        report = feedback.read("unos_12_502_feedback.html")
+        assert feedback.namelist() == ["unos_11_501_feedback.py", "unos_12_502_feedback.py"]
+        report = feedback.read("unos_12_502_feedback.py")
     assert b"One too many." in report
     assert b"return a + b" not in report
 
@@ -92,24 +91,24 @@ def test_ids_with_decimals_match_and_a_total_row_is_nobody(grade, export):
     grade(CANVAS_FILES, course=NO_PROSE)
     sheet = CANVAS.format("", "", "").replace(",11,", ",11.0,") + "Total,,,,3.50,,\n"
     filled = export("canvas", sheet, absent_as_zero=True).sheet.read_text()
-    assert [row[5] for row in csv.reader(filled.splitlines())][3:] == ["8.00", "5.50", "EX", "0.00", ""]
+    assert [row[4] for row in csv.reader(filled.splitlines())][3:] == ["8.00", "5.50", "EX", "0.00", ""]
 
 
 def test_unfinished_totals_need_the_flag(grade, export):
     grade({"unos_11_501_w.py": work(), "unos_12_502_w.py": work(fault=True)})
     empty = CANVAS.format("", "", "")
     exported = export("canvas", empty)
-    assert exported.sheet.read_text() == empty
+    assert exported.sheet.read_text() == UPLOADED.format("", "", "")
     assert "await `grader review`" in exported.notices[0]
     assert "the grader failed" in exported.notices[1]
     filled = export("canvas", empty, unmarked_as_zero=True, absent_as_zero=True).sheet.read_text()
-    assert [row[5] for row in csv.reader(filled.splitlines())][3:] == ["6.40", "0.00", "EX", "0.00"]
+    assert [row[4] for row in csv.reader(filled.splitlines())][3:] == ["6.40", "0.00", "EX", "0.00"]
 
 
 def test_plain_names_match_only_when_one_row_fits(grade, export):
     grade({"007.py": work(), "s_uno.py": work(), "S Cuatro.py": work()}, course=NO_PROSE)
     exported = export("canvas", CANVAS.format("", "", ""))
-    assert [row[5] for row in csv.reader(exported.sheet.read_text().splitlines())][3:] == ["8.00", "", "EX", "8.00"]
+    assert [row[4] for row in csv.reader(exported.sheet.read_text().splitlines())][3:] == ["8.00", "", "EX", "8.00"]
     assert "Not matched: s_uno fits no single row of the sheet." in exported.notices
     with pytest.raises(GraderError, match="s_uno"):
         export("canvas", CANVAS.format("", "", ""), absent_as_zero=True)
@@ -216,7 +215,10 @@ def test_a_hand_in_that_only_the_sheet_knows_gets_no_zero(grade, export):
 def test_other_marks_tell_the_decimal_mark_when_the_maximum_does_not(grade, export, section, quiz, mark):
     grade(CANVAS_FILES, course=NO_PROSE)
     sheet = f"Student;ID;Section;Quiz (90);Sums (91)\nPoints Possible;;;5;8\nUno, S;12;{section};{quiz};"
-    assert export("canvas", sheet).sheet.read_text() == f"{sheet}{mark}\n"
+    assert (
+        export("canvas", sheet).sheet.read_text()
+        == f"Student;ID;Section;Sums (91)\nPoints Possible;;;8\nUno, S;12;{section};{mark}\n"
+    )
 
 
 @pytest.mark.parametrize(

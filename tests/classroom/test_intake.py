@@ -305,3 +305,23 @@ def test_names_that_are_not_utf8_stay_distinct():
 def test_a_notebook_that_a_browser_saved_as_text_is_a_notebook(download):
     found, _ = take_in(download({"s01.ipynb.txt": WORK, "s02/a.pdf": "", "s02/u.py": "", "s02/w.ipynb.txt": WORK}))
     assert {name: one.candidates for name, one in found.items()} == {"s01": ["s01.ipynb.txt"], "s02": ["w.ipynb.txt"]}
+
+
+@pytest.mark.parametrize(
+    ("uploads", "kept"),
+    [
+        (["w.ipynb", "util-0f8fad5b-d9cb-469f-a165-70867728950e.py"], ["util.py", "w.ipynb"]),
+        (["part-1.py", "part-2.py"], ["part-1.py", "part-2.py"]),
+        (["part-1-3.py", "part-2-3.py"], ["part-1.py", "part-2.py"]),
+        (["util-1.py", "util-2.py", "w-1.ipynb.txt"], ["util.py", "w.ipynb.txt"]),
+    ],
+)
+def test_canvas_s_counters(tmp_path, uploads, kept):
+    files = {f"s01_11_{number}_{name}": f"import util\n{WORK}" for number, name in enumerate(uploads, 501)}
+    assert names(take_in(write_files(tmp_path, files))[0]["s01_11"]) == kept
+
+
+def test_names_that_windows_keeps_for_devices(monkeypatch):
+    monkeypatch.setattr(files, "WINDOWS", True)
+    assert list(map(files.not_a_device, ["aux", "Con.b", "auxi", "com1"])) == ["aux_", "Con_.b", "auxi", "com1_"]
+    assert list(map(files.verbatim, [r"C:\a", r"\\host\a"])) == [r"\\?\C:\a", r"\\?\UNC\host\a"]

@@ -5,9 +5,11 @@ from pathlib import Path
 import pytest
 
 from grader.classroom import worker
+from grader.classroom.attempts import Attempts
 from grader.classroom.batch import grade_class
 from grader.classroom.marks import Journal, Mark
 from grader.classroom.review.desk import Desk
+from grader.classroom.store import Store
 from grader.core.errors import GraderError
 from grader.core.settings import Settings
 from tests.classroom import fakes
@@ -148,3 +150,47 @@ def test_a_damaged_line_of_the_journal_is_named(journal, slip, end):
     journal.write_bytes(journal.read_bytes().rstrip().replace(b"0.25", slip) + end)
     with pytest.raises(GraderError, match="line 2, is damaged"):
         Journal(journal)
+
+
+def test_a_machine_without_isolation_grades_and_says_so(grade, out, monkeypatch):
+    monkeypatch.setattr(worker, "can_isolate", lambda: False)
+    with pytest.warns(RuntimeWarning, match="cannot isolate"):
+        graded = grade({"s01.py": work()})
+    assert "cannot isolate" in graded.notices[0] and scores(graded) == {"s01": 16}
+    assert "cannot isolate" in (out / "index.html").read_text("utf-8")
+    assert grade(settings=Settings(sandbox=False)).notices == []
+
+
+def test_a_sheet_that_excel_holds_open_stops_nothing(grade, out, monkeypatch):
+    grade({"s01.py": work()})
+    replace = Path.replace
+
+    def as_on_windows(draft, target):
+        if target.name == "grades.csv":
+            raise PermissionError(13, "Access is denied")
+        return replace(draft, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", as_on_windows)
+        assert grade({"s02.py": work()}).notices[0].startswith("grades.csv is out of date")
+    assert "s02" in (out / "index.html").read_text("utf-8")
+    assert grade().graded == [] and "s02" in (out / "grades.csv").read_text()
+
+
+def test_a_teachers_notebook_is_remembered_by_its_whole_path_and_is_no_student(fake, tmp_path, out, monkeypatch):
+    monkeypatch.chdir(write_files(tmp_path, {"lab.ipynb": work(), "s01.py": work()}))
+    setups, open_grader = [], worker.open_grader
+    monkeypatch.setattr(worker, "open_grader", lambda setup: setups.append(setup) or open_grader(setup))
+    assert scores(grade_class("lab.ipynb", ["."], out, jobs=1)) == {"s01": 16}
+    assert setups[0].exercise == Store(out).course().exercise == str((tmp_path / "lab.ipynb").resolve())
+
+
+def test_earlier_attempts_are_kept(fake, download, tmp_path, out):
+    first, second, third = work(["off-by-one"]), work(["other-book"]), work()
+    download({"unos_11_501_w.py": first})
+    zips = [write_zip(tmp_path / f"{n}.zip", {f"unos_11_{n}_w.py": text}) for n, text in ((502, second), (503, third))]
+    grade_class("sums", zips, out, jobs=1)
+    attempts = Attempts(Store(out))
+    kept = attempts.of("unos_11")
+    assert [attempts.read("unos_11", one.submission, one.file).decode() for one in kept] == [first, second, third]
+    assert [one.result and one.result.score for one in kept] == [11, None, 16]

@@ -145,3 +145,33 @@ def test_doubt_about_lateness_stops_the_run(grade, fake, more, time, said):
 def test_an_extension_that_fits_two_students_is_refused(grade, files, roster, name, fits):
     with pytest.raises(GraderError, match=f"fits {fits}"):
         grade(dict.fromkeys(files, work()), course=LATE + f'extensions."{name}" = 2026-03-05', roster=roster)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("28/02/2026 11:00", "2/28/26 11:00 AM", "28-feb-2026 11:00", "28.02.2026 11.00", "2026-02-28 11.00"),
+        *(
+            "sábado, 28 de febrero de 2026, 11:00 a.\u00a0m.",
+            "sabato 28 febbraio 2026, 11.00",
+            "Feb 28, 2026 at 11:00am",
+        ),
+    ],
+)
+def test_more_spellings(text):
+    assert read_time(text) == datetime(2026, 2, 28, 11, 0)
+
+
+@pytest.mark.parametrize(
+    ("times", "penalties"),
+    [(["01-mar-2026", "02-mar-2026"], [0, 2]), (["28/02/2026 10:00", "02/03/2026 10:00"], [0, 2])],
+)
+def test_a_doubt_that_changes_nothing_or_that_another_row_settles(grade, times, penalties):
+    roster = "Student,Submitted\n" + "".join(f"s{n},{time}\n" for n, time in enumerate(times))
+    graded = grade({"s0.py": work(), "s1.py": work()}, course=LATE, roster=roster)
+    assert [result.penalty for result in graded.results] == penalties
+
+
+def test_a_day_without_its_time_is_refused_where_the_time_matters(grade):
+    with pytest.raises(GraderError, match="no time of day"):
+        grade({"s0.py": work()}, course=LATE.replace("23:59", "12:00"), roster="Student,Submitted\ns0,01-mar-2026")
