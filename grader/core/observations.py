@@ -27,6 +27,7 @@ class Failure:
     limit: str | None = None
     name: str | None = None  # the name that a NameError missed
     line: int | None = None  # of the top-level statement
+    lost: list[int] | None = None  # the lines of the statements that it kept from running; None for all of its unit
 
 
 @dataclass

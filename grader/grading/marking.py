@@ -32,7 +32,9 @@ def judge(evidence: Evidence, task: Task) -> Verdict:
     # Without the verdict on an earlier task, a wrong value here may be one that merely follows from it.
     unknown = [id for id in task.needs if id in evidence.verdicts and evidence.verdicts[id].status == "ungraded"]
     if unknown and verdict.status in ("failed", "error"):
-        return Verdict("ungraded", [Finding(code="grader-fault")], root=unknown[0])
+        return evidence.unknown_with(evidence.key.tasks[unknown[0]]) or verdict
+    if verdict.status == "missing" and (misplaced := evidence.failures.in_markdown(task.names)):
+        verdict.findings = [misplaced]
     return verdict
 
 

@@ -66,27 +66,34 @@ class Evidence:
         """A verdict that points at this task, or at the one that it inherits its own from."""
         return pointing_at(self.verdict(task).root or task.id, code, status, provisional)
 
+    def unknown_with(self, earlier: Task) -> Verdict | None:
+        """If that task is ungraded, the verdict on one that rests on it."""
+        if (verdict := self.verdict(earlier)).status != "ungraded":
+            return None
+        lacking = [each for each in verdict.findings if each.code == "library-missing"]
+        return Verdict("ungraded", lacking or [Finding(code="grader-fault")], root=earlier.id)
+
     def blocked(self, task: Task, failure: Failure) -> Verdict | None:
         """The failure is an earlier task's: its name is not there, or its function raised."""
         names = [failure.name or "", *(function for _, _, function in reversed(failure.frames))]
         for earlier in self.not_passed(names):
             if earlier is not task and (failure.name in earlier.names or self.verdict(earlier).status != "failed"):
-                return self.resting_on(earlier, "needs-task", "error")
+                return self.unknown_with(earlier) or self.resting_on(earlier, "needs-task", "error")
         return None
 
     def stopped(self, task: Task, found: tuple[int, Failure]) -> Verdict:
         """The verdict on a task that a failing cell kept from being answered."""
         unit, failure = found
-        for _ in self.seen.failures:  # a name may be missing because an earlier cell failed in turn
+        while True:  # a name may be missing because an earlier cell failed in turn
             if blocked := self.blocked(task, failure):
-                self.failures.told.add(unit)
+                self.failures.told.append(failure)
                 return blocked
             earlier = self.failures.behind([failure.name]) if failure.name else None
             if not earlier or earlier[0] >= unit:
                 break
-            self.failures.told.add(unit)
+            self.failures.told.append(failure)
             unit, failure = earlier
-        self.failures.told.add(unit)
+        self.failures.told.append(failure)
         return self.failures.verdict(task, failure, self.failures.place_of(unit, failure))
 
 

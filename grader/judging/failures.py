@@ -8,13 +8,14 @@ from grader.core.model import Finding, Frame
 from grader.core.observations import Failure, Observations, Place
 from grader.core.settings import Limits
 from grader.exercise.task import Task
+from grader.judging.libraries import absent_library, lacking_here, library_finding
 from grader.judging.verdict import Verdict, cell_number, put_at
-from grader.observer.syntax import bound_names, read_names
-from grader.submission.reader import Submission, Unit
+from grader.observer.syntax import DEFINITIONS, bound_names, mutated_names, read_names
+from grader.submission.reader import MERGE_MARKER, Submission, Unit
 
 SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 DRAWING = re.compile(r"plot|scatter|semilog|loglog|axline")
-DEFINES = r"^\s*(?:def\s+{0}\b|[\w\s,(]*\b{0}\b[\w\s,)]*=[^=])"
+DEFINES = r"^\s*(?:(?:def|class)\s+{0}\b|(?:from|import)\b.*\b{0}\b|[\w\s,(]*\b{0}\b[\w\s,)]*=[^=])"
 
 
 class Failures:
@@ -22,7 +23,8 @@ class Failures:
         self.submission = submission
         self.seen = seen
         self.limits = limits
-        self.told: set[int] = set()  # the units whose failure some task's finding tells
+        self.told: list[Failure] = []  # by some task's finding
+        self.lacking = lacking_here(submission, seen)
 
     def finding(self, failure: Failure, fallback: Place | None, in_probe: bool = False) -> Finding:
         limits, texts = self.limits, self.submission.texts
@@ -41,6 +43,12 @@ class Failures:
             code = "syntax-error" if failure.kind in SYNTAX_ERRORS else "undefined-name" if failure.name else "raised"
             params = {"kind": failure.kind[:60], "message": failure.message, "name": failure.name or ""}
         finding = Finding(code=code, cause=True, params=params, credit=0.0)
+        if (library := absent_library(failure)) in self.lacking:
+            finding = library_finding(str(library))
+        elif code == "syntax-error" and failure.frames and (marker := self._merge_marker(*failure.frames[-1][:2])):
+            return put_at(Finding(code="merge-markers", cause=True, credit=0.0), marker, texts)
+        elif failure.name and (misplaced := self.in_markdown([failure.name])):
+            return misplaced
         # Where the clock happened to stop the code differs from run to run.
         frames = [] if failure.limit in ("time", "total-time") else [f for f in failure.frames if f[0] in texts]
         for origin, line, function in frames:
@@ -48,8 +56,25 @@ class Failures:
             finding.traceback.append(Frame(cell_number(origin), line, function, text[:200]))
         return put_at(finding, Place(*frames[-1][:2]) if frames else fallback, texts)
 
+    def _merge_marker(self, origin: str, line: int) -> Place | None:
+        """The first in the cell of a syntax error, or in a module the nearest to it."""
+        text = self.submission.texts.get(origin, "")
+        lines = [text.count("\n", 0, found.start()) + 1 for found in MERGE_MARKER.finditer(text)]
+        if not lines:
+            return None
+        return Place(origin, lines[0] if cell_number(origin) else min(lines, key=lambda each: abs(each - line)))
+
+    def in_markdown(self, names: list[str]) -> Finding | None:
+        """A text cell holds the code that would have set one of these names."""
+        for name in (name for name in names if name in self.submission.in_markdown):
+            cell = self.submission.in_markdown[name]
+            return Finding(code="code-in-markdown", cause=True, params={"name": name}, cell=cell, credit=0.0)
+        return None
+
     def verdict(self, task: Task, failure: Failure, place: Place | None, in_probe: bool = False) -> Verdict:
         finding = self.finding(failure, place, in_probe)
+        if finding.code == "library-missing":
+            return Verdict("ungraded", [finding])
         for mistake in task.mistakes:
             if mistake.raises and re.search(mistake.raises, f"{failure.kind}: {failure.message}"):
                 finding.code, finding.credit = mistake.code, mistake.credit
@@ -62,36 +87,43 @@ class Failures:
     def behind(self, names: list[str]) -> tuple[int, Failure] | None:
         """The failure that kept any of these names from being set."""
 
-        def would_set(unit: Unit, rest: list[ast.stmt]) -> bool:
+        def would_set(unit: Unit, lost: list[ast.stmt]) -> bool:
             if not unit.statements:
-                return any(re.search(DEFINES.format(name), unit.source, re.M) for name in names)
-            return any(_targets(statement) & set(names) for statement in rest)
+                return _seems_to_set(unit, names)
+            return any(bound_names(each) & {*names} or mutated_names(each) & ({*names} - modules) for each in lost)
 
-        return self._first(would_set)
+        statements = [each for unit in self.submission.units for each in unit.statements]
+        modules = {name for each in statements if isinstance(each, ast.Import) for name in bound_names(each)}
+        unbound = set(names).difference(*map(bound_names, statements))
+        return self._first(would_set) or self._first(lambda _, lost: bool(unbound) and _imports_everything(lost))
 
     def behind_figure(self, names: set[str]) -> tuple[int, Failure] | None:
         """The failure that kept a figure of any of these names from being drawn."""
 
-        def would_draw(unit: Unit, rest: list[ast.stmt]) -> bool:
-            words = set(re.findall(r"\w+", unit.source)) if not rest else set().union(*map(read_names, rest))
-            return bool(names & words and DRAWING.search(unit.source))
+        def would_draw(unit: Unit, lost: list[ast.stmt]) -> bool:
+            words = set().union(*map(read_names, lost)) if lost else set(re.findall(r"\w+", unit.source))
+            return bool(names & words) and _draws(unit, lost)
 
         return self._first(would_draw)
 
+    def in_figure(self, number: int) -> tuple[int, Failure] | None:
+        """The failure that kept a part of this unit's figure from being drawn."""
+        return self._first(lambda unit, lost: unit is self.submission.units[number] and _draws(unit, lost))
+
     def _first(self, stopped: Callable[[Unit, list[ast.stmt]], bool]) -> tuple[int, Failure] | None:
-        for number, failures in self.seen.failures.items():
-            unit, failure = self.submission.units[number], failures[-1]
-            rest = [statement for statement in unit.statements if statement.lineno >= (failure.line or 0)]
-            if rest and isinstance(rest[0], ast.Import | ast.ImportFrom) and not failure.limit:
-                rest = rest[:1]  # the cell went on after it
-            if stopped(unit, rest):
+        for number, failure in self._all():
+            unit = self.submission.units[number]
+            if stopped(unit, [each for each in unit.statements if failure.lost is None or each.lineno in failure.lost]):
                 return number, failure
         return None
+
+    def _all(self) -> list[tuple[int, Failure]]:
+        return [(unit, each) for unit, found in self.seen.failures.items() for each in found]
 
     def of_the_file(self) -> list[Finding]:
         """What went wrong without stopping any task, or that bears on them all."""
         findings = list(self._out_of_order())
-        stray = [(unit, each) for unit, found in self.seen.failures.items() if unit not in self.told for each in found]
+        stray = [(unit, each) for unit, each in self._all() if not any(each is told for told in self.told)]
         skipped = [(unit, each) for unit, each in stray if each.limit == "total-time"][1:]
         for unit, failure in [each for each in stray if each not in skipped][:5]:
             if failure.kind != "NotImplementedError":
@@ -107,16 +139,16 @@ class Failures:
     def _out_of_order(self) -> list[Finding]:
         """A cell that needs a name from a later cell, or that once ran with a name which no cell sets any more."""
         units = self.submission.units
-        for number, failures in self.seen.failures.items():
-            unit, failure = units[number], failures[-1]
-            setters = [
-                at for at, each in enumerate(units) if any(failure.name in bound_names(s) for s in each.statements)
-            ]
-            if failure.name and setters and setters[0] > number and (later := cell_number(units[setters[0]].origin)):
+        for number, failure in self._all():
+            if not failure.name or failure.name in self.submission.in_markdown:
+                continue
+            unit = units[number]
+            setters = [at for at, each in enumerate(units) if _seems_to_set(each, [failure.name])]
+            if setters and setters[0] > number and (later := cell_number(units[setters[0]].origin)):
                 finding = Finding(
                     code="cells-out-of-order", cause=True, params={"name": failure.name, "later": str(later)}
                 )
-            elif failure.name and not setters and unit.ran_cleanly:
+            elif not setters and unit.ran_cleanly and not self.behind([failure.name]):
                 finding = Finding(code="cell-deleted", cause=True, params={"name": failure.name})
             else:
                 continue
@@ -124,11 +156,20 @@ class Failures:
         return []
 
 
-def _targets(statement: ast.stmt) -> set[str]:
-    """The names that a statement binds, or calls a method of for its effect, as `model.fit(...)` does."""
-    names = bound_names(statement)
-    for node in ast.walk(statement):
-        match node:
-            case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name)))):
-                names.add(name)
-    return names
+def _seems_to_set(unit: Unit, names: list[str]) -> bool:
+    """Also of a unit with a syntax error, which can only be read as text."""
+    if unit.statements:
+        return any(bound_names(statement) & {*names} for statement in unit.statements)
+    return any(re.search(DEFINES.format(name), unit.source, re.M) for name in names)
+
+
+def _imports_everything(statements: list[ast.stmt]) -> bool:
+    return any("*" in bound_names(statement) for statement in statements)
+
+
+def _draws(unit: Unit, lost: list[ast.stmt]) -> bool:
+    """A statement that calls the student's own function may draw there."""
+    own = {each.name: each for each in unit.statements if isinstance(each, DEFINITIONS)}
+    called = [own[name] for statement in lost for name in read_names(statement) & own.keys()]
+    working = [each for each in lost if not isinstance(each, ast.Import | ast.ImportFrom)]
+    return bool(DRAWING.search("\n".join(map(ast.unparse, working + called)) if lost else unit.source))

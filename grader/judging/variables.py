@@ -192,7 +192,7 @@ def _cut_short(evidence: Evidence, task: Task, state: State, mismatch: Mismatch)
         found = evidence.failures.behind(task.names)
         found = found if found and found[0] >= min(each.unit for each in state.own.values()) else None
     elif mismatch.figure and mismatch.figure.unit in evidence.seen.failures:
-        found = mismatch.figure.unit, evidence.seen.failures[mismatch.figure.unit][-1]
+        found = evidence.failures.in_figure(mismatch.figure.unit)
     else:
         direct = evidence.key.tasks[task.needs[-1]].names if task.needs else []
         found = evidence.failures.behind_figure(set(direct)) if mismatch.code == "missing" else None

@@ -3,7 +3,6 @@
 import errno
 import os
 import re
-import signal
 import sys
 import traceback
 from collections.abc import Callable
@@ -12,26 +11,27 @@ from typing import Any
 
 from .environment import InputAsked
 from .steps import OutOfSteps, Steps
+from .timer import OutOfTime, Timer
 
 FRAMES_KEPT = 8
 LIMIT_OF_ERRNO = {errno.ENOSPC: "disk", errno.EFBIG: "disk", errno.EDQUOT: "disk", errno.EAGAIN: "processes"}
 
 
-class OutOfTime(BaseException):
-    """Not an Exception, so that `except Exception` in the student's code lets it through."""
-
-
 class Guard:
     def __init__(self) -> None:
         self.folder = os.getcwd() + os.sep  # noqa: PTH109
-        self.expired = False
+        self.timer = Timer(signals=True)
         self.steps = Steps(self.origin)
+
+    @property
+    def expired(self) -> bool:
+        return self.timer.expired
 
     def origin(self, filename: str) -> str | None:
         """The cell, module or helper file that a code object came from, if it is the student's."""
         if filename.startswith(("<cell ", "<module>")):
             return filename
-        return filename.removeprefix(self.folder) if filename.startswith(self.folder) else None
+        return filename.removeprefix(self.folder).replace(os.sep, "/") if filename.startswith(self.folder) else None
 
     def here(self) -> tuple[str, int] | None:
         """The student's line that is running now."""
@@ -40,30 +40,17 @@ class Guard:
             frame = frame.f_back
         return (self.origin(frame.f_code.co_filename) or "", frame.f_lineno) if frame else None
 
-    def _expire(self, *_: object) -> None:
-        self.expired = True
-        raise OutOfTime
-
     def attempt(
         self, work: Callable[[], Any], seconds: float, cpu: bool = False, steps: int | None = None
     ) -> tuple[Any, dict[str, Any] | None]:
-        """The work's value, or its failure. Where there are no timers, the seconds are kept from outside alone."""
-        self.expired = False
+        """The work's value, or its failure."""
         depth = sys.getrecursionlimit()
-        timed = hasattr(signal, "setitimer")
-        if timed:
-            timer, alarm = (signal.ITIMER_VIRTUAL, signal.SIGVTALRM) if cpu else (signal.ITIMER_REAL, signal.SIGALRM)
-            signal.signal(alarm, self._expire)
         try:
-            try:
-                if timed:
-                    signal.setitimer(timer, max(seconds, 0.001))
-                with self.steps.counted(steps):
+            with self.timer.limit(seconds, cpu), self.steps.counted(steps):
+                try:
                     value = work()
-            finally:
-                sys.setrecursionlimit(max(depth, sys.getrecursionlimit()))  # the observer needs its share
-                if timed:
-                    signal.setitimer(timer, 0)
+                finally:
+                    sys.setrecursionlimit(max(depth, sys.getrecursionlimit()))  # the observer needs its share
         except BaseException as error:
             return None, self.failure(self._overrun() or error)
         return (None, self.failure(overrun)) if (overrun := self._overrun()) else (value, None)

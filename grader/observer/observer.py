@@ -3,11 +3,14 @@
 import __future__
 
 import ast
+import asyncio
+import inspect
 import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from functools import partial
+from functools import cached_property, partial
+from types import CodeType
 from typing import Any
 
 from .calls import Calls, Scope
@@ -15,11 +18,13 @@ from .environment import Entropy, Sink, prepare_namespace
 from .figures import Figures
 from .guard import Guard
 from .helper_modules import HelperModules
-from .syntax import bound_names, parse
+from .stale import StaleNames
+from .syntax import STANDALONE, bound_names, parse
 from .values import encode
 
 OTHER_VALUE_ITEMS = 2000
 OTHER_VALUES_KEPT = 300
+DEFINING_SECONDS = 1  # after a cell's limit, for the imports and definitions that are left in it
 LARGE = 1_000_000  # items
 
 
@@ -86,18 +91,46 @@ class Observer:
             partial(parse, source, origin, first_line), deadline - time.monotonic()
         )
         failures = [{**failure, "line": first_line}] if failure else []
+        stale = StaleNames(self.namespace, lambda name: self.statements.get(self.bound_at.get(name, ("", 0))))
+        step = self.step_in_loop if any(map(_awaits, statements or [])) else self.step
+        timed_out = None
         for statement in statements or []:
-            place = origin, statement.lineno
-            _, failure = self.guard.attempt(partial(self.step, statement, origin), deadline - time.monotonic())
-            self.statements[place] = statement
-            self.bound_at.update(dict.fromkeys(bound_names(statement), place))
-            self.watch_functions(place)
-            if failure:
-                failures.append({**failure, "line": statement.lineno})
-                # A library that the student has and this machine lacks must not cost the imports below it.
-                if failure["limit"] or not isinstance(statement, ast.Import | ast.ImportFrom):
-                    break
+            late = timed_out and (not isinstance(statement, STANDALONE) or time.monotonic() >= deadline)
+            if not (cause := timed_out if late else stale.blocking(statement)):
+                place = origin, statement.lineno
+                _, failure = self.guard.attempt(partial(step, statement, origin), deadline - time.monotonic())
+                self.statements[place] = statement
+                self.bound_at.update(dict.fromkeys(bound_names(statement), place))
+                self.watch_functions(place)
+                if not failure:
+                    stale.renew(statement)
+                    continue
+                if not (cause := stale.causes.get(failure["name"])):  # else it only lacks what that one should have set
+                    failures.append(cause := {**failure, "line": statement.lineno, "lost": []})
+                if failure["limit"] == "time" and not timed_out:
+                    timed_out, deadline = cause, time.monotonic() + DEFINING_SECONDS
+            cause["lost"].append(statement.lineno)
+            stale.spoil(statement, cause)
         return failures
+
+    @cached_property
+    def loop(self) -> asyncio.AbstractEventLoop:
+        return asyncio.new_event_loop()
+
+    def step_in_loop(self, statement: ast.stmt, origin: str) -> None:
+        """In a cell that awaits, every statement finds an event loop running, as it does in Jupyter."""
+
+        async def step() -> None:
+            if inspect.iscoroutine(pending := eval(self.compiled(statement, origin), self.namespace)):
+                await pending
+
+        self.loop.run_until_complete(step())
+
+    def compiled(self, statement: ast.stmt, origin: str) -> CodeType:
+        flags = self.future | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        code = compile(ast.Module([statement], []), origin, "exec", flags, dont_inherit=True)
+        self.future |= code.co_flags & __future__.annotations.compiler_flag
+        return code
 
     def step(self, statement: ast.stmt, origin: str) -> None:
         if home := self.helpers.namespaces.get(origin):
@@ -105,9 +138,8 @@ class Observer:
             code = compile(ast.Module([statement], []), home["__file__"], "exec", lazy, dont_inherit=True)
             self.helpers.run(code, bound_names(statement), origin, self.namespace)
             return
-        code = compile(ast.Module([statement], []), origin, "exec", self.future, dont_inherit=True)
-        self.future |= code.co_flags & __future__.annotations.compiler_flag
-        exec(code, self.namespace)
+        if inspect.iscoroutine(pending := eval(self.compiled(statement, origin), self.namespace)):
+            self.loop.run_until_complete(pending)
 
     def watch_functions(self, place: tuple[str, int]) -> None:
         for name in self.functions:
@@ -132,6 +164,11 @@ class Observer:
                 elif len(values) < OTHER_VALUES_KEPT and (name, id(value)) not in values and not _blank(value):
                     values[name, id(value)] = [name, encode(value, OTHER_VALUE_ITEMS, 10), place]
         return {"values": list(values.values()), "functions": list(dict.fromkeys(functions))}
+
+
+def _awaits(statement: ast.stmt) -> bool:
+    nodes = [] if isinstance(statement, STANDALONE) else ast.walk(statement)
+    return any(isinstance(node, ast.Await | ast.AsyncFor | ast.AsyncWith) for node in nodes)
 
 
 def _large(value: Any) -> bool:

@@ -22,7 +22,7 @@ from grader.core.observations import (
 from grader.core.settings import Limits
 from grader.observer.values import decode, encode
 from grader.runner.protocol import Case, KernelLost, ObserverFault, Patch, Rerun, Statement, TrialsCutShort
-from grader.submission.reader import MEGABYTE, Submission
+from grader.submission.reader import MEGABYTE, Submission, definitions_of
 
 SETUP_SECONDS = 60
 QUICK_SECONDS = 1  # past the total limit, only cells and probes this quick are still run
@@ -39,6 +39,7 @@ class ObserverClient(ABC):
         self.submission = submission
         self.limits = limits
         self.seconds_of: dict[int, float] = {}  # of the units that a new kernel must run again
+        self.fatal_units: set[int] = set()  # of which it runs only the imports and definitions
         self.seconds_left = limits.total_seconds  # the student's: only cells and plain probes use them up
         self.trial_seconds_left: float = BACKSTOP_SECONDS
         self.last_reply_size = 0
@@ -61,7 +62,8 @@ class ObserverClient(ABC):
     def run_unit(self, number: int, seconds: float) -> dict[str, Any]:
         unit = self.submission.units[number]
         place = {"unit": number, "origin": unit.origin, "first_line": unit.first_line}
-        return self.ask("run", seconds, **place, source=unit.source, seconds=seconds)
+        source = definitions_of(unit) if number in self.fatal_units else unit.source
+        return self.ask("run", seconds, **place, source=source, seconds=seconds)
 
     def run(self) -> Observations:
         seen, printed, room = Observations(), 0, self.limits.reply_mb * MEGABYTE
@@ -76,6 +78,9 @@ class ObserverClient(ABC):
             except KernelLost as lost:
                 failures = [lost.failure]
                 lost.failure.line = None if unit.origin.startswith("<cell") else unit.first_line
+                if seconds > 0:
+                    self.fatal_units.add(number)
+                    self.seconds_of[number] = 0.0
             else:
                 failures = [Failure(**failure) for failure in reply["failures"]]
                 timed_out = any(failure.limit == "time" for failure in failures)
@@ -212,7 +217,7 @@ class ObserverClient(ABC):
 
         def run(some: list[list[Statement]]) -> list[Rerun]:
             self.ensure_kernel()
-            if unit not in self.seconds_of:
+            if unit not in self.seconds_of or unit in self.fatal_units:
                 return [Rerun({}, [], [], Failure(limit="crash")) for _ in some]
             allowed = seconds + 3 * self.seconds_of[unit]
             return [_rerun_from(each) for each in self.trial("rerun", **request, versions=some, seconds=allowed)]

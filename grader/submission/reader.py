@@ -11,8 +11,11 @@ from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
 
+from charset_normalizer import from_bytes
+
 from grader.core.settings import Limits
-from grader.observer.syntax import parse
+from grader.observer.syntax import DEFINITIONS, bound_names, parse
+from grader.submission.choosing import suffix_of
 from grader.submission.magics import as_python
 
 MODULE = "<module>"
@@ -20,6 +23,9 @@ MEGABYTE = 2**20
 FILES_BESIDE = 500
 ANSWER_HEADING = re.compile(r"\A\s*\*\*(\w+):?\*\*:?")
 TOP_LEVEL_LINE = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
+MERGE_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.M)
+FENCED = re.compile(r"\A(\s*)```\w*(\n.*)```\s*\Z", re.S)
+OTHER_ENCODINGS = ["utf_16", "cp1252"]  # that editors on Windows save in
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
@@ -52,6 +58,9 @@ class Submission:
     prose: dict[str, str] = field(default_factory=dict)  # by task, from Markdown cells
     files: dict[str, bytes] = field(default_factory=dict)  # helper modules and data
     exercise: str | None = None  # as a starter notebook names it
+    in_markdown: dict[str, int] = field(
+        default_factory=dict
+    )  # names that a text cell would bind as code, and its number
 
     def statement_at(self, place: tuple[str, int]) -> ast.stmt | None:
         units = [unit for unit in self.units if unit.origin == place[0]]
@@ -78,9 +87,9 @@ def read_submission(path: Path, limits: Limits, folder: Path | None = None) -> S
         raise Unreadable("file-empty")
     if content.startswith(b"%PDF"):
         raise Unreadable("file-is-pdf")
-    if path.suffix.lower() not in (".py", ".ipynb", ".json"):
+    if (suffix := suffix_of(path.name)) not in (".py", ".ipynb", ".json"):
         raise Unreadable("file-not-a-notebook")
-    is_notebook = path.suffix.lower() != ".py" or content.lstrip().startswith(b"{")
+    is_notebook = suffix != ".py" or content.lstrip().startswith(b"{")
     submission = _read_notebook(content, limits) if is_notebook else read_module(content, limits)
     if folder:
         with suppress(OSError):  # the code that needs such a file will say so itself
@@ -92,6 +101,8 @@ def _read_notebook(content: bytes, limits: Limits) -> Submission:
     try:
         notebook = json.loads(content)
     except (ValueError, RecursionError) as error:
+        if marker := MERGE_MARKER.search(text := content.decode(errors="replace")):
+            raise Unreadable("file-merge-markers", line=text.count("\n", 0, marker.start()) + 1) from error
         raise Unreadable("file-damaged" if b'"cell' in content else "file-not-a-notebook") from error
     try:
         if notebook.get("nbformat", 4) < 4:
@@ -119,6 +130,8 @@ def from_cells(cells: list[dict[str, Any]], metadata: dict[str, Any], limits: Li
             if heading := ANSWER_HEADING.match(text):
                 earlier = submission.prose.get(heading[1], "")
                 submission.prose[heading[1]] = f"{earlier}\n\n{text[heading.end() :].strip()}".strip()
+            elif names := _bound_as_code(text):
+                submission.in_markdown.update(dict.fromkeys(names, number))
         elif text.strip():
             origin = f"<cell {number}>"
             erred = any(output.get("output_type") == "error" for output in cell.get("outputs") or [])
@@ -126,15 +139,28 @@ def from_cells(cells: list[dict[str, Any]], metadata: dict[str, Any], limits: Li
             submission.units.append(Unit(origin, 1, source, bool(cell.get("execution_count")) and not erred))
             submission.texts[origin] = text
     if not submission.units:
-        raise Unreadable("file-without-code")
+        raise Unreadable("file-code-in-markdown" if submission.in_markdown else "file-without-code")
     return submission
 
 
+def _bound_as_code(markdown: str) -> list[str]:
+    """The names that a text cell would bind, if all of it is Python."""
+    statements = _statements(FENCED.sub(r"\1\2", markdown)) or []
+    code = [each for each in statements if not isinstance(each, ast.AnnAssign)]  # as "Note: important" is
+    return sorted(set().union(*map(bound_names, code)))
+
+
+def _text_of(module: bytes) -> str | None:
+    """As Python reads it; or, where Python would refuse it, as the editor that saved it does."""
+    with suppress(SyntaxError, ValueError):
+        return decode_source(module)
+    found = from_bytes(module, cp_isolation=OTHER_ENCODINGS, threshold=1.0).best()
+    return re.sub(r"\r\n?", "\n", str(found)) if found else None
+
+
 def read_module(content: bytes, limits: Limits) -> Submission:
-    try:
-        text = decode_source(content)
-    except (SyntaxError, ValueError) as error:
-        raise Unreadable("file-encoding") from error
+    if (text := _text_of(content)) is None:
+        raise Unreadable("file-encoding")
     whole = _statements(text)
     units = _split_sound(text, whole) if whole is not None else _split_broken(text, limits)
     if len(units) > limits.cells:
@@ -148,6 +174,19 @@ def read_module(content: bytes, limits: Limits) -> Submission:
 
 def first_line_of(statement: ast.stmt) -> int:
     return min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
+
+
+def definitions_of(unit: Unit) -> str:
+    """The unit's imports and definitions, each on its own line."""
+    lines = unit.source.split("\n")
+    kept = [""] * len(lines)
+    for statement in unit.statements:
+        first, last = first_line_of(statement) - unit.first_line, (statement.end_lineno or 0) - unit.first_line
+        if isinstance(statement, DEFINITIONS):
+            kept[first : last + 1] = lines[first : last + 1]
+        elif isinstance(statement, ast.Import | ast.ImportFrom):  # which may share its line
+            kept[first] = "; ".join(filter(None, [kept[first], ast.unparse(statement)]))
+    return "\n".join(kept)
 
 
 def _split_sound(text: str, statements: list[ast.stmt], indent: str = "") -> list[Unit]:
@@ -202,7 +241,9 @@ def add_files(submission: Submission, path: Path, folder: Path, limits: Limits) 
                     submission.files[name] = data = entry.read_bytes()
                     room -= len(data)
                     if entry.suffix == ".py":
-                        submission.texts[name], named = data.decode(errors="replace"), True
+                        submission.texts[name], named = _text_of(data) or "", True
+                        if not re.search(rb"\A(?:.*\n)?#.*coding[:=]", data):  # else it names its own encoding
+                            submission.files[name] = submission.texts[name].encode()
 
 
 def _is_named(entry: Path, code: str) -> bool:

@@ -25,7 +25,9 @@ GOOD = json.dumps(notebook("a = 1"))
         ("a.ipynb", json.dumps(notebook("# %%\na = 1\n" * 11)).encode(), "file-too-many-cells"),
         ("a.py", b"#" * (2**20 + 1), "file-too-large"),
         ("a.py", b"def f(:\n    pass\n", "file-not-python"),
-        ("a.py", "a = 'é'".encode("latin-1"), "file-encoding"),
+        ("a.py", b"a = '\x81\x8d'", "file-encoding"),
+        ("a.ipynb", b'{"cells": [\n<<<<<<< HEAD\n1\n=======\n2\n>>>>>>> main\n]}', "file-merge-markers"),
+        ("a.ipynb", b'{"cells": [{"cell_type": "markdown", "source": "a = 1"}]}', "file-code-in-markdown"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -91,3 +93,17 @@ def test_only_the_files_that_the_code_names_go_with_it(tmp_path):
         (tmp_path / name).write_text(text)
     submission = read_submission(save(tmp_path, "from utils import f"), Limits(), tmp_path)
     assert sorted(submission.files) == ["data/x.csv", "utils.py"]
+
+
+def test_a_notebook_that_a_browser_saved_as_text_is_read(tmp_path):
+    (tmp_path / "a.ipynb.TXT").write_text(GOOD)
+    assert read_submission(tmp_path / "a.ipynb.TXT", Limits()).units
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+def test_modules_as_windows_saves_them_are_read(tmp_path, encoding):
+    text = "import helper\naño = 'José – 5 €'\n"
+    for name in "a.py", "helper.py":
+        (tmp_path / name).write_text(text, encoding, newline="\r\n")
+    submission = read_submission(tmp_path / "a.py", Limits(), tmp_path)
+    assert (set(submission.texts.values()), submission.files) == ({text}, {"helper.py": text.encode()})

@@ -81,6 +81,7 @@ def environment(plan: Plan) -> dict[str, str]:
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{programs}",
         "LANG": "C.UTF-8",
         "PYTHONUTF8": "1",
+        "JOBLIB_MULTIPROCESSING": "0",  # `n_jobs` runs in the kernel itself, where the observer sees the calls
         "PYTHONHASHSEED": "0",
         "MPLBACKEND": "Agg",
         "MPLCONFIGDIR": str(cache_folder() / "matplotlib"),
