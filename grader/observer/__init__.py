@@ -8,6 +8,7 @@ from json import dumps, loads
 from typing import Any
 
 from .observer import Observer
+from .scripts import Scripts
 from .trials import Trials
 
 _handlers: dict[str, Any] = {}
@@ -25,6 +26,8 @@ def serve(payload: str, namespace: dict[str, Any]) -> str:
         _handlers.update(
             run=observer.run,
             others=observer.others,
+            recorded=observer.history.report,
+            scripts=Scripts(observer).run,
             describe=trials.describe,
             probe=trials.probe,
             patch=trials.patch,

@@ -18,6 +18,7 @@ from .environment import Entropy, Sink, prepare_namespace
 from .figures import Figures
 from .guard import Guard
 from .helper_modules import HelperModules
+from .history import History
 from .stale import StaleNames
 from .syntax import STANDALONE, bound_names, parse
 from .values import encode
@@ -54,6 +55,7 @@ class Observer:
         self.statements: dict[tuple[str, int], ast.stmt] = {}
         self.after: dict[int, Scope] = {}
         self.last_seen: dict[str, Any] = {}
+        self.history = History()
         self.future = 0
 
     def scope(self) -> Scope:
@@ -102,6 +104,7 @@ class Observer:
                 self.statements[place] = statement
                 self.bound_at.update(dict.fromkeys(bound_names(statement), place))
                 self.watch_functions(place)
+                self.history.record(statement, place, self.namespace, bool(failure))
                 if not failure:
                     stale.renew(statement)
                     continue

@@ -20,8 +20,19 @@ from grader.core.observations import (
     place_from,
 )
 from grader.core.settings import Limits
+from grader.core.traces import Recorded, ScriptRun, script_run_from
 from grader.observer.values import decode, encode
-from grader.runner.protocol import Case, KernelLost, ObserverFault, Patch, Rerun, Statement, TrialsCutShort
+from grader.runner.protocol import (
+    Case,
+    KernelLost,
+    ObserverFault,
+    Patch,
+    Rerun,
+    Script,
+    Statement,
+    Tracing,
+    TrialsCutShort,
+)
 from grader.submission.reader import MEGABYTE, Submission, definitions_of
 
 SETUP_SECONDS = 60
@@ -123,6 +134,24 @@ class ObserverClient(ABC):
         values = [(name, Assignment(decode(value), -1, place_from(place))) for name, value, place in reply["values"]]
         return values, reply["functions"]
 
+    def recorded(self) -> list[Recorded]:
+        try:
+            entries = self.trial("recorded")
+        except KernelLost:
+            return []
+        return [
+            Recorded(index, name, Place(*place), {path: decode(part) for path, part in parts.items()})
+            for index, (name, place, parts) in enumerate(entries)
+        ]
+
+    def run_scripts(self, scripts: list[Script], steps: int, tracing: Tracing | None) -> list[ScriptRun]:
+        def run(some: list[Script]) -> list[ScriptRun]:
+            reply = self.trial("scripts", **_packed(some), seconds=self._cpu_seconds(steps), steps=steps, trace=tracing)
+            runs = [script_run_from(each) for each in reply]
+            return runs + [ScriptRun({}, Failure(limit="skipped")) for _ in some[len(runs) :]]
+
+        return _by_halves(run, scripts, lambda failure: ScriptRun({}, failure)) if scripts else []
+
     def probe(
         self, function: str, cases: list[Case], stand_ins: dict[str, dict[str, Any]], steps: int | None = None
     ) -> list[Outcome]:
@@ -223,6 +252,22 @@ class ObserverClient(ABC):
             return [_rerun_from(each) for each in self.trial("rerun", **request, versions=some, seconds=allowed)]
 
         return _by_halves(run, versions, lambda failure: Rerun({}, [], [], failure))
+
+
+def _packed(scripts: list[Script]) -> dict[str, Any]:
+    """Scripts have most of their statements and inputs in common, so each of those is sent once."""
+    statements = {each: None for script in scripts for each in script.statements}
+    values = {id(value): value for script in scripts for value in script.inputs.values()}
+    index = {key: at for keys in (statements, values) for at, key in enumerate(keys)}
+    packed = [
+        {
+            **vars(script),
+            "statements": [index[each] for each in script.statements],
+            "inputs": {name: index[id(value)] for name, value in script.inputs.items()},
+        }
+        for script in scripts
+    ]
+    return {"statements": list(statements), "values": [encode(each) for each in values.values()], "scripts": packed}
 
 
 def _by_halves(run: Callable[[list[Any]], list[Any]], edits: list[Any], failed: Callable[[Failure], Any]) -> list[Any]:

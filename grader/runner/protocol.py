@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from grader.core.observations import Assignment, Call, Failure, Function, Observations, Outcome
 from grader.core.settings import Limits
+from grader.core.traces import Recorded, ScriptRun
 from grader.submission.reader import Submission
 
 Case = tuple[int, Sequence[Any]]  # a probe's number, which picks its entropy, and its arguments
@@ -45,6 +46,21 @@ class Rerun:
     notes: list[tuple[Any, Any]] = field(default_factory=list)
 
 
+@dataclass
+class Script:
+    """Statements to run in a namespace of their own, and the names to read afterwards."""
+
+    statements: list[Statement]
+    inputs: dict[str, Any]
+    recorded: dict[str, int]  # further inputs, as indices of the values that the notebook's own run left
+    outputs: list[str]
+
+
+class Tracing(NamedTuple):
+    values: int  # how many to keep of each expression
+    patience: int = 1000  # the turns after which a loop is left early
+
+
 class Runner(Protocol):
     submission: Submission
     limits: Limits
@@ -57,6 +73,12 @@ class Runner(Protocol):
 
     def others(self) -> tuple[list[tuple[str, Assignment]], list[str]]:
         """Every small variable and every function of the student's, whatever its name."""
+
+    def recorded(self) -> list[Recorded]:
+        """The value that each top-level statement left in each name that it changed."""
+
+    def run_scripts(self, scripts: list[Script], steps: int, tracing: Tracing | None) -> list[ScriptRun]:
+        """Each may take that many steps; a traced one has its loops cut short instead."""
 
     def probe(
         self, function: str, cases: list[Case], stand_ins: dict[str, dict[str, Any]], steps: int | None = None

@@ -1,0 +1,136 @@
+"""Records the numbers that instrumented code computes, in order, and cuts its long loops short."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import numpy as np
+
+SMALL = 64  # items. A larger value is kept once for as long as it is the same object
+LARGEST = 400_000
+ITEMS_KEPT = 60_000  # of one site
+LARGE_RESULTS_KEPT = 3  # of an operation: only what is read can be data
+NESTED_TURNS = 4  # times the patience, as is the next
+ALL_TURNS = 20
+LEAST_TURNS = 4
+RESTARTS = 6
+
+
+def as_numbers(value: Any) -> Any:
+    """A float or a copy as an array of floats; None for anything else."""
+    if isinstance(value, float | int | np.integer | np.floating):
+        return None if isinstance(value, bool) or not -1e300 < value < 1e300 else float(value)
+    if isinstance(value, np.ndarray):
+        return np.array(value, float) if value.dtype.kind in "fiu" and 0 < value.size <= LARGEST else None
+    listed = isinstance(value, list | tuple) and value and isinstance(value[0], float | int | np.number | list | tuple)
+    if (listed or type(value).__name__ in ("Series", "DataFrame")) and len(value) <= LARGEST:
+        with suppress(Exception):
+            return as_numbers(np.asarray(value, float))
+    return None
+
+
+class Tracer:
+    """`values` are kept of each site. A loop is left once it, with its inner ones, took `patience` turns."""
+
+    def __init__(self, sites: list[dict[str, Any]], values: int, patience: int) -> None:
+        self.sites = sites
+        self.values, self.patience = values, patience
+        self.turns = self.tick = 0
+        self.spent: Counter[int] = Counter()  # of each site's room for values
+        self.series: dict[tuple[int, Any], tuple[list[int], list[Any]]] = {}
+        self.last: dict[int, Any] = {}
+        self.entries: list[dict[str, Any]] = []
+        self.open: list[dict[str, Any]] = []
+        self.restarts: Counter[int] = Counter()
+        self.callees: dict[int, str] = {}
+
+    def calling(self, site: int, function: Any) -> Any:
+        if site not in self.callees:
+            self.callees[site] = f"{getattr(function, '__module__', '')}.{getattr(function, '__name__', '')}"
+        return function
+
+    def note(self, site: int, value: Any) -> Any:
+        repeated, self.last[site] = self.last.get(site) is value, value
+        spent = self.spent[site]
+        if spent >= self.values:
+            return value
+        kind = self.sites[site]["kind"]
+        large = _size(value) > SMALL
+        if repeated and large:
+            return value
+        numbers = as_numbers(value)
+        if numbers is None:
+            self.spent[site] += self.values // 20
+            return value
+        self.tick += 1
+        ticks, values = self.series.setdefault((site, getattr(numbers, "shape", ())), ([], []))
+        ticks.append(self.tick)
+        values.append(numbers)
+        share = np.size(numbers) / ITEMS_KEPT if kind == "read" or not large else 1 / LARGE_RESULTS_KEPT
+        self.spent[site] += max(1, int(share * self.values))
+        return value
+
+    @contextmanager
+    def loop(self, site: int) -> Iterator[None]:
+        if not self.open and self.restarts[site] < RESTARTS:  # a program may run one algorithm after another
+            self.restarts[site] += 1
+            self.spent.clear()
+        parent = self.open[-1]["number"] if self.open else None
+        entry: dict[str, Any] = {
+            "site": site,
+            "parent": parent,
+            "length": None,
+            "turns": 0,
+            "ticks": [],
+            "turns_before": self.turns,
+        }
+        entry["number"] = len(self.entries) if self.spent[site] < self.values else None
+        if entry["number"] is not None:
+            self.spent[site] += max(1, self.values // 100)
+            self.entries.append(entry)
+        self.open.append(entry)
+        try:
+            yield
+        finally:
+            self.open.pop()
+            self.tick += 1
+            entry["end"] = self.tick
+
+    def measure(self, items: Any) -> Any:
+        with suppress(TypeError):
+            self.open[-1]["length"] = len(items)
+        return items
+
+    def turn(self) -> bool:
+        """Whether to leave the loop. An inner one is let run, since it may be part of one step of an outer one."""
+        entry = self.open[-1]
+        enough = LEAST_TURNS if len(self.open) == 1 else NESTED_TURNS * self.patience
+        if (
+            self.turns > ALL_TURNS * self.patience
+            or entry["turns"] >= enough
+            and self.turns - entry["turns_before"] > self.patience
+        ):
+            entry["cut"] = True
+            return True
+        self.turns += 1
+        entry["turns"] += 1
+        if len(entry["ticks"]) <= self.values:
+            self.tick += 1
+            entry["ticks"].append(self.tick)
+        return False
+
+    def report(self) -> dict[str, Any]:
+        used = sorted({site for site, _ in self.series} | {entry["site"] for entry in self.entries} | {*self.callees})
+        return {
+            "sites": {site: {**self.sites[site], "callee": self.callees.get(site, "")} for site in used},
+            "series": [[site, np.array(ticks), np.array(values)] for (site, _), (ticks, values) in self.series.items()],
+            "last": {site: as_numbers(self.last[site]) for site in used if self.sites[site]["kind"] == "store"},
+            "loops": [{**entry, "ticks": np.array(entry["ticks"], int)} for entry in self.entries],
+        }
+
+
+def _size(value: Any) -> int:
+    if isinstance(value, list):
+        return len(value)
+    return value.size if isinstance(value, np.ndarray) or type(value).__name__ in ("Series", "DataFrame") else 0
