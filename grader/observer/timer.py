@@ -35,7 +35,7 @@ class Timer:
     def limit(self, seconds: float, cpu: bool = False) -> Iterator[None]:
         """Raises OutOfTime in the block, and after it if the block swallowed that. `cpu` counts processor time."""
         self.expired, self._thread = False, threading.get_ident()
-        self._by_system = self.signals and hasattr(signal, "setitimer")
+        self._system_timer = getattr(signal, "setitimer", None) if self.signals else None
         self._clock = time.process_time if cpu else time.monotonic
         try:
             self.restart(seconds)
@@ -46,11 +46,11 @@ class Timer:
             raise OutOfTime
 
     def restart(self, seconds: float) -> None:
-        if sys.platform != "win32" and self._by_system:
+        if sys.platform != "win32" and self._system_timer:
             cpu = self._clock is time.process_time
             self._deadline = seconds
             signal.signal(signal.SIGVTALRM if cpu else signal.SIGALRM, self._expire)
-            signal.setitimer(
+            self._system_timer(
                 signal.ITIMER_VIRTUAL if cpu else signal.ITIMER_REAL, max(seconds, SHORTEST) if seconds < inf else 0
             )
             return
