@@ -84,6 +84,7 @@ class Result(Struct, kw_only=True):
     unreadable: Finding | None = None  # why the file could not be graded at all
     findings: list[Finding] = []  # about the whole file
     tasks: list[TaskResult] = []
+    cell_starts: dict[int, str] = {}  # the first line of code of each cell that a finding names
     figures: list[Plot] = []  # only under `Settings.figures`
 
     def add_up(self) -> "Result":

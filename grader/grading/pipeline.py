@@ -8,6 +8,7 @@ from grader.core.model import Finding, Result, TaskResult, unreadable_result
 from grader.core.settings import Settings
 from grader.exercise.key_cache import KeyCache
 from grader.exercise.model import Exercise
+from grader.grading.cell_starts import cell_starts
 from grader.grading.figures import plots_of
 from grader.grading.marking import judge, mark, our_fault
 from grader.grading.trial_run import try_solution
@@ -63,6 +64,7 @@ class Grader(ExitStack):
                 TaskResult(id=t.id, status="ungraded", score=None, max_score=t.points) for t in self.exercise.tasks
             ]
             result = Result(exercise=self.exercise.name, student="", tasks=tasks, findings=[our_fault(error)])
+        result.cell_starts = cell_starts(result, submission)
         return self.words.retell((in_free_form(result) if self.settings.free_form else result).add_up())
 
     def runner_for(self, submission: Submission, seed: int = 0) -> KernelRunner:

@@ -42,7 +42,7 @@ def annotations(result: Result, outline: Outline, work: Path) -> Iterator[str]:
     def annotation(level: str, title: str, finding: Finding) -> str:
         file = work.parent / finding.file if finding.file else work
         line = _line_in_notebook(work, finding.cell, finding.line or 1) if finding.cell else finding.line
-        parts = [report.place(finding.cell, finding.line), finding.message, finding.hint]
+        parts = [report.place_of(finding), finding.message, finding.hint]
         return command(level, "\n".join(filter(None, parts)), file=file.as_posix(), line=line, title=title)
 
     if result.unreadable:

@@ -133,7 +133,7 @@ class Report:
         return self.words("report.root_inherited" if task.status in FULL_MARKS else "report.root_waiting")
 
     def remark(self, task: TaskResult) -> str:
-        if state_of(task) == "ungraded":
+        if state_of(task) == "ungraded" and not any(finding.cause for finding in task.findings):
             return self.words("report.our_fault")
         return self.words("report.no_answer") if is_blank(task) else ""
 
@@ -158,6 +158,12 @@ class Report:
         numbers = {"report.cell": cell, "report.line": line}
         parts = [self.words(key, number=number) for key, number in numbers.items() if number is not None]
         return ", ".join([file, *parts] if file else parts)
+
+    def place_of(self, finding: Finding) -> str:
+        """With the start of its cell, since no editor shows a cell's position."""
+        place = self.place(finding.cell, finding.line, finding.file)
+        start = self.result.cell_starts.get(finding.cell or 0)
+        return f"{place} · {self.words('report.cell_start', text=start)}" if start else place
 
     def comparison(self, finding: Finding) -> list[tuple[str, str]]:
         values = {"report.call": finding.call, "report.expected": finding.expected, "report.got": finding.got}

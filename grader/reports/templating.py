@@ -7,6 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from grader.core.text import CODE_SPAN, visible
+from grader.reports.markdown import safe_markdown
 from grader.reports.report import MARKS, code_lines, state_of
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -34,6 +35,7 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.filters["with_code"] = _with_code
+    environment.filters["markdown"] = safe_markdown
     environment.globals.update(MARKS=MARKS, asset=asset, code_lines=code_lines, state_of=state_of)
     return environment
 

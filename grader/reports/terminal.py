@@ -1,5 +1,6 @@
 """A result in the terminal, and one task of it as plain text."""
 
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -20,6 +21,19 @@ COLOURS = {
     "manual": "blue",
     "marked": "blue",
     "ungraded": "magenta",
+}
+PLAIN_SIGNS = {
+    "✓": "+",
+    "↳": "~",
+    "✗": "x",
+    "○": "o",
+    "✎": "*",
+    "…": "...",
+    "·": "-",
+    "−": "-",
+    "–": "-",
+    "›": ">",
+    "→": "->",
 }
 WIDEST = 110
 
@@ -61,8 +75,17 @@ def _plain(lines: Iterator[Line]) -> str:
 
 
 def _encodable(text: str, console: Console) -> str:
-    """Redirected output is not UTF-8 on Windows."""
-    return visible(text).encode(console.encoding, "replace").decode(console.encoding)
+    """A console that is not UTF-8 gets plain signs, so that right and wrong still differ."""
+    encoding = console.encoding
+    plain = "".join(sign if sign.encode(encoding, "ignore") else _spelled(sign) for sign in visible(text))
+    return plain.encode(encoding, "replace").decode(encoding)
+
+
+def _spelled(sign: str) -> str:
+    name = unicodedata.name(sign, "")
+    if name.startswith("GREEK "):
+        return name.split()[-1].lower().replace("lamda", "lambda")
+    return PLAIN_SIGNS.get(sign) or unicodedata.normalize("NFKD", sign)[0]
 
 
 def _report_lines(report: Report) -> Iterator[Line]:
@@ -118,8 +141,8 @@ def _task_lines(task: TaskResult, report: Report) -> Iterator[Line]:
 
 def _finding_lines(finding: Finding, report: Report) -> Iterator[Line]:
     yield Line()
-    yield Line("  ", f"{finding.message} [{finding.code}]")
-    if place := report.place(finding.cell, finding.line, finding.file):
+    yield Line("  ", finding.message)
+    if place := report.place_of(finding):
         yield Line("  --> ", place, "blue", "blue")
     code = code_lines(finding)
     for number, text, marked in code:
@@ -150,5 +173,5 @@ def _summary_lines(report: Report) -> Iterator[Line]:
     if task := report.first:
         yield Line(f"{report.words('report.first')}: ", f"{report.task_title(task.id)} ({task.id})", "bold red", "bold")
         if finding := main_finding(task):
-            place = report.place(finding.cell, finding.line, finding.file)
+            place = report.place_of(finding)
             yield Line("  ", f"{finding.message} ({place})" if place else finding.message)

@@ -20,7 +20,7 @@ def test_a_task_reads_like_a_compiler_s_message():
     expected = """\
 ✗ Batch descent (descent) · Not right · 4.5 / 10
 
-  Each step of `descend` is half as long as it should be. [factor]
+  Each step of `descend` is half as long as it should be.
   --> cell 7, line 4
     2 |     for _ in range(steps):
     3 |         errors = X @ theta - y
@@ -62,7 +62,7 @@ def test_an_untouched_starter_takes_a_few_lines():
 
 def test_an_unreadable_file_gets_its_sentence_alone():
     text = shown(result_of(task("data", "missing"), unreadable=Finding(code="own", message="This is a PDF.")))
-    assert text == "Linear regression · s01.ipynb\n\n  This is a PDF. [own]\n"
+    assert text == "Linear regression · s01.ipynb\n\n  This is a PDF.\n"
 
 
 @pytest.mark.parametrize(("lang", "score"), [("es", "Puntuación: 24,5"), ("it", "Punteggio: 24,5")])
@@ -76,3 +76,17 @@ def test_output_that_is_not_utf_8():
     stream = io.TextIOWrapper(io.BytesIO(), encoding="cp1252")
     show(mixed_result("es"), OUTLINE, Console(file=stream))
     assert "Puntuación".encode("cp1252") in stream.buffer.getvalue()
+
+
+def test_plain_output_tells_right_from_wrong():
+    stream = io.TextIOWrapper(io.BytesIO(), encoding="ascii")
+    wrong = task("descent", "failed", findings=[Finding(code="own", message="θ → η²")])
+    show(result_of(task("data", "passed", 10), wrong), OUTLINE, Console(file=stream))
+    text = stream.buffer.getvalue().decode()
+    assert "+ data" in text and "x descent" in text and "theta -> eta2" in text and "?" not in text
+
+
+def test_a_cell_is_named_with_its_first_line():
+    result = mixed_result()
+    result.cell_starts = {7: "def descend(X, y):"}
+    assert "cell 7, line 4 · the cell starts with `def descend(X, y):`" in shown(result)
