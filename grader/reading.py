@@ -25,6 +25,7 @@ __all__ = [
     "Right",
     "check_settings",
     "compare",
+    "finite",
     "fitted",
     "numbers",
     "same",
@@ -77,6 +78,11 @@ def unpack(value: Any, *names: str) -> dict[str, Any]:
     if not isinstance(value, list | tuple) or len(value) != len(names):
         raise wrong_type(value, f"({', '.join(names)})")
     return dict(zip(names, value, strict=True))
+
+
+def finite(value: Any, *args: Any) -> np.ndarray:
+    """A view that keeps only a result's shape, and whether each number in it is finite."""
+    return np.where(np.isfinite(array := numbers(value)), 0.0, array)
 
 
 def fitted(value: Any, kind: str) -> Estimator:

@@ -36,7 +36,7 @@ def forms_for(task: Task, seen: list[list[str]]) -> list[Form]:
 
 
 def in_form(args: tuple[Any, ...], form: Form) -> list[Any]:
-    return [_in_form(arg, each) for arg, each in zip(args, form, strict=True)]
+    return [_in_form(arg, each) for arg, each in zip(args, form, strict=False)]  # a probe may leave defaults out
 
 
 def _in_form(arg: Any, form: str) -> Any:

@@ -16,7 +16,7 @@ from grader.exercise.model import Exercise
 from grader.exercise.task import Hook
 
 PACKAGE = "thetacheck_exercises"
-ENGINE_MODULES = ("grader.reading", "grader.core.compare")
+ENGINE_MODULES = ("grader.reading", "grader.core.compare", "grader.exercise.plots")
 OTHER_PACKAGE = re.compile(rf"(?:{PACKAGE}|from \.)\.(\w+)")
 
 

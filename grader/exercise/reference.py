@@ -80,17 +80,20 @@ class Reference:
             raise ExerciseError(f"{path}:{error.lineno}: {error.msg}") from error
 
     def cell_of(self, task: str) -> Cell | None:
-        return next((cell for cell in self.cells if cell.task == task), None)
+        """All the task's code, which a notebook may spread over several cells."""
+        own = [cell for cell in self.cells if cell.task == task]
+        return Cell(task, own[0].first_line, "\n".join(cell.text for cell in own)) if own else None
 
     def edited(self, variations: Iterable[Variation]) -> list[Cell] | None:
         """The cells with these edits; None if they do not compose."""
-        texts = {cell.task: cell.text for cell in self.cells}
+        cells = list(self.cells)
         for variation in variations:
             for old, new in variation.edits.items():
-                if texts[variation.task].count(old) != 1:
+                holders = [at for at, cell in enumerate(cells) if cell.task == variation.task and old in cell.text]
+                if len(holders) != 1 or (cell := cells[holders[0]]).text.count(old) != 1:
                     return None
-                texts[variation.task] = texts[variation.task].replace(old, new)
-        return [Cell(cell.task, cell.first_line, texts[cell.task]) if cell.task else cell for cell in self.cells]
+                cells[holders[0]] = Cell(cell.task, cell.first_line, cell.text.replace(old, new))
+        return cells
 
     @contextmanager
     def running(self, cells: list[Cell], given: Given | None = None, task: str | None = None) -> Iterator["Solution"]:
@@ -184,10 +187,11 @@ def _program(
 ) -> tuple[list[_Step], Dataflow]:
     steps: list[_Step] = []
     waiting = dict(given)
+    last = {cell.task: cell for cell in cells}
     for cell in cells:
         steps += (own := _steps(reference, cell))
         bound = {name for step in own for name in step.usage.binds}
-        for name in [name for name, task in waiting.items() if (task == cell.task if task else name in bound)]:
+        for name in [name for name, task in waiting.items() if (last.get(task) is cell if task else name in bound)]:
             del waiting[name]
             steps.append(_Step(cell.task, Usage(binds=frozenset([name]), replaces=frozenset([name]))))
     return steps, Dataflow([step.usage for step in steps])
@@ -196,10 +200,12 @@ def _program(
 @lru_cache(maxsize=4096)
 def _steps(reference: Reference, cell: Cell) -> list[_Step]:
     statements = cell.statements()
-    files = {path.name: str(path) for path in reference.data.glob("*")}
+    paths = {path.relative_to(reference.data).as_posix(): str(path) for path in reference.data.rglob("*")}
+    files = paths | {f"./{name}": path for name, path in paths.items()}
+    keys = [node.slice for statement in statements for node in ast.walk(statement) if isinstance(node, ast.Subscript)]
     for node in (node for statement in statements for node in ast.walk(statement)):
         match node:
-            case ast.Constant(value=str(text)):
+            case ast.Constant(value=str(text)) if node not in keys:
                 node.value = files.get(text, text)
             case ast.Expr(value=ast.Call(func=ast.Attribute(attr="show"), args=[])):  # it would wait at a window
                 node.value = ast.copy_location(ast.Constant(None), node)

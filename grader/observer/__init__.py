@@ -1,14 +1,17 @@
 """The observer, which runs beside the student's code. It is given inputs and gives back plain data.
 
-It imports nothing else of the grader, and never holds an expected value, a reference or a mark.
+It imports nothing else of the grader, and never holds a mark. It meets a teacher's tests, or the solution's answer to a
+task, only once the verdicts that those could sway are final.
 """
 
 import traceback
+from functools import partial
 from json import dumps, loads
 from typing import Any
 
 from .observer import Observer
 from .scripts import Scripts
+from .teacher_tests import run_test
 from .trials import Trials
 
 _handlers: dict[str, Any] = {}
@@ -32,6 +35,7 @@ def serve(payload: str, namespace: dict[str, Any]) -> str:
             probe=trials.probe,
             patch=trials.patch,
             rerun=trials.rerun,
+            test=partial(run_test, trials),
         )
         return dumps({"reply": None})
     except BaseException:

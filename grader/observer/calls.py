@@ -93,6 +93,10 @@ class Calls:
         self.counts: Counter[str] = Counter()
 
     def define(self, name: str, function: Callable[..., Any], place: tuple[str, int]) -> Callable[..., Any]:
+        if isinstance(function, type):  # a wrapper could not be subclassed
+            self.definitions[name] = Definition(function, place)
+            return function
+
         def run(*args: Any, **kwargs: Any) -> Any:
             self.running.append(name)
             try:

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from .calls import Scope
+from .invoke import invoke
 from .observer import Observer
 from .syntax import DEFINITIONS, parse, read_names
 from .values import decode, encode
@@ -124,7 +125,7 @@ class Trials:
     ) -> dict[str, Any]:
         """In a trial the seconds are the processor's, which a busy machine does not stretch."""
         self.observer.entropy.reset(turn)
-        work = partial(self.namespace[function], *decode(args))
+        work = partial(invoke, self.namespace[function], decode(args), self.namespace.__getitem__)
         value, failure = self.observer.guard.attempt(work, seconds, bool(steps or self.calls.stand_ins), steps)
         return {"value": self.observer.encode(value), "failure": failure, **self.calls.take(), **self.effort()}
 

@@ -23,7 +23,10 @@ class Opaque:
 
 @dataclass(frozen=True)
 class Estimator:
-    """An object in scikit-learn's manner: its class, its parameters, and the attributes that fitting gave it."""
+    """An object in scikit-learn's manner: its class, its parameters, and the attributes that fitting gave it.
+
+    An object of a notebook's own plain class has no parameters, and all its public attributes.
+    """
 
     kind: str
     params: dict[str, Any]
@@ -59,7 +62,9 @@ class _Encoder:
             return str.__str__(value)[:TEXT_CHARS]
         if isinstance(value, np.ndarray):
             return self.array(np.asarray(value), depth)
-        if isinstance(value, list | tuple | range | deque | set | MappingView):
+        if isinstance(value, set | frozenset):  # its own order differs from one process to the next
+            return self.encode(sorted(value, key=lambda item: item if isinstance(item, str) else repr(item)), depth)
+        if isinstance(value, list | tuple | range | deque | MappingView):
             return [self.encode(item, depth + 1) for item in value]  # type: ignore[union-attr]
         if isinstance(value, Mapping):
             pairs = [[self.encode(key, depth + 1), self.encode(item, depth + 1)] for key, item in value.items()]
@@ -98,7 +103,23 @@ class _Encoder:
             return self.encode(value.isoformat(), depth)
         if hasattr(type(value), "__float__") and not isinstance(value, complex):
             return float(value)
+        if type(value).__module__ == "__main__" and hasattr(value, "__dict__"):
+            return {"is": "estimator", "parts": [kind, self.encode({}), self.attributes(value, depth)]}
         return {"is": "opaque", "kind": kind, "limit": None}
+
+    def attributes(self, value: Any, depth: int) -> Any:
+        """The public ones, of an object of the notebook's own class. One that is too large does not hide the others."""
+        pairs = []
+        for name, item in [pair for pair in vars(value).items() if not pair[0].startswith("_")]:
+            room = self.items
+            try:
+                pairs.append([name, self.encode(item, depth + 1)])
+            except _PastLimit as limit:
+                if depth:
+                    raise
+                self.items = room // 2
+                pairs.append([name, {"is": "opaque", "kind": type(item).__name__, "limit": str(limit)}])
+        return {"is": "dict", "pairs": pairs}
 
 
 def encode(value: Any, items: int = sys.maxsize, depth: int = 200) -> Any:

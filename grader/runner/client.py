@@ -20,6 +20,7 @@ from grader.core.observations import (
     place_from,
 )
 from grader.core.settings import Limits
+from grader.core.teacher_test import CellOutcome
 from grader.core.traces import Recorded, ScriptRun, script_run_from
 from grader.observer.values import decode, encode
 from grader.runner.protocol import (
@@ -231,6 +232,15 @@ class ObserverClient(ABC):
 
     def rerun_each(self, unit: int, names: list[str], versions: list[list[Statement]], steps: int) -> list[Rerun]:
         return self._reruns(unit, names, versions, steps, self._cpu_seconds(steps), {}, None)
+
+    def run_test(self, unit: int, setup: str, source: str) -> CellOutcome:
+        self.ensure_kernel()
+        seconds = self.limits.cell_seconds
+        try:
+            reply = self.ask("test", seconds, unit=unit, setup=setup, source=source, seconds=seconds)
+        except KernelLost as lost:
+            return CellOutcome(None, lost.failure, 0)
+        return CellOutcome(decode(reply["value"]), reply["failure"] and Failure(**reply["failure"]), reply["line"])
 
     def _reruns(
         self,

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 from grader.core.observations import Assignment, Call, Failure, Function, Observations, Outcome
 from grader.core.settings import Limits
+from grader.core.teacher_test import CellOutcome
 from grader.core.traces import Recorded, ScriptRun
 from grader.submission.reader import Submission
 
@@ -105,3 +106,6 @@ class Runner(Protocol):
 
     def rerun_each(self, unit: int, names: list[str], versions: list[list[Statement]], steps: int) -> list[Rerun]:
         """The same for many edited versions of the statements, each within that many steps."""
+
+    def run_test(self, unit: int, setup: str, source: str) -> CellOutcome:
+        """Run a teacher's test cell, with the variables as that unit left them."""

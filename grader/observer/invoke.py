@@ -1,0 +1,66 @@
+"""Calls a function on a probe, or takes a class through one. The solution and a student's code are called alike."""
+
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from itertools import islice
+from typing import Any
+
+ITEMS_DRAWN = 60  # from a generator, which may never end
+TAG = "__as__"  # marks an argument that plain data cannot hold as it is
+SELF = "self"
+
+
+def invoke(target: Callable[..., Any], args: list[Any], find: Callable[[str], Any]) -> Any:
+    """`find` gives the global of a name, for an argument that is one of the notebook's own functions or objects."""
+    if isinstance(target, type) and len(args) == 1 and is_session(args[0]):
+        return _drive(target, args[0]["steps"], find)
+    return _drawn(target(*revived(args, find)))
+
+
+def is_session(value: Any) -> bool:
+    return isinstance(value, dict) and value.get(TAG) == "session"
+
+
+def _drawn(value: Any) -> Any:
+    return list(islice(value, ITEMS_DRAWN)) if isinstance(value, Iterator) else value
+
+
+def revived(value: Any, find: Callable[[str], Any]) -> Any:
+    if isinstance(value, list):
+        return [revived(item, find) for item in value]
+    if not isinstance(value, dict):
+        return value
+    match value.get(TAG):
+        case "tuple":
+            return tuple(revived(value["items"], find))
+        case "set":
+            return set(revived(value["items"], find))
+        case "name":
+            return find(value["source"])
+        case "expression":
+            names: dict[str, Any] = {}
+            exec(value["setup"], names)
+            return eval(value["source"], names)
+        case "object":
+            made = object.__new__(find(value["source"]))
+            vars(made).update(revived(value["attributes"], find))
+            return made
+    return {key: revived(item, find) for key, item in value.items()}
+
+
+def _drive(cls: type, steps: list[dict[str, Any]], find: Callable[[str], Any]) -> dict[str, Any]:
+    """What each step with a label gave. A step makes the object, calls a method or reads an attribute."""
+    seen, instance = {}, None
+    for step in steps:
+        if "args" not in step:
+            if not hasattr(instance, step["name"]):
+                continue
+            result = getattr(instance, step["name"])
+        else:
+            made = step["name"] == "__init__"
+            method = cls if made else getattr(instance, step["name"])
+            result = _drawn(method(*revived(step["args"], find), **revived(step["keywords"], find)))
+            instance = result if made else instance
+        if step["label"]:
+            seen[step["label"]] = SELF if result is instance else deepcopy(result)  # a later step may change it
+    return seen
