@@ -4,7 +4,7 @@ import ast
 from contextlib import redirect_stdout, suppress
 from typing import Any
 
-from .surroundings import Sink
+from .environment import Sink
 from .syntax import parse
 from .trials import Trials
 
