@@ -1,5 +1,6 @@
 """Grades machine-learning coursework, and names each mistake and its line."""
 
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -22,6 +23,8 @@ _HOMES = {
 }
 __all__ = list(_HOMES)
 released.install()
+if "IPython" in sys.modules:
+    import_module("grader.checking.notebook").start_log()
 
 
 def __getattr__(name: str) -> Any:

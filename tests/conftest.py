@@ -1,4 +1,5 @@
 import functools
+import os
 from contextlib import ExitStack
 
 import pytest
@@ -6,6 +7,8 @@ import pytest
 from grader.core.settings import Settings
 from grader.exercise.loading import load_exercise
 from grader.grading.pipeline import Grader
+
+os.environ["THETACHECK_KEEP_ALIVE"] = "0"  # no process outlives a test, but in the tests of that process
 
 
 @pytest.fixture(scope="session")

@@ -1,63 +1,89 @@
 """A student's work as pytest's tests."""
 
+import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import pytest
 
-from grader.checking.api import check_with, exercise_for
-from grader.checking.work import find_work
+from grader.checking.request import Checked, CheckRequest
+from grader.checking.resident import CheckClient
 from grader.core.errors import GraderError
-from grader.core.kits import SUFFIX
-from grader.core.model import Result
-from grader.core.settings import Limits, Settings
+from grader.core.kits import SUFFIX, unpacked
+from grader.core.model import Outline
+from grader.core.settings import Limits
 from grader.core.text import visible
-from grader.exercise.kit_file import load_kit
-from grader.exercise.model import Exercise
-from grader.grading.pipeline import Grader
 from grader.reports.report import Report, lost_points, main_finding
 from grader.reports.summary import file_notes, score_line
 from grader.reports.terminal import task_text
 
 
+class KitHeader(msgspec.Struct):
+    """The start of a kit's file, which is all that collecting needs. The rest takes long to load."""
+
+    starter: str
+    outline: Outline
+
+
 def collector_for(path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     """`path` is a kit's file, or a notebook that was named on the command line."""
     try:
-        if path.suffix != SUFFIX:
-            return Work.from_parent(parent, path=path, exercise=exercise_for(path, Limits()))
-        kit = load_kit(path)
+        work, outline = _in_kit(path) if path.suffix == SUFFIX else (path, _outline_for(path))
     except GraderError as error:
         raise parent.CollectError(str(error)) from None
-    work = find_work(path.parent, kit, kit.starter)
-    if work.suffix == ".ipynb" and parent.session.isinitpath(work):
+    if work != path and work.suffix == ".ipynb" and parent.session.isinitpath(work):
         return None  # it is collected under its own name
-    return Work.from_parent(parent, path=work, exercise=kit)
+    request = CheckRequest(file=str(work), exercise=None if work == path else str(path))
+    return Work.from_parent(parent, path=work, request=request, outline=outline)
+
+
+def _outline_for(notebook: Path) -> Outline:
+    from grader.checking.exercises import exercise_for
+
+    return exercise_for(notebook, Limits()).outline
+
+
+def _in_kit(path: Path) -> tuple[Path, Outline]:
+    with suppress(OSError, EOFError, zlib.error, msgspec.DecodeError):
+        header = msgspec.json.decode(unpacked(path).partition(b',"files":{')[0] + b"}", type=KitHeader)
+        if (path.parent / header.starter).is_file():
+            return path.parent / header.starter, header.outline
+    from grader.checking.work import find_work
+    from grader.exercise.kit_file import load_kit
+
+    kit = load_kit(path)
+    return find_work(path.parent, kit, kit.starter), kit.outline
 
 
 class Work(pytest.File):
-    def __init__(self, *, exercise: Exercise, **more: Any) -> None:
+    def __init__(self, *, request: CheckRequest, outline: Outline, **more: Any) -> None:
         super().__init__(**more)
-        self.exercise = exercise
+        self.request, self.outline = request, outline
 
     def collect(self) -> Iterator[pytest.Item]:
-        return (TaskItem.from_parent(self, name=task.id) for task in self.exercise.outline.tasks)
+        return (TaskItem.from_parent(self, name=task.id) for task in self.outline.tasks)
 
     @cached_property
-    def result(self) -> Result:
+    def checked(self) -> Checked:
         """The file is run once, when its first test is."""
-        with Grader(self.exercise, Settings(lang=self.exercise.lang)) as grader:
-            result = check_with(grader, self.path)
-        self.config.pluginmanager.register(Summary(result, self.exercise))
-        return result
+        with CheckClient() as client:
+            try:
+                checked = client.answer(self.request)
+            except GraderError as error:
+                pytest.exit(str(error), returncode=2)
+        self.config.pluginmanager.register(Summary(checked))
+        return checked
 
 
 class TaskItem(pytest.Item):
     parent: Work
 
     def runtest(self) -> None:
-        result, outline = self.parent.result, self.parent.exercise.outline
+        result, outline = self.parent.checked.result, self.parent.checked.outline
         task, report = next(task for task in result.tasks if task.id == self.name), Report(result, outline)
         if task.status == "manual":
             pytest.skip(report.status(task))
@@ -73,10 +99,10 @@ class TaskItem(pytest.Item):
 class Summary:
     """What belongs to no one test: the score, and findings about the whole file."""
 
-    def __init__(self, result: Result, exercise: Exercise) -> None:
-        report = Report(result, exercise.outline)
+    def __init__(self, checked: Checked) -> None:
+        report = Report(checked.result, checked.outline)
         self.title = report.title
-        self.lines = [*file_notes(result, exercise.outline), score_line(report)]
+        self.lines = [*file_notes(checked.result, checked.outline), score_line(report)]
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         terminalreporter.section(self.title)

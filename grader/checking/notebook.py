@@ -21,21 +21,31 @@ def check(task: str | None = None, *, exercise: str | Path | None = None, lang: 
     """Show the feedback on one task, or on all, as the cells run so far answer them.
 
     The exercise is the kit in or above the working folder. Without a kit, it is the bundled one that the cells fit.
+    `exercise` and `lang` hold for the later checks too.
     """
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if shell is None:
+    if not (log := start_log()):
         print("grader.check() works in a notebook. For a file, run: grader check FILE", file=sys.stderr)
         return
     from IPython.display import display
 
-    request = {
+    request: dict[str, Any] = {
         "task": None if task is None else str(getattr(task, "__name__", task)),
-        "exercise": exercise and str(exercise),
-        "lang": lang,
+        **log.chosen,
+        **({"exercise": str(exercise)} if exercise else {}),
+        **({"lang": str(lang)} if lang else {}),
         "folder": str(Path.cwd()),
-        "runs": _log(shell).runs,
+        "runs": [run for run in log.runs if run.get("cell") not in log.deleted],
     }
-    display(_checker.ask(request), raw=True)
+    shown = _checker.ask(request)
+    if "text/html" in shown:  # else it is an error, and a mistyped choice must not stay
+        log.chosen = {key: request[key] for key in log.chosen}
+    display(shown, raw=True)
+
+
+def start_log() -> "_Log | None":
+    """Called when the package is imported, so that as few runs as possible are known only by their text."""
+    shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
+    return _log(shell) if shell else None
 
 
 class _Log:
@@ -43,6 +53,8 @@ class _Log:
 
     def __init__(self, shell: Any) -> None:
         self.shell = shell
+        self.chosen: dict[str, str | None] = {"exercise": None, "lang": None}
+        self.deleted: set[str] = set()  # the ids of cells, as JupyterLab tells them
         self.history = shell.history_manager.input_hist_raw
         self.runs = [{"number": number, "text": text} for number, text in enumerate(self.history) if text]
         if self.runs:
@@ -53,7 +65,9 @@ class _Log:
 
     def _cell(self) -> str | None:
         metadata = getattr(self.shell, "parent_header", {}).get("metadata") or {}
-        return metadata.get("cellId") or metadata.get("colab", {}).get("cell_id")
+        cell = metadata.get("cellId") or metadata.get("colab", {}).get("cell_id")
+        self.deleted = self.deleted.union(metadata.get("deletedCells") or ()) - {cell}
+        return cell
 
     def _begin(self, info: Any) -> None:
         self.running.append({"number": len(self.history), "text": info.raw_cell, "cell": self._cell()})

@@ -5,23 +5,33 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from grader.observer.syntax import STANDALONE, bound_names, changed_names, read_names
+from grader.observer.syntax import DEFINITIONS, bound_names, changed_names, read_names
 from grader.submission.magics import as_python
-from grader.submission.reader import Unit, first_line_of
+from grader.submission.reader import Unit, definitions_of
 
 ALIKE = 0.6  # how much two texts share, if one is an edit of the other
+NEARLY_THE_SAME = 0.8
 
 
 @dataclass(frozen=True)
 class Run:
     number: int  # as the notebook shows it beside the cell
     text: str
-    cell: str | None = None  # not known for runs before the first check, nor from every editor
+    cell: str | None = None  # not known for runs before the grader's import, nor from every editor
     stopped: bool = False
 
     @cached_property
+    def unit(self) -> Unit:
+        plain = Unit("", 1, self.text)
+        return plain if plain.statements else Unit("", 1, as_python(self.text))
+
+    @property
     def statements(self) -> list[ast.stmt]:
-        return Unit("", 1, self.text).statements or Unit("", 1, as_python(self.text)).statements
+        return self.unit.statements
+
+    @cached_property
+    def defines(self) -> set[str]:
+        return {statement.name for statement in self.statements if isinstance(statement, DEFINITIONS)}
 
     @cached_property
     def binds(self) -> set[str]:
@@ -42,14 +52,11 @@ def cells_to_grade(runs: list[Run], answers: set[str]) -> list[Run]:
     A cell stands where it was last run. It also stands where it was run before, if a cell that has not been run since
     relied on it there. `answers` are the names that the tasks ask for.
     """
-    latest: list[Run] = []
+    cells = last_runs(runs, answers)
     wanted: dict[Run, set[str]] = {}  # by cell: what is read from here until its next place
     kept = []
     for run in reversed(runs):
-        cell = next((later for later in reversed(latest) if _same_cell(run, later, answers)), None)
-        if cell is None:
-            latest.append(cell := run)
-        elif not cell.changes & wanted[cell]:
+        if (cell := cells[run]) is not run and not cell.changes & wanted[cell]:
             continue
         if cell.text.strip() and cell.reads != {"grader"} or cell.binds:
             kept.append(_finished_part(cell) if cell.stopped else cell)
@@ -59,23 +66,44 @@ def cells_to_grade(runs: list[Run], answers: set[str]) -> list[Run]:
     return kept[::-1]
 
 
-def _same_cell(earlier: Run, later: Run, answers: set[str]) -> bool:
-    if earlier.cell and later.cell:
-        return earlier.cell == later.cell
+def last_runs(runs: list[Run], answers: set[str]) -> dict[Run, Run]:
+    """For each run, the last one of its cell. A run is held to each later text of a cell, since edits add up."""
+    last: dict[Run, Run] = {}
+    by_id: dict[str, Run] = {}
+    for run in reversed(runs):
+        if run.cell:
+            last[run] = by_id.setdefault(run.cell, run)
+        else:
+            last[run] = next((last[later] for later in reversed(last) if _seems_an_edit(run, later, answers)), run)
+    return last
+
+
+def _seems_an_edit(earlier: Run, later: Run, answers: set[str]) -> bool:
+    """For a run whose cell is not known."""
     if earlier.text.strip() == later.text.strip():
         return True
-    # One name may well be used again in another cell, so the texts must be alike too.
-    if earlier.statements and (earlier.binds & answers != later.binds & answers or not earlier.binds & answers):
+    before, after = earlier.binds & answers, later.binds & answers
+    if earlier.defines & answers and earlier.defines == later.defines and before == after:
+        return True
+    if not earlier.statements or not later.statements:
+        needed = ALIKE  # one of the two has a syntax error
+    elif before and before == after:
+        needed = ALIKE  # one name may well be used again in another cell
+    elif before > after or earlier.defines and earlier.defines == later.defines:
+        needed = NEARLY_THE_SAME  # an answer was renamed, or a helper changed
+    else:
         return False
-    return SequenceMatcher(None, earlier.text[:2000], later.text[:2000], autojunk=False).ratio() >= ALIKE
+    matcher = SequenceMatcher(None, earlier.text[:2000], later.text[:2000], autojunk=False)
+    return matcher.quick_ratio() >= needed and matcher.ratio() >= needed
+
+
+def in_doubt(runs: list[Run], answers: set[str]) -> list[Run]:
+    """The answers that are graded, although a later run may have been of the same cell."""
+    graded = cells_to_grade(runs, answers)
+    latest = max((run.number for run in runs if run.reads != {"grader"} and run.binds != {"grader"}), default=0)
+    return [run for run in dict.fromkeys(graded) if not run.cell and run.binds & answers and run.number < latest]
 
 
 def _finished_part(run: Run) -> Run:
     """Of a cell that its author stopped, the imports and definitions: the rest might never end."""
-    lines = run.text.split("\n")
-    kept = [""] * len(lines)
-    for statement in run.statements:
-        if isinstance(statement, STANDALONE):
-            first = first_line_of(statement)
-            kept[first - 1 : statement.end_lineno] = lines[first - 1 : statement.end_lineno]
-    return replace(run, text="\n".join(kept))
+    return replace(run, text=definitions_of(run.unit))

@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import sys
 
 import typer
@@ -34,6 +35,9 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
+        # Under a forced ASCII locale no file could bear a name like José. Only a new start can change that.
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], {**os.environ, "PYTHONUTF8": "1"})
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a pipe's encoding may lack θ, or a student's name

@@ -28,7 +28,7 @@ def command(
     exercise: Annotated[
         str | None, typer.Option(metavar="E", help="Its exercise, if the file does not show it.")
     ] = None,
-    lang: Annotated[Language | None, typer.Option(help="The report's language. Default: the kit's, or en.")] = None,
+    lang: Annotated[Language | None, typer.Option(help="The report's language. Default: the starter's.")] = None,
     json: Annotated[Path | None, typer.Option(metavar="F", help="Write the result as JSON.")] = None,
     html: Annotated[Path | None, typer.Option(metavar="F", help="Write the report as a page.")] = None,
     junit: Annotated[Path | None, typer.Option(metavar="F", help="Write JUnit XML.")] = None,
@@ -42,26 +42,26 @@ def command(
     free_form: FreeForm = False,
 ) -> None:
     """Check one submission. Exits with 0 if no automatic point is lost, and with 1 if some are."""
-    from grader.checking.api import check_with, exercise_for, exit_code
-    from grader.exercise.loading import load_exercise
-    from grader.grading.pipeline import Grader
+    from grader.checking.request import CheckRequest, exit_code
+    from grader.checking.resident import CheckClient
+    from grader.messages.words import Words
 
     file = file.absolute()
     if file.resolve() in [path.resolve() for path in (json, html, junit) if path]:
         raise typer.BadParameter("a report cannot be written over the submission.")
     limits = Limits(cell_seconds=cell_timeout, total_seconds=timeout, memory_mb=memory)
-    loaded = load_exercise(exercise) if exercise else exercise_for(file, limits)
-    if own := own_data(data, data_option):
-        loaded = load_exercise(exercise or loaded.name, own)
-    settings = Settings(limits=limits, lang=lang.value if lang else loaded.lang, search=search, free_form=free_form)
-    with Grader(loaded, settings) as grader:
+    settings = Settings(limits=limits, search=search, free_form=free_form)
+    request = CheckRequest(file=str(file), exercise=exercise, settings=settings, data=own_data(data, data_option))
+    request.lang = lang.value if lang else None
+    with CheckClient() as client:
         while True:
             saved = _saved_at(file)
-            result = check_with(grader, file)
-            _report(result, loaded.outline, json, html, junit)
+            checked = client.answer(request)
+            result = checked.result
+            _report(result, checked.outline, json, html, junit)
             if not watch:
                 raise typer.Exit(exit_code(result))
-            typer.echo(grader.words("check.watching"))
+            typer.echo(Words(result.lang)("check.watching"))
             while _saved_at(file) in (saved, None):  # some editors save by deleting and renaming
                 time.sleep(WATCH_SECONDS)
 
@@ -75,8 +75,7 @@ def _saved_at(file: Path) -> int | None:
 
 def _report(result: Result, outline: Outline, json: Path | None, html: Path | None, junit: Path | None) -> None:
     from grader.core.text import visible
-    from grader.reports import junit as junit_report
-    from grader.reports import page, terminal
+    from grader.reports import terminal
 
     if result.unreadable:
         typer.echo(f"grader: {visible(result.unreadable.message)}", err=True)
@@ -86,12 +85,18 @@ def _report(result: Result, outline: Outline, json: Path | None, html: Path | No
         f.repair for f in [*result.findings, *(f for task in result.tasks for f in task.findings)] if f.repair
     }:
         typer.echo(visible(fault), err=True)
-    renderers = {
-        json: lambda: msgspec.json.format(msgspec.json.encode(result).decode()),
-        html: lambda: page.report_page(result, outline),
-        junit: lambda: junit_report.junit_xml(result, outline),
-    }
-    for path, render in renderers.items():
-        if path:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(render(), encoding="utf-8")
+    if json:
+        _write(json, msgspec.json.format(msgspec.json.encode(result).decode()))
+    if html:
+        from grader.reports.page import report_page
+
+        _write(html, report_page(result, outline))
+    if junit:
+        from grader.reports.junit import junit_xml
+
+        _write(junit, junit_xml(result, outline))
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")

@@ -20,4 +20,5 @@ def command(
     from grader.starter.writing import write_starter
 
     loaded = load_exercise(exercise, own_data(data, data_option))
-    typer.echo(write_starter(loaded, out, lang.value, module, solution))
+    # A check in the notebook could not know of the teacher's own data. A kit holds them.
+    typer.echo(write_starter(loaded, out, lang.value, module, solution, source=None if data else exercise))

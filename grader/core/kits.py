@@ -1,8 +1,10 @@
 """Finds kit files. Pytest loads this in every project, so it imports nothing heavy."""
 
+import gzip
 from pathlib import Path
 
 SUFFIX = ".thetacheck"
+LARGEST_MB = 500  # unpacked
 
 
 def kits_in(folder: Path) -> list[Path]:
@@ -12,3 +14,8 @@ def kits_in(folder: Path) -> list[Path]:
 def kits_near(folder: Path) -> list[Path]:
     """The kit files of this folder, or of the nearest one above it that has any."""
     return next(filter(None, map(kits_in, [folder, *folder.parents])), [])
+
+
+def unpacked(kit: Path) -> bytes:
+    with gzip.open(kit) as file:
+        return file.read(LARGEST_MB * 2**20)

@@ -1,6 +1,10 @@
 """How submissions are run and judged."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
+
+from grader.core.errors import GraderError
 
 LANGUAGES = ("en", "es", "it")
 
@@ -31,3 +35,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     free_form: bool = False  # a right answer gets full marks whatever its name and form
     secret: str | None = None  # a course secret, from which further probes are drawn
     figures: bool = False  # put every figure that the submission drew into its result
+
+
+def require_language(lang: str, further: Iterable[str] = ()) -> None:
+    """`further` are those that an exercise has words in."""
+    if lang not in (known := dict.fromkeys([*LANGUAGES, *sorted(further)])):
+        raise GraderError(f"There is no language '{lang}'. The languages are {', '.join(known)}.")

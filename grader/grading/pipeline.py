@@ -5,7 +5,7 @@ from pathlib import Path
 
 from grader.core.free_form import in_free_form
 from grader.core.model import Finding, Result, TaskResult, unreadable_result
-from grader.core.settings import Settings
+from grader.core.settings import Settings, require_language
 from grader.exercise.key_cache import KeyCache
 from grader.exercise.model import Exercise
 from grader.grading.cell_starts import cell_starts
@@ -25,11 +25,23 @@ from grader.submission.reader import Submission, Unreadable, read_submission
 class Grader(ExitStack):
     """Holds a warm kernel launcher and the key, so use one for many submissions: `with Grader(exercise) as grader`."""
 
-    def __init__(self, exercise: Exercise, settings: Settings = Settings()) -> None:  # noqa: B008
+    def __init__(
+        self,
+        exercise: Exercise,
+        settings: Settings = Settings(),  # noqa: B008
+        preload: list[str] | None = None,
+    ) -> None:
+        """`preload` takes the place of the libraries that the solution imports."""
         super().__init__()
+        require_language(settings.lang, exercise.outline.words)
         self.exercise = exercise
         self.settings = settings
-        self.launcher = self.enter_context(Launcher(settings, preload=exercise.preload, hidden=exercise.hidden))
+        self.watch = Watch([*exercise.given, *(task.id for task in exercise.tasks if task.writing)])
+        for task in exercise.tasks:
+            kind_of(task).watch(task, self.watch)
+        plots = ["matplotlib.pyplot"] if self.watch.figures else []  # the observer needs it to watch them
+        modules = [*(preload or exercise.preload), *plots]
+        self.launcher = self.enter_context(Launcher(settings, modules, exercise.hidden, fonts=not preload))
         self.words = Words(settings.lang, exercise.outline)
         self.key = exercise.key(settings.secret)
         if exercise.reference:
@@ -40,9 +52,6 @@ class Grader(ExitStack):
             except BaseException:
                 self.close()
                 raise
-        self.watch = Watch([*exercise.given, *(task.id for task in exercise.tasks if task.writing)])
-        for task in exercise.tasks:
-            kind_of(task).watch(task, self.watch)
 
     def grade(self, path: Path, student: str | None = None, folder: Path | None = None) -> Result:
         """Never raises for a bad submission. The files in `folder`, the student's own, are put beside it."""

@@ -8,12 +8,10 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
-from grader.checking.api import check_with
+from grader.checking.checker import Checker
 from grader.checking.work import find_work
 from grader.core.model import Result, TaskResult
-from grader.core.settings import Settings
 from grader.exercise.kit_file import load_kit
-from grader.grading.pipeline import Grader
 from grader.reports.report import lost_points
 from grader.reports.summary import markdown_summary
 
@@ -46,8 +44,8 @@ def result_record(result: Result, environment: Mapping[str, str]) -> dict[str, A
 
 def main(path: Path) -> int:
     kit = load_kit(path)
-    with Grader(kit, Settings(lang=kit.lang)) as grader:
-        result = check_with(grader, find_work(Path.cwd(), kit, kit.starter))
+    with Checker() as checker:
+        result = checker.check(kit, find_work(Path.cwd(), kit, kit.starter)).result
     if result.with_status("ungraded"):
         # Any other exit than 0 is recorded as a fault of the service, where a result would be a mark.
         print("The grader failed, not the submission. `grader check` on the file shows why.", file=sys.stderr)

@@ -1,13 +1,12 @@
 """What a student sees in a kit: the starter, the statement and the README."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from grader.exercise.model import Exercise
 from grader.exercise.scheme import Scheme
 from grader.messages.words import Words
-from grader.starter.writing import Piece, as_module, as_notebook, pieces
+from grader.starter.writing import as_module, as_notebook, pieces, with_checks
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -29,20 +28,8 @@ def statement(exercise: Exercise, lang: str) -> str:
 
 def starter(exercise: Exercise, scheme: Scheme, lang: str, module: bool) -> str:
     if module:
-        return as_module(pieces(exercise, lang))
-    return as_notebook(exercise, _with_checks(exercise, scheme, lang))
-
-
-def _with_checks(exercise: Exercise, scheme: Scheme, lang: str) -> Iterator[Piece]:
-    title, *given = pieces(replace(exercise, tasks=[]), lang)
-    yield title
-    # From its first call on, the check can tell a cell that is run again from a new one.
-    yield "code", f"import grader\n\ngrader.check()  # {Words(lang)('kit.check_all')}"
-    yield from given
-    for task in exercise.tasks:
-        yield from list(pieces(replace(exercise, tasks=[task]), lang))[1 + len(given) :]
-        if not task.manual and task.id not in scheme.skip:
-            yield "code", f'grader.check("{task.id}")'
+        return as_module(pieces(exercise, lang), lang)
+    return as_notebook(exercise, with_checks(exercise, lang, scheme.skip), lang)
 
 
 def readme(exercise: Exercise, scheme: Scheme, lang: str, starter: str, uploads: list[str]) -> str:

@@ -8,15 +8,14 @@ from pathlib import Path
 
 import msgspec
 
-from grader.checking.api import check_with, exit_code
+from grader.checking.checker import Checker
+from grader.checking.request import exit_code
 from grader.checking.work import find_work
 from grader.core.errors import GraderError
 from grader.core.kits import SUFFIX, kits_in
 from grader.core.model import Finding, Outline, Result
-from grader.core.settings import Settings
 from grader.core.text import visible
 from grader.exercise.kit_file import load_kit
-from grader.grading.pipeline import Grader
 from grader.reports import terminal
 from grader.reports.junit import junit_xml
 from grader.reports.page import report_page
@@ -42,7 +41,7 @@ def annotations(result: Result, outline: Outline, work: Path) -> Iterator[str]:
     def annotation(level: str, title: str, finding: Finding) -> str:
         file = work.parent / finding.file if finding.file else work
         line = _line_in_notebook(work, finding.cell, finding.line or 1) if finding.cell else finding.line
-        parts = [report.place_of(finding), finding.message, finding.hint]
+        parts = [report.place(finding.cell, finding.line), finding.message, finding.hint]
         return command(level, "\n".join(filter(None, parts)), file=file.as_posix(), line=line, title=title)
 
     if result.unreadable:
@@ -69,8 +68,8 @@ def _line_in_notebook(notebook: Path, cell: int, line: int) -> int | None:
 def check(path: Path) -> int:
     kit = load_kit(path)
     work = find_work(path.parent, kit, kit.starter)
-    with Grader(kit, Settings(lang=kit.lang)) as grader:
-        result = check_with(grader, work.absolute())
+    with Checker() as checker:
+        result = checker.check(kit, work.absolute()).result
     token = secrets.token_hex()  # the report quotes the student, whose text must not be read as a command
     print(f"::stop-commands::{token}")
     terminal.show(result, kit.outline)

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from grader.checking.checker import Checker
 from grader.checking.work import find_work
 from grader.core.model import Outline, Result
 from grader.core.settings import Limits, Settings
@@ -17,7 +18,6 @@ from grader.exercise.loading import load_exercise
 from grader.exercise.model import Exercise
 from grader.exercise.public_code import installed_folder
 from grader.exercise.scheme import Scheme
-from grader.grading.pipeline import Grader
 from grader.kit.contents import template
 from grader.kit.wheel import build_wheel, files_under, requirements, zipped
 from grader.reports.report import Report, lost_points
@@ -95,19 +95,22 @@ def main(root: Path) -> int:
     sys.path.insert(0, str(private))
     data = scheme.data | {key: str(private / name) for key, name in assignment.data_files.items()}
     exercise = load_exercise(assignment.exercise if assignment.bundled else private / assignment.exercise, data)
-    with Grader(exercise, Settings(limits=LIMITS, lang=assignment.lang, secret=scheme.secret)) as grader:
+    work = find_work(root / "submission", exercise, assignment.starter)
+    settings = Settings(limits=LIMITS, secret=scheme.secret)
+    with Checker() as checker:
+        checker.warm_up(exercise, settings)
         if not isolation().available:
             # Each submission has a container of its own, and all that these files say is in memory by now.
             for path in [private / "assignment.json", *private.rglob("*.py"), *private.rglob("*.pyc")]:
                 path.unlink()
-        work = find_work(root / "submission", exercise, assignment.starter)
-        result = grader.words.retell(scheme.apply(grader.grade(work, folder=work.parent)))
+        checked = checker.check(exercise, work, settings, assignment.lang, scheme=scheme)
+    result = checked.result
     if ungraded := result.with_status("ungraded"):
         # Without results Gradescope shows that the autograder failed. Only teachers see what is printed.
         findings = [*result.findings, *(finding for task in ungraded for finding in task.findings)]
         print("The grader failed, not the submission.", *(each.repair for each in findings if each.repair), sep="\n")
         return 3
-    record = result_record(result, scheme.outline(exercise.outline))
+    record = result_record(result, checked.outline)
     (root / "results" / "results.json").write_text(json.dumps(record, indent=2), "utf-8")
     return 0
 

@@ -8,6 +8,7 @@ from grader.core.settings import Limits
 from grader.runner.client import QUICK_SECONDS, SETUP_SECONDS, ObserverClient
 from grader.runner.kernels import Kernel, KernelDied, KernelTimeout, Launcher
 from grader.runner.protocol import KernelLost, ObserverFault, Watch
+from grader.submission.imports import libraries_used
 from grader.submission.reader import Submission
 
 GRACE_SECONDS = 2  # for the observer to report a time-out itself, before the kernel is killed
@@ -27,6 +28,8 @@ class KernelRunner(ObserverClient):
         self.launcher = launcher
         self.files = {**submission.files, **files}
         self.setup = {**vars(watch), "items": limits.value_items, "depth": limits.value_depth, "seed": seed}
+        self.imports = libraries_used(submission, launcher.preload)
+        self.imports += ["matplotlib.pyplot"] if watch.figures else []
         self.kernel: Kernel | None = None
         self._stack = ExitStack()
 
@@ -43,7 +46,7 @@ class KernelRunner(ObserverClient):
             raise KernelLost("time" if isinstance(error, KernelTimeout) else error.limit or "crash") from error
 
     def start(self) -> Kernel:
-        self.kernel = kernel = self._stack.enter_context(self.launcher.kernel(self.files))
+        self.kernel = kernel = self._stack.enter_context(self.launcher.kernel(self.files, self.imports))
         try:
             self.ask("start", SETUP_SECONDS, **self.setup)
         except KernelLost as error:

@@ -3,11 +3,14 @@
 import ast
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from grader.core.errors import GraderError
 from grader.core.kits import kits_in
+from grader.core.settings import require_language
+from grader.exercise.bundled import bundled_exercises
 from grader.exercise.model import Exercise
 from grader.exercise.reference import Cell
 from grader.kinds import kind_of
@@ -50,7 +53,22 @@ def pieces(exercise: Exercise, lang: str, solved: list[Cell] | None = None) -> I
             yield "answer", task.id
 
 
-def as_notebook(exercise: Exercise, content: Iterator[Piece]) -> str:
+def with_checks(exercise: Exercise, lang: str, skip: Container[str] = (), named: str | None = None) -> Iterator[Piece]:
+    """The starter's pieces, with a cell that checks each task. Outside a kit, the exercise must be `named`."""
+    language = [f'lang="{lang}"'] if named and lang != "en" else []
+    first = ", ".join([f"exercise={json.dumps(named, ensure_ascii=False)}", *language] if named else [])
+    title, *given = pieces(replace(exercise, tasks=[]), lang)
+    yield title
+    # From the import on, the check can tell a cell that is run again from a new one.
+    yield "code", f"import grader\n\ngrader.check({first})  # {Words(lang)('kit.check_all')}"
+    yield from given
+    for task in exercise.tasks:
+        yield from list(pieces(replace(exercise, tasks=[task]), lang))[1 + len(given) :]
+        if not task.manual and task.id not in skip:
+            yield "code", "grader.check({})".format(", ".join([f'"{task.id}"', *language]))
+
+
+def as_notebook(exercise: Exercise, content: Iterator[Piece], lang: str = "en") -> str:
     cells = []
     for number, (kind, text) in enumerate(content, 1):
         source = f"**{text}:**\n\n" if kind == "answer" else text
@@ -58,13 +76,13 @@ def as_notebook(exercise: Exercise, content: Iterator[Piece]) -> str:
         cells.append({**cell, "cell_type": "code", "outputs": [], "execution_count": None} if kind == "code" else cell)
     metadata = {
         "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
-        "thetacheck": {"exercise": exercise.name},
+        "thetacheck": {"exercise": exercise.name, "lang": lang},
     }
     notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": cells}
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 
-def as_module(content: Iterator[Piece]) -> str:
+def as_module(content: Iterator[Piece], lang: str = "en") -> str:
     blocks = []
     for kind, text in content:
         if kind == "markdown":
@@ -72,20 +90,34 @@ def as_module(content: Iterator[Piece]) -> str:
         else:
             blocks.append("# %%\n" + (f'{text} = """\n"""' if kind == "answer" else text))
     # Python would take a title such as "Encoding: one-hot" in the second line for the file's own encoding.
-    return "\n\n".join(blocks).replace("\n", "\n#\n", 1) + "\n"
+    return "\n\n".join(blocks).replace("\n", "\n#\n" if lang == "en" else f"\n# thetacheck: lang={lang}\n", 1) + "\n"
 
 
 def starter_name(exercise: Exercise, module: bool, solved: bool = False) -> str:
     return re.sub(r"\W", "_", exercise.name) + ("_solution" if solved else "") + (".py" if module else ".ipynb")
 
 
-def write_starter(exercise: Exercise, out: Path, lang: str = "en", module: bool = False, solved: bool = False) -> Path:
-    """Write the starter and its data into `out`, and return the starter's path. Nobody's work is overwritten."""
+def write_starter(
+    exercise: Exercise,
+    out: Path,
+    lang: str = "en",
+    module: bool = False,
+    solved: bool = False,
+    source: str | Path | None = None,
+) -> Path:
+    """Write the starter and its data into `out`, and return the starter's path. Nobody's work is overwritten.
+
+    A notebook gets cells that check it, if `source` says what the exercise was loaded from.
+    """
+    require_language(lang, exercise.outline.words)
     if solved and kits_in(out):
         raise GraderError(f"{out} holds a kit, which students will see. Choose another folder with --out.")
     content = pieces(exercise, lang, exercise.reference.cells if solved and exercise.reference else None)
+    if source and not solved and not module:
+        named = str(source) if str(source) in bundled_exercises() else Path(source).resolve().as_posix()
+        content = with_checks(exercise, lang, named=named)
     path = out / starter_name(exercise, module, solved)
-    text = as_module(content) if module else as_notebook(exercise, content)
+    text = as_module(content, lang) if module else as_notebook(exercise, content, lang)
     files = {path: text.encode(), **{out / name: data for name, data in exercise.files.items()}}
     for target, data in files.items():
         if target.exists() and target.read_bytes() != data:

@@ -23,6 +23,7 @@ MEGABYTE = 2**20
 FILES_BESIDE = 500
 ANSWER_HEADING = re.compile(r"\A\s*\*\*(\w+):?\*\*:?")
 TOP_LEVEL_LINE = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
+MODULE_LANGUAGE = re.compile(r"^# thetacheck: lang=(\w+)$", re.M)
 MERGE_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.M)
 FENCED = re.compile(r"\A(\s*)```\w*(\n.*)```\s*\Z", re.S)
 OTHER_ENCODINGS = ["utf_16", "cp1252"]  # that editors on Windows save in
@@ -57,7 +58,8 @@ class Submission:
     texts: dict[str, str]  # by origin, as the student wrote them
     prose: dict[str, str] = field(default_factory=dict)  # by task, from Markdown cells
     files: dict[str, bytes] = field(default_factory=dict)  # helper modules and data
-    exercise: str | None = None  # as a starter notebook names it
+    exercise: str | None = None  # as a starter names it
+    lang: str | None = None  # likewise
     in_markdown: dict[str, int] = field(
         default_factory=dict
     )  # names that a text cell would bind as code, and its number
@@ -123,7 +125,8 @@ def from_cells(cells: list[dict[str, Any]], metadata: dict[str, Any], limits: Li
         raise Unreadable("file-other-language", language=language[:30])
     if len(cells) > limits.cells:
         raise Unreadable("file-too-many-cells", limit=limits.cells)
-    submission = Submission([], {}, exercise=metadata.get("thetacheck", {}).get("exercise"))
+    own = {key: str(value) for key, value in metadata.get("thetacheck", {}).items() if value}
+    submission = Submission([], {}, exercise=own.get("exercise"), lang=own.get("lang"))
     for number, cell in enumerate(cells, 1):
         text = re.sub(r"\r\n?", "\n", "".join(cell.get("source") or ""))
         if cell["cell_type"] != "code":
@@ -169,7 +172,8 @@ def read_module(content: bytes, limits: Limits) -> Submission:
         raise Unreadable("file-without-code")
     if not any(unit.statements for unit in units):
         raise Unreadable("file-not-python", line=units[0].first_line)
-    return Submission(units, {MODULE: text})
+    lang = MODULE_LANGUAGE.search(text)
+    return Submission(units, {MODULE: text}, lang=lang[1] if lang else None)
 
 
 def first_line_of(statement: ast.stmt) -> int:

@@ -1,5 +1,6 @@
 """`grader.check` in a real kernel, with requests as JupyterLab sends them."""
 
+import json
 import sys
 
 import psutil
@@ -93,10 +94,23 @@ def test_an_evening_in_a_kit(open_notebook, student, kit):
     assert family and all(each.status() == psutil.STATUS_ZOMBIE for each in psutil.wait_procs(family, 5)[1])
 
 
-def test_without_a_kit_it_finds_the_bundled_exercise(open_notebook, tmp_path):
+def test_without_a_kit_it_finds_the_bundled_exercise_and_never_passes_stale_code(open_notebook, tmp_path):
     notebook = open_notebook(sys.executable, tmp_path)
-    notebook.run("import grader\ndef similarity(r, lam):\n    return sum(r) ** 2 / (len(r) + lam)")
-    assert "Right" in notebook.run("grader.check(similarity)")["text/plain"]
+    right = "def similarity(r, lam):\n    return sum(r) ** 2 / (len(r) + lam)"
+    notebook.run(right, "answer")
+    assert "Right" in notebook.run("import grader\ngrader.check(similarity)")["text/plain"]
+    notebook.run("print('Perhaps this is what that cell holds now.')")
+    assert "the code that you ran as [1]" in notebook.check("similarity")
+    notebook.run(right.replace("lam):", "lam)"), "answer")
+    assert "Python cannot read" in notebook.check("similarity")
+    notebook.run(right.replace("similarity", "score"), "answer")
+    assert "`score`" in notebook.check("similarity")
+
+    assert "no language 'xx'" in notebook.run("grader.check('gain', lang='xx')")["text/plain"]
+    starter = json.loads(grader.start("xgboost-trees", tmp_path, lang="es").read_bytes())
+    checks = [text for cell in starter["cells"] if "grader.check(" in (text := "".join(cell["source"]))]
+    assert len(checks) == 13 and "Puntuación" in notebook.run(checks[0])["text/plain"]
+    assert "Sin responder" in notebook.check("prune")
 
 
 def test_outside_a_notebook_it_says_what_to_run(capsys):

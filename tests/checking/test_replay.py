@@ -1,6 +1,6 @@
 import pytest
 
-from grader.checking.replay import Run, cells_to_grade
+from grader.checking.replay import Run, cells_to_grade, in_doubt
 
 
 def graded(history, ids=True):
@@ -36,3 +36,26 @@ def test_of_a_stopped_cell_only_definitions_run_and_on_their_own_lines():
     text = "import os\nwhile True:\n    pass\n@cache\ndef f():\n    return 1\nf()"
     [cell] = cells_to_grade([Run(7, text, stopped=True)], set())
     assert (cell.number, cell.text) == (7, "import os\n\n\n@cache\ndef f():\n    return 1\n")
+
+
+RIGHT = "def f(theta, X, y):\n    errors = X @ theta - y\n    return (errors**2).mean()"
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        [RIGHT.replace("y):", "y)")],
+        [RIGHT.replace("def f", "def cost")],
+        ["def f(a, b, c):\n    return 0", "def f(a, b, c):\n    return 0 +", "def g(a, b, c):\n    return 1"],
+    ],
+)
+@pytest.mark.parametrize("later_cell", [None, "a"])
+def test_no_earlier_text_counts_even_if_its_cell_is_not_known(edits, later_cell):
+    runs = [Run(1, RIGHT), *(Run(number, text, later_cell) for number, text in enumerate(edits, 2))]
+    assert [run.text for run in cells_to_grade(runs, {"f"})] == edits[-1:]
+
+
+def test_an_answer_is_in_doubt_if_a_later_run_may_have_been_of_its_cell():
+    check, other = Run(2, "import grader\ngrader.check('f')", "b"), Run(3, "print('gone')", "c")
+    assert [len(in_doubt(runs, {"f"})) for runs in ([Run(1, RIGHT), check], [Run(1, RIGHT), check, other])] == [0, 1]
+    assert in_doubt([Run(1, RIGHT, "a"), check, other], {"f"}) == []

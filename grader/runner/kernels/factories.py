@@ -28,7 +28,7 @@ class KernelFactory:
         self.plan = plan
         self.log = tempfile.TemporaryFile()  # noqa: SIM115  (closed with the factory)
 
-    def start(self) -> Process:
+    def start(self, imports: list[str] | None) -> Process:
         raise NotImplementedError
 
     def startup_log(self) -> str:
@@ -56,7 +56,7 @@ class ForkFactory(KernelFactory):
                 start_new_session=True,  # Ctrl-C is for the grader, and the supervisor must live to clean up
             )
 
-    def start(self) -> Process:
+    def start(self, imports: list[str] | None) -> Process:
         """Returns at once: the request waits until the server is ready."""
         connection, their_connection = socket.socketpair()
         control, their_control = socket.socketpair()
@@ -80,14 +80,14 @@ class ForkFactory(KernelFactory):
 
 
 class SpawnFactory(KernelFactory):
-    def start(self) -> Process:
+    def start(self, imports: list[str] | None) -> Process:
         import psutil
 
         from grader.runner.kernels.inside.monitor import descendants, kill, kill_group, remove
 
         scratch, token = tempfile.mkdtemp(dir=self.plan.folder), secrets.token_hex()
         child = subprocess.Popen(
-            command_line("standalone", self.plan),
+            command_line("standalone", self.plan if imports is None else self.plan._replace(preload=imports)),
             env=environment(self.plan),
             cwd=scratch,
             stdin=subprocess.PIPE,

@@ -22,15 +22,22 @@ class Launcher:
 
     No sandboxed kernel sees anything under `hidden`. `observer` is the folder of the package whose
     `serve(payload, namespace)` answers requests. `settings` holds what this machine grants of what was asked for.
+    `fonts` reads matplotlib's cache of them while it is in sight, or else a kernel that plots must list them anew.
     """
 
     def __init__(
-        self, settings: Settings, preload: Iterable[str] = (), hidden: Iterable[Path] = (), observer: Path = OBSERVER
+        self,
+        settings: Settings,
+        preload: Iterable[str] = (),
+        hidden: Iterable[Path] = (),
+        observer: Path = OBSERVER,
+        fonts: bool = True,
     ) -> None:
         self.settings = replace(
             settings, warm=settings.warm and CAN_FORK, sandbox=settings.sandbox and isolation().available
         )
-        self._contents = list(preload), list(hidden), observer
+        self.preload = ["matplotlib.font_manager"] * fonts + list(preload)
+        self._contents = self.preload, list(hidden), observer
         self._lock = threading.Lock()
         self._factory: KernelFactory | None = None
         self._spare: Process | None = None
@@ -43,22 +50,31 @@ class Launcher:
         self._close()
 
     @contextlib.contextmanager
-    def kernel(self, files: dict[str, bytes]) -> Iterator[Kernel]:
-        """A kernel that has run nothing, in a folder that holds `files`. Both are gone afterwards."""
+    def kernel(self, files: dict[str, bytes], imports: list[str] | None = None) -> Iterator[Kernel]:
+        """A kernel that has run nothing, in a folder that holds `files`. Both are gone afterwards.
+
+        One that is a new interpreter preloads `imports` alone, if they are given.
+        """
         for name in files:
             if PurePath(name).anchor or ".." in PurePath(name).parts:
                 raise LaunchError(f"The file name {name!r} leads out of the kernel's folder.")
         with self._lock:
-            kernel = self._start(files)
+            kernel = self._start(files, imports)
         with contextlib.closing(kernel):
             yield kernel
 
-    def _start(self, files: dict[str, bytes], tries: int = 2) -> Kernel:
+    def start_ahead(self) -> None:
+        """Have the next kernel do its imports now. A warm launcher always does."""
+        with self._lock, contextlib.suppress(OSError):
+            if self._factory and not self._spare:
+                self._spare = self._factory.start(None)
+
+    def _start(self, files: dict[str, bytes], imports: list[str] | None, tries: int = 2) -> Kernel:
         if self._factory is None:
             raise LaunchError("The launcher is not open.")
         try:
             with contextlib.ExitStack() as on_failure:
-                kernel = Kernel(self._take_process(self._factory), self.settings.limits)
+                kernel = Kernel(self._take_process(self._factory, imports), self.settings.limits)
                 on_failure.callback(kernel.close)
                 try:
                     kernel.send_files(files)
@@ -72,12 +88,12 @@ class Launcher:
             # Without a sandbox a submission can kill the server, and the next one must not pay for that.
             self._close()
             self._open()
-            return self._start(files, tries - 1)
+            return self._start(files, imports, tries - 1)
         return kernel
 
-    def _take_process(self, factory: KernelFactory) -> Process:
-        process = self._spare or factory.start()
-        self._spare = factory.start() if self.settings.warm else None
+    def _take_process(self, factory: KernelFactory, imports: list[str] | None) -> Process:
+        process = self._spare or factory.start(imports)
+        self._spare = factory.start(None) if self.settings.warm else None
         return process
 
     def _open(self) -> None:

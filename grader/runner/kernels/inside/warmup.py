@@ -17,7 +17,7 @@ OBSERVER = "_thetacheck_observer"
 
 def prepare(plan: Plan, profile: Path) -> ObservedKernel:
     gc.disable()  # imports make many objects and little garbage
-    for name in ("matplotlib.font_manager", *plan.preload):  # the first, while the cache of fonts is at hand
+    for name in plan.preload:
         with contextlib.suppress(Exception):  # a submission that needs a missing or broken library hears of it itself
             importlib.import_module(name)
     kernel = build_kernel(load_observer(Path(plan.observer)), str(profile))
