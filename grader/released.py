@@ -12,6 +12,7 @@ MOVED = {
     **{name: f"core.{name}" for name in ("compare", "errors", "model", "observations", "settings", "tables")},
     **{name: f"exercise.{name}" for name in ("compile", "key", "key_cache", "reference", "statement", "task")},
     "api": "checking.api",
+    "classroom.review.desk": "classroom.review.session",
     "classroom.scheme": "exercise.scheme",
     "demo": "classroom.demo",
     "execution": "runner.kernels",

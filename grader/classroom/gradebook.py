@@ -132,7 +132,8 @@ class Gradebook:
     def _record_notices(self) -> Iterator[str]:
         for student, record in sorted(self.records.items()):
             if fault := record.fault or _fault_in(record.result):
-                yield f"{student}: not graded, through a fault of the grader: {fault}"
+                lacks = any(one.code == "library-missing" for task in record.result.tasks for one in task.findings)
+                yield f"{student}: not graded{'' if lacks else ', through a fault of the grader'}: {fault}"
             elif len(record.candidates) > 1:
                 yield f"{student}: {listing(record.candidates)} were graded; the best, {record.result.file}, counts."
 

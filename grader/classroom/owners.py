@@ -32,6 +32,12 @@ class Owners:
     def people_of(self, student: str) -> list[Person]:
         return [self.people[index] for index in self.indices.get(student, [])]
 
+    def are_teammates(self, one: str, other: str) -> bool:
+        """Members of a group may each hand in the group's work."""
+        groups = [{fold(person.group) for person in self.people_of(student)} for student in (one, other)]
+        shared = (groups[0] & groups[1]) - {""}
+        return any(sum(person.in_group(name) for person in self.people) <= MOST_MEMBERS for name in shared)
+
     @property
     def absent(self) -> list[int]:
         present = {index for indices in self.indices.values() for index in indices}.union(self.undecided)

@@ -111,7 +111,10 @@ def _summary(graded: "GradedClass") -> list[str]:
     run = len(graded.graded)
     lines.append(f"Students: {len(results):,} ({run:,} run now, {len(results) - run:,} needed no run).")
     if graded.ungraded:
-        lines.append(f"Left ungraded by a fault of the grader: {listing(graded.ungraded)}. Run again to retry them.")
+        findings = [finding for result in results for task in result.tasks for finding in task.findings]
+        lacking = sorted({finding.params["name"] for finding in findings if finding.code == "library-missing"})
+        why = f"for want of {listing(lacking)} on this machine, or by" if lacking else "by"
+        lines.append(f"Left ungraded {why} a fault of the grader: {listing(graded.ungraded)}. Run again to retry them.")
     if waiting := sum(task.score is None for result in results for task in result.with_status("manual")):
         lines.append(f"Written answers to mark: {waiting:,}. Run: grader review {graded.folder}")
     return [*lines, f"Open {graded.page}"]

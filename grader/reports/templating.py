@@ -34,12 +34,12 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters["with_code"] = _with_code
+    environment.filters["with_code"] = with_code
     environment.filters["markdown"] = safe_markdown
     environment.globals.update(MARKS=MARKS, asset=asset, code_lines=code_lines, state_of=state_of)
     return environment
 
 
-def _with_code(message: str) -> Markup:
+def with_code(message: str) -> Markup:
     """Set what stands between backticks as code."""
     return Markup(CODE_SPAN.sub(r"<code>\1</code>", str(escape(visible(message)))))

@@ -1,4 +1,7 @@
+import shutil
+
 import pytest
+from playwright.sync_api import sync_playwright
 
 from grader.classroom.batch import grade_class
 from grader.classroom.export import export_class
@@ -35,3 +38,34 @@ def export(tmp_path, out):
         return export_class(out, system, tmp_path / "sheet.csv", **options)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium on PATH")
+    flags = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
+    flags += ["--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens tabs, and fails if a script does, or a dialog opens."""
+    context, troubles = browser.new_context(), []
+
+    def open_tab():
+        page = context.new_page()
+        page.on("pageerror", lambda error: troubles.append(error))
+        page.on("dialog", lambda dialog: (troubles.append(dialog.type), dialog.dismiss()))
+        return page
+
+    yield open_tab
+    context.close()
+    assert troubles == []
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()

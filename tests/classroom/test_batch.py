@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from grader.classroom.batch import grade_class
-from grader.classroom.review.desk import Desk
+from grader.classroom.review.session import ReviewSession
 from grader.classroom.store import Store
 from grader.core.errors import GraderError
 from grader.core.model import TaskOutline
@@ -115,8 +115,8 @@ def test_students_of_earlier_runs_are_kept(grade, fake, tmp_path, out):
 
 def test_a_persons_marks_survive_and_are_flagged_when_the_files_change(grade, out):
     grade(CLASS)
-    with Desk(out) as desk, desk.opened():
-        desk.mark("s01", "why", 3, "Good.", "", desk.book.records["s01"].submission)
+    with ReviewSession(out) as session, session.opened():
+        session.mark("s01", "why", 3, "Good.", "", session.book.records["s01"].submission)
     graded = grade(settings=Settings(search=False), course="[points]\nwhy = 8")
     assert (graded.results[0].score, graded.notices) == (22, [])
     graded = grade({"s01.ipynb": work(why="No idea.")})

@@ -1,11 +1,10 @@
 """From the download to the filled sheet, with review in a real browser."""
 
 import csv
-import shutil
 import zipfile
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.classroom.commands import FAKE, REAL, reviewing, run
 from tests.classroom.fakes import work, write_files, write_zip
@@ -26,26 +25,6 @@ DOWNLOADS = {
 }
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("needs chromium on PATH")
-    flags = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
-    flags += ["--disable-component-update", "--disable-sync"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-
-
-@pytest.fixture
-def page(browser):
-    page, troubles = browser.new_page(), []
-    page.on("pageerror", lambda error: troubles.append(error))
-    page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
-    yield page
-    page.close()
-    assert troubles == []
-
-
 @pytest.mark.parametrize("system", DOWNLOADS)
 def test_download_to_sheet(tmp_path, out, page, system):
     name, header, row = DOWNLOADS[system]
@@ -59,10 +38,12 @@ def test_download_to_sheet(tmp_path, out, page, system):
         expect(page.locator("#answer")).to_have_text("Because.")
         page.keyboard.type("9\n")
         expect(page.locator("#status")).to_have_text("Give between 0 and 4 points.")
-        page.keyboard.type("f" + "2,5cSay why.\n" + "1\n" + "u")
+        page.keyboard.type("f\n" + "2,5")
+        page.keyboard.press("Tab")
+        page.keyboard.type("Say why.\n" + "1\n" + "u\n")
         expect(page.locator("#status")).to_contain_text("Undid: s3_3")
         expect(page.locator("#answer")).to_have_text("Adding.")
-        page.keyboard.type("q\n" + "z")
+        page.keyboard.type("q\n" + "z\n")
         expect(page.locator("#done")).to_be_focused()
         expect(page.locator("#count")).to_have_text("4 of 4 marked")
 
@@ -100,7 +81,9 @@ def test_markup_stays_text_on_every_page(tmp_path, out, page):
     with reviewing(out) as address:
         page.goto(address + "question/why")
         assert is_text()
-        page.keyboard.type("1c" + name + "\n")
+        page.locator("#comment").fill(name)
+        page.locator("#points").fill("1")
+        page.keyboard.press("Enter")
         expect(page.locator("#status")).to_contain_text("Saved")
         assert is_text()
         for path in "", "history", "students", "mistakes":
@@ -108,6 +91,8 @@ def test_markup_stays_text_on_every_page(tmp_path, out, page):
             assert is_text()
         page.get_by_role("link", name="onerror").click()
         expect(page.locator("#total")).to_have_text("12 / 20")
+        assert is_text()
+        page.get_by_role("link", name="Read").click()
         assert is_text()
     page.goto((out / "index.html").as_uri())
     assert is_text()

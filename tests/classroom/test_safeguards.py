@@ -7,8 +7,8 @@ import pytest
 from grader.classroom import worker
 from grader.classroom.attempts import Attempts
 from grader.classroom.batch import grade_class
-from grader.classroom.marks import Journal, Mark
-from grader.classroom.review.desk import Desk
+from grader.classroom.marks import Journal, ManualMark
+from grader.classroom.review.session import ReviewSession
 from grader.classroom.store import Store
 from grader.core.errors import GraderError
 from grader.core.settings import Settings
@@ -29,8 +29,8 @@ def download(fake, tmp_path, out):
 
 
 def give_full_marks(out, student):
-    with Desk(out) as desk, desk.opened():
-        desk.mark(student, "why", 4, "", "", desk.book.records[student].submission)
+    with ReviewSession(out) as session, session.opened():
+        session.mark(student, "why", 4, "", "", session.book.records[student].submission)
 
 
 def scores(graded):
@@ -126,7 +126,7 @@ def test_what_a_killed_run_unpacked_is_swept_away(grade, fake, out, monkeypatch)
 def journal(tmp_path):
     path = tmp_path / "marks.jsonl"
     Journal(path).add("first")
-    Journal(path).add("second", [Mark(student="Sé", task="why", share=0.25, comment='"θ}"')])
+    Journal(path).add("second", [ManualMark(student="Sé", task="why", share=0.25, comment='"θ}"')])
     return path
 
 

@@ -1,1 +1,1 @@
-"""A local page on which a person marks prose and overrides the grader."""
+"""The pages on which markers mark prose and override the grader."""

@@ -1,7 +1,7 @@
-// Marks one question across the class. Keys act at once; saves follow in order meanwhile.
-import { numberIn, post, root, tell } from "./server.js";
+// Marks one question across the class. The next answer shows at once; saves follow in order meanwhile.
+import { COMMENT_KEYS, actionIn, pointsOf, readCommand } from "./commands.js";
+import { ask, askAbout, dropQuestion, element, follow, hasQuestions, own, post, root, tell, undone } from "./server.js";
 
-const COMMENT_KEYS = "qwertyasd";
 const byId = (id) => document.getElementById(id);
 const [marking, points, comment] = ["marking", "points", "comment"].map(byId);
 const task = marking.dataset.task;
@@ -9,58 +9,97 @@ const maximum = Number(marking.dataset.max);
 const here = `${root}question/${encodeURIComponent(task)}`;
 let rows = [];
 let comments = [];
-let at = 0;
+let row; // the answer on the screen
+let saw; // its state when it was put there, against which a save is checked
+let filled = {}; // what the page put into the fields
+const saving = new Map(); // by student, the change on its way
 let queue = Promise.resolve();
-let unsaved = 0;
-let reloading = true;
+let waiting = 0;
+let jumping = false;
 
-const needsMark = (row) => row.points === null || row.outdated;
-const isBlank = (row) => row.points === null && row.blank;
-const rounded = (number) => Math.round(number * 100) / 100;
+const needsMark = (one) => one.points === null || one.outdated;
+const isBlank = (one) => one.points === null && one.blank;
+const isEdited = () => Boolean(row) && (points.value !== filled.points || comment.value !== filled.comment);
+
+function inTurn(work) {
+  waiting++;
+  const done = queue.then(work).finally(() => waiting--);
+  queue = done.catch(() => {});
+  return done;
+}
 
 function nextToMark(start) {
-  const order = rows.map((_, step) => (start + step) % rows.length);
-  // Blank answers come last, since one key settles them all.
-  return order.find((i) => needsMark(rows[i]) && !isBlank(rows[i])) ?? order.find((i) => needsMark(rows[i]));
+  const order = rows.map((_, step) => rows[(start + step) % rows.length]).filter(needsMark);
+  return order.find((one) => !isBlank(one)) ?? order[0]; // blank answers come last, since one command settles them all
 }
 
-async function load(student) {
-  const response = await fetch(`${here}/answers`);
-  if (!response.ok) throw new Error("The class is busy. Reload this page in a moment.");
-  ({ rows, comments } = await response.json());
-  const index = rows.findIndex((row) => row.student === student);
-  show(index >= 0 ? index : (nextToMark(0) ?? 0));
-  reloading = false;
+async function load() {
+  ({ rows, comments } = await (await ask(`${here}/answers${location.search}`)).json());
+  for (const one of rows) Object.assign(one, saving.get(one.student));
+  const before = row;
+  row = rows.find((one) => one.student === before?.student);
+  if (!row) return show(nextToMark(0) ?? rows[0]);
+  showClass();
+  showAnswer(row.work !== before.work);
+  if (!isEdited() && (row.points !== before.points || row.comment !== before.comment)) fill();
 }
 
-function show(index) {
+function show(next) {
+  row = next;
+  showClass();
+  if (!row) return;
+  saw = { points: row.points, comment: row.comment, work: row.work };
+  showAnswer(true);
+  fill();
+  toPoints();
+  scrollTo(0, 0);
+}
+
+function fill() {
+  [points.value, comment.value] = [row.points ?? "", row.comment];
+  filled = { points: points.value, comment: comment.value };
+  if (document.activeElement === points) points.select();
+  preview();
+}
+
+function showClass() {
   const left = rows.filter(needsMark).length;
   const blank = rows.filter(isBlank).length;
   byId("count").textContent = `${rows.length - left} of ${rows.length} marked`;
   Object.assign(byId("progress"), { max: rows.length || 1, value: rows.length - left });
   Object.assign(byId("zero"), { hidden: !blank, textContent: `Give 0 to the blank answers (${blank})` });
   byId("done").hidden = left > 0;
-  byId("comments").replaceChildren(...comments.map(commentButton));
-  const row = rows[(at = index)];
-  if (!row) return;
-  const name = encodeURIComponent(row.student);
-  Object.assign(byId("student"), { textContent: row.student, href: `${root}student?name=${name}` });
-  byId("position").textContent = `${at + 1} / ${rows.length}`;
-  byId("answer").textContent = row.answer;
-  byId("outdated").hidden = !row.outdated;
-  byId("before").textContent = row.before === null ? "" : `It read: ${row.before || "(blank)"}`;
-  points.value = row.points ?? "";
-  comment.value = row.comment;
-  toPoints();
-  scrollTo(0, 0);
-  showAdvice(row, `${here}/advice?student=${name}`);
+  const bank = byId("comments"); // it only grows
+  bank.append(...comments.map(commentButton).slice(bank.children.length));
 }
 
-async function showAdvice(row, address) {
+function showAnswer(isNew) {
+  const name = encodeURIComponent(row.student);
+  const hasMoved = row.points !== saw.points || row.comment !== saw.comment;
+  Object.assign(byId("student"), { textContent: row.student, href: `${root}student?name=${name}` });
+  byId("notebook").href = `${root}work?name=${name}`;
+  byId("download").href = `${root}download?name=${name}`;
+  byId("position").textContent = `${row.author ? `Marked by ${row.author} · ` : ""}${rows.indexOf(row) + 1} / ${rows.length}`;
+  byId("moved").hidden = !hasMoved;
+  byId("moved").textContent = `${row.author || "Someone"} has just changed this: ${described(row)}`;
+  byId("outdated").hidden = !row.outdated;
+  byId("before").textContent = row.before === null ? "" : `It read: ${row.before || "(blank)"}`;
+  if (!isNew) return;
+  byId("answer").innerHTML = row.html; // the server lets no markup of the student's through
+  showAdvice(row.student, `${here}/advice?student=${name}`);
+}
+
+async function showAdvice(student, address) {
   byId("advice").replaceChildren();
-  const response = await fetch(address).catch(() => null);
-  const html = response?.ok ? await response.text() : "";
-  if (rows[at] === row) byId("advice").innerHTML = html; // escaped by the server's template
+  const advice = await ask(address).then((response) => response.text()).catch((error) => error);
+  if (row?.student !== student) return;
+  if (advice instanceof Error) byId("advice").append(element("p", { className: "warning" }, `Figures and advice are missing: ${advice.message}`));
+  else byId("advice").innerHTML = advice;
+}
+
+function described(mark) {
+  const given = mark.points === undefined ? [] : [mark.points === null ? "no mark" : `${mark.points} / ${maximum}`];
+  return [...given, ...(mark.comment ? [`“${mark.comment}”`] : [])].join(", ") || "no comment";
 }
 
 function toPoints() {
@@ -69,125 +108,123 @@ function toPoints() {
 }
 
 function commentButton(entry, index) {
-  const button = Object.assign(document.createElement("button"), { onclick: () => reuse(entry) });
-  const part = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
-  const worth = entry.share === null ? "" : rounded(entry.share * maximum);
-  button.append(part("kbd", COMMENT_KEYS[index]?.toUpperCase() ?? "·"), part("span", entry.text), part("b", worth));
-  return button;
+  const reuse = () => {
+    comment.value = entry.text;
+    if (entry.share !== null && points.value === filled.points) points.value = pointsOf(entry, maximum);
+    toPoints();
+    preview();
+  };
+  const key = element("kbd", {}, COMMENT_KEYS[index]?.toUpperCase() ?? "·");
+  return element("button", { onclick: reuse }, key, element("span", {}, entry.text), element("b", {}, pointsOf(entry, maximum) ?? ""));
 }
 
-function reuse(entry) {
-  const typed = points.value !== String(rows[at].points ?? "") && !comments.some((one) => one.text === comment.value);
-  comment.value = entry.text;
-  if (entry.share !== null && !typed) points.value = rounded(entry.share * maximum);
-  toPoints();
-}
-
-function inTurn(work) {
-  unsaved++;
-  queue = queue.then(work).catch((error) => tell(error.message, true)).finally(() => unsaved--);
-}
-
-// False if the fields hold no valid mark.
-function save(confirming = false) {
-  const row = rows[at];
-  if (!row) return false;
-  const given = { points: null, comment: comment.value.trim() };
+function preview() {
+  let text = "";
   try {
-    given.points = numberIn(points.value);
-    if (given.points > maximum) throw new Error(`Give between 0 and ${maximum} points.`);
+    const command = readCommand(points.value, maximum, comments);
+    const said = { undo: "undoes your last change", redo: "redoes it", zero: "gives 0 to the blank answers" };
+    if (/[a-z]/i.test(points.value)) text = `Enter ${said[command.action] ?? `gives ${described(command)}`}.`;
+  } catch (error) {
+    text = error.message;
+  }
+  byId("preview").textContent = text;
+}
+
+// Sends only what the marker changed. False if the fields hold no valid mark.
+function save(confirming = false) {
+  if (!row) return false;
+  const given = {};
+  try {
+    const command = readCommand(points.value, maximum, comments);
+    if (command.action) throw new Error(`"${points.value}" is not a number.`);
+    if (points.value !== filled.points && command.points !== undefined) given.points = command.points;
+    const typed = comment.value !== filled.comment ? [comment.value.trim()] : [];
+    if (command.comment || typed.length) given.comment = [...new Set([command.comment, ...typed])].filter(Boolean).join("\n");
   } catch (error) {
     tell(error.message, true);
     toPoints();
     return false;
   }
-  if (given.points === row.points && given.comment === row.comment && !(confirming && row.outdated)) return true;
-  const before = { ...row };
-  Object.assign(row, given, { outdated: false });
-  remember(given);
-  inTurn(async () => {
-    await post("mark", { student: row.student, submission: row.submission, task, ...given }).catch((error) => {
-      // Back to that student, with what was typed still in the fields.
-      Object.assign(row, before);
-      show(rows.indexOf(row));
-      [points.value, comment.value] = [given.points ?? "", given.comment];
-      throw error;
-    });
-    tell(`Saved: ${row.student}, ${given.points ?? "no mark"} / ${maximum}`);
-  });
+  const confirm = confirming && row.outdated && !("comment" in given);
+  if (Object.keys(given).length || confirm) send(row.student, given, saw, confirm);
   return true;
 }
 
-function remember(given) {
-  if (!given.comment) return;
-  const share = given.points === null || !maximum ? null : given.points / maximum;
-  const known = comments.find((entry) => entry.text === given.comment);
-  if (known) known.share = share;
-  else comments.push({ text: given.comment, share });
-}
-
-function saveAndGoOn() {
-  if (!save(true)) return;
-  const next = nextToMark(at + 1);
-  show(next ?? at);
-  if (next === undefined) byId("done").focus();
-}
-
-// The server decides what changes, so keys wait until its answer is shown.
-function changeMany(action, body, said) {
-  reloading = true;
+function send(student, given, seen, confirm) {
+  const expected = { ...saving.get(student), ...given, ...((confirm || "points" in given) && { outdated: false }) };
+  saving.set(student, expected);
+  Object.assign(rows.find((one) => one.student === student) ?? {}, expected);
+  if (row?.student === student) (saw = { ...seen, ...given }), fill();
+  dropQuestion(student);
   inTurn(async () => {
     try {
-      const answer = await post(action, body);
-      await load(answer.student);
-      tell(said(answer));
-      if (!byId("done").hidden && action !== "undo") byId("done").focus();
+      await post("mark", { student, task, ...given, confirm, saw: seen });
+      tell(`Saved: ${student}, ${confirm ? "confirmed" : described({ points: given.points }).replace("no comment", "comment")}`);
+    } catch (error) {
+      tell("");
+      askAbout(student, `Not saved: ${student}, ${described(given)}. ${error.message}`, {
+        [error.now ? "Save mine" : "Try again"]: () => send(student, given, error.now ?? seen, confirm),
+        "Drop mine": () => row?.student === student && !isEdited() && show(row),
+      });
     } finally {
-      reloading = false;
+      if (saving.get(student) === expected) saving.delete(student);
     }
+    if (waiting === 1) await load().catch(() => {}); // `follow` says what is amiss
   });
 }
 
-const step = (by) => save() && show((at + by + rows.length) % rows.length);
-const zeroBlank = () => save() && changeMany("zero-blank", { task }, () => "Saved: 0 for blank answers.");
-const keys = {
-  arrowdown: () => step(1),
-  arrowup: () => step(-1),
-  j: () => step(1),
-  k: () => step(-1),
-  c: () => comment.focus(),
-  f: () => ((points.value = maximum), saveAndGoOn()),
-  u: () => changeMany("undo", {}, (answer) => `Undid: ${answer.summary}`),
-  z: zeroBlank,
-};
+function onEnter() {
+  if (jumping || !row) return;
+  const action = actionIn(points.value);
+  if (action) return (points.value = filled.points), toPoints(), preview(), act(action);
+  if (!save(true)) return;
+  const next = nextToMark(rows.indexOf(row) + 1);
+  show(next ?? row);
+  if (!next) byId("done").focus();
+}
+
+// The server decides what these change, so Enter waits until its answer is shown.
+async function act(action) {
+  if (isEdited()) return tell("Save or clear what you typed first.", true);
+  jumping = true;
+  const students = rows.filter(isBlank).map((one) => one.student);
+  await inTurn(async () => {
+    const index = own[action]?.at(-1);
+    if (action !== "zero" && index === undefined) throw new Error(`This tab has nothing to ${action}. History lists every change.`);
+    const answer = await (action === "zero" ? post("zero-blank", { task, students }) : post(action, { index }));
+    await load();
+    show(rows.find((one) => one.student === answer.student) ?? nextToMark(0) ?? row);
+    tell(action !== "zero" ? undone(action, answer) : answer.index === null ? "No answer is blank." : "Saved: 0 for blank answers.");
+    if (action === "zero" && !byId("done").hidden) byId("done").focus();
+  }).catch((error) => tell(error.message, true));
+  jumping = false;
+}
 
 document.addEventListener("keydown", (event) => {
-  const key = event.key.toLowerCase();
   if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
-  let act;
-  if (reloading) act = key.length === 1 || key === "enter" ? () => {} : null;
-  else if (event.target === comment) act = { enter: event.shiftKey ? null : saveAndGoOn, escape: toPoints }[key];
-  else if (key in keys) act = keys[key];
-  else if (/^[a-z]$/.test(key)) act = () => comments[COMMENT_KEYS.indexOf(key)] && reuse(comments[COMMENT_KEYS.indexOf(key)]);
-  else if (/^\d$/.test(key) && event.target !== points) toPoints();
-  if (!act) return;
-  event.preventDefault();
-  if (!event.repeat || key.startsWith("arrow")) act();
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (event.key === "Enter" && event.repeat) event.preventDefault();
+  else if (event.target === comment) {
+    if (event.key === "Escape") toPoints();
+    if (event.key === "Enter" && !event.shiftKey) event.preventDefault(), onEnter();
+  } else if (step) {
+    event.preventDefault();
+    if (!jumping && save()) show(rows.at((rows.indexOf(row) + step) % rows.length));
+  } else if (event.target !== points && /^\S$/.test(event.key)) toPoints();
 });
-
-byId("mark").addEventListener("submit", (event) => (event.preventDefault(), saveAndGoOn()));
-byId("zero").addEventListener("click", zeroBlank);
-document.addEventListener("visibilitychange", () => reloading || save());
+points.addEventListener("input", preview);
+byId("mark").addEventListener("submit", (event) => (event.preventDefault(), onEnter()));
+for (const action of ["undo", "redo", "zero"]) byId(action).addEventListener("click", () => act(action));
 document.addEventListener("click", async (event) => {
-  const link = event.target.closest("a[href]");
-  if (!link || event.ctrlKey || event.metaKey || reloading) return;
+  const link = event.target.closest("a[href]:not([target], [download])");
+  if (!link || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  if (rows.length && !save()) return;
+  if (row && !save()) return;
   await queue;
-  if (byId("status").className !== "failed" || confirm("A mark is not saved. Leave anyway?")) location = link.href;
+  if (!hasQuestions()) location = link.href;
 });
 addEventListener("beforeunload", (event) => {
-  if (!reloading) save();
-  if (unsaved) event.preventDefault();
+  if (isEdited() || saving.size || hasQuestions()) event.preventDefault();
 });
-load().catch((error) => tell(error.message, true));
+inTurn(load).catch((error) => tell(error.message, true));
+follow(() => inTurn(load));

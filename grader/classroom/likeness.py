@@ -1,0 +1,165 @@
+"""Finds submissions whose code is alike, beyond the starter and whatever the names. A hint for a person, never a mark.
+
+Code is cut into overlapping runs of syntax. A run counts only if the starter lacks it and few in the class have it.
+"""
+
+import ast
+import builtins
+import math
+import tempfile
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import combinations
+from pathlib import Path, PurePosixPath
+
+from grader.classroom.attempts import Attempts
+from grader.classroom.files import on_disk
+from grader.core.model import Result
+from grader.core.settings import Limits
+from grader.submission.magics import as_python
+from grader.submission.reader import UNPARSABLE, Unreadable, read_submission
+
+RUN = 16  # nodes of the syntax tree: about a line and a half
+FEWEST_RUNS = 150  # with less code of their own, two right answers are alike by chance
+FLAGGED_FROM = 0.5
+MISTAKE_WEIGHT = 0.15
+MOST_SHARERS = 20
+MOST_HELPERS = 20
+UNTELLING = (ast.expr_context, ast.Import, ast.ImportFrom, ast.Pass)
+BUILT_IN = set(dir(builtins))
+
+Code = Mapping[str, str]  # the text of each cell, module or helper
+Runs = dict[int, list[tuple[str, int, int]]]  # by its hash, where each run stands: the text, and two lines
+Symbol = tuple[str, bool, int]  # a node's label, whether that is a name of the student's choosing, and its line
+
+
+@dataclass
+class Likeness:
+    students: tuple[str, str]
+    share: float  # of the smaller submission's own code
+    mistakes: list[tuple[str, str]]  # the task and code of each rare mistake that both made
+    lines: list[set[tuple[str, int]]] = field(default_factory=list)  # of each student, those that are alike
+
+    @property
+    def score(self) -> float:
+        """Mistakes multiply the share, so that they alone flag nobody."""
+        return self.share * (1 + MISTAKE_WEIGHT * min(len(self.mistakes), 3))
+
+
+def read_code(attempts: Attempts, student: str, submission: str, file: str) -> dict[str, str]:
+    """The code of the answer and of its helper modules; none of a file that cannot be read."""
+    code = {}
+    with tempfile.TemporaryDirectory() as folder, suppress(Unreadable):
+        path = Path(folder, on_disk("work" + "".join(PurePosixPath(file).suffixes[-2:])))
+        path.write_bytes(attempts.read(student, submission, file) or b"")
+        code = dict(read_submission(path, Limits()).texts)
+    helpers = [name for name in attempts.names(student, submission) if name.endswith(".py") and name != file]
+    for name in helpers[:MOST_HELPERS] if code else []:
+        code[name] = (attempts.read(student, submission, name) or b"").decode("utf-8-sig", "replace")
+    return code
+
+
+def compare_class(
+    code: Iterable[tuple[str, Code]],
+    results: Mapping[str, Result],
+    starter: Iterable[str] = (),
+    flagged_from: float = FLAGGED_FROM,
+) -> list[Likeness]:
+    """The pairs worth a look, the most alike first. Only those who share a rare run are compared."""
+    given = {run for text in starter for run in _runs({"": text})}
+    texts = dict(code)
+    holders: dict[int, list[str]] = defaultdict(list)
+    for student, own in texts.items():
+        for run in _runs(own).keys() - given:
+            holders[run].append(student)
+    few = min(MOST_SHARERS, max(4, math.ceil(len(texts) / 10)))
+    rare = {run: students for run, students in holders.items() if len(students) <= few}
+    sizes = Counter(student for students in rare.values() for student in students)
+    shared = Counter(pair for students in rare.values() for pair in combinations(students, 2))
+    mistakes, found = _rare_mistakes(results, few), []
+    for (one, other), count in shared.items():
+        share = count / max(FEWEST_RUNS, min(sizes[one], sizes[other]))
+        pair = Likeness((one, other), share, sorted(mistakes[one] & mistakes[other]))
+        if pair.score >= flagged_from:
+            found.append(pair)
+    runs = {student: _runs(texts[student]) for student in {student for pair in found for student in pair.students}}
+    for pair in found:
+        both = [runs[student] for student in pair.students]
+        common = [run for run in both[0] if run in both[1] and run in rare]
+        pair.lines = [
+            {(text, line) for run in common for text, first, last in own[run] for line in range(first, last + 1)}
+            for own in both
+        ]
+    return sorted(found, key=lambda pair: (-pair.score, pair.students))
+
+
+def _rare_mistakes(results: Mapping[str, Result], few: int) -> dict[str, set[tuple[str, str]]]:
+    made = {
+        student: {
+            (task.id, finding.code)
+            for task in result.with_status("failed", "error")
+            for finding in task.findings
+            if finding.cause and not task.root
+        }
+        for student, result in results.items()
+    }
+    counts = Counter(mistake for own in made.values() for mistake in own)
+    return defaultdict(set, {student: {one for one in own if counts[one] <= few} for student, own in made.items()})
+
+
+def _runs(code: Code) -> Runs:
+    runs: Runs = defaultdict(list)
+    for origin, text in code.items():
+        for symbols in _blocks(text):
+            for start in range(len(symbols) - RUN + 1):
+                window = symbols[start : start + RUN]
+                # A name stands for the place of its first use in the run, which no renaming changes.
+                seen: dict[str, int] = {}
+                run = hash(tuple(seen.setdefault(label, len(seen)) if own else label for label, own, _ in window))
+                lines = window[0][2], window[-1][2]
+                runs[run].append((origin, min(lines), max(lines)))
+    return runs
+
+
+def _blocks(text: str) -> Iterator[list[Symbol]]:
+    """Each function or class on its own, so that their order does not matter, and then the other statements."""
+    for source in text, as_python(text):
+        with suppress(*UNPARSABLE), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            statements, loose = ast.parse(source).body, []
+            for statement in statements:
+                symbols = list(_symbols(statement, statement.lineno))
+                if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+                    yield symbols
+                else:
+                    loose += symbols
+            yield loose
+            return
+
+
+def _symbols(node: ast.AST, line: int) -> Iterator[Symbol]:
+    """Without what is easily changed: comments, docstrings, imports, printing and the words of strings."""
+    if isinstance(node, UNTELLING) or (isinstance(node, ast.Expr) and _is_talk(node.value)):
+        return
+    line = getattr(node, "lineno", line)
+    if isinstance(node, ast.Name):
+        yield node.id, node.id not in BUILT_IN, line
+    elif isinstance(node, ast.arg):
+        yield node.arg, True, line
+    elif isinstance(node, ast.Constant):
+        yield "text" if isinstance(node.value, str) else repr(node.value), False, line
+    elif isinstance(node, ast.Attribute):
+        yield f".{node.attr}", isinstance(node.value, ast.Name) and node.value.id == "self", line
+        yield from _symbols(node.value, line)
+    else:
+        yield type(node).__name__, False, line
+        for child in ast.iter_child_nodes(node):
+            if child is not getattr(node, "returns", None):
+                yield from _symbols(child, line)
+
+
+def _is_talk(value: ast.expr) -> bool:
+    return isinstance(value, ast.Constant) or isinstance(value, ast.Call) and getattr(value.func, "id", "") == "print"
