@@ -10,9 +10,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from grader.edits.rewrites import Rewrite
 from grader.exercise.task import Hook, OwnData, Probe, Task, Variation
 
-__all__ = ["OwnData", "convention", "figure", "function", "mistake", "probe", "prose", "style", "variables"]
+__all__ = ["OwnData", "convention", "figure", "function", "mistake", "probe", "prose", "rewrite", "style", "variables"]
 
 
 def _caller() -> str:
@@ -46,9 +47,19 @@ def mistake(
     """A known mistake, which keeps the share `credit` of the points. Tasks that share a code word it once.
 
     `raises` is a pattern of `Type: message`, for a mistake that shows as an exception. `at` is where to point when no
-    small edit mends it: `return`, or the parameter whose use is wrong.
+    small edit mends it: `return`, the parameter whose use is wrong, or functions and numbers
+    that the line would hold, with spaces between them.
     """
     return Variation("mistake", code, edits, group, credit, says, hint, raises, at, written_at=_caller())
+
+
+def rewrite(kind: str, old: str, new: str) -> Rewrite:
+    """An edit of the student's code for the search to try, written as `grader.edits.rewrites` says.
+
+    Kits hold it, so write it as a correction of what matched, and not as the solution's line. The finding `slip-<kind>`
+    words an unlisted mistake that it mends.
+    """
+    return Rewrite(kind, old, new)
 
 
 def probe(*args: Any, view: Hook | None = None) -> Probe:
@@ -70,6 +81,8 @@ def function(
     *,
     view: Hook | None = None,
     picture: Hook | None = None,
+    fresh: Hook | None = None,
+    rewrites: Sequence[Rewrite] = (),
     vectors: Sequence[str] = (),
     lists: Sequence[str] = (),
     rtol: float = Task.rtol,
@@ -81,10 +94,11 @@ def function(
     `view(output, *args)` turns an output, the student's or the solution's, into what is compared.
     `picture(got, want, *args)` draws a failed probe. Parameters in `vectors` are passed as the notebook passes them,
     or else as columns or flat; those in `lists` as arrays, or else as lists. `equivalent` gives, for the mutants that
-    survive `verify`, a pattern of the mutated line and the reason.
+    survive `verify`, a pattern of the mutated line and the reason. An edit counts as a mend only if it also passes
+    `fresh(rng)`, which yields probes of other sizes and magnitudes; by default, those of `probes` drawn anew.
     """
-    hooks = {"probes": probes, "view": view, "picture": picture, "equivalent": equivalent or {}}
-    shapes = {"vectors": list(vectors), "lists": list(lists)}
+    hooks = {"probes": probes, "fresh": fresh, "view": view, "picture": picture, "equivalent": equivalent or {}}
+    shapes = {"vectors": list(vectors), "lists": list(lists), "rewrites": list(rewrites)}
     return _task("function", id, [name], points, variations, rtol=rtol, atol=atol, **hooks, **shapes)
 
 
@@ -99,6 +113,7 @@ def variables(
     match: Hook | None = None,
     picture: Hook | None = None,
     needs: Sequence[str] = (),
+    rewrites: Sequence[Rewrite] = (),
     rtol: float = Task.rtol,
     atol: float = Task.atol,
     equivalent: dict[str, str] | None = None,
@@ -110,7 +125,18 @@ def variables(
     `needs` adds earlier tasks to those that the solution's cell uses.
     """
     hooks = {"view": view, "expect": expect, "match": match, "picture": picture, "equivalent": equivalent or {}}
-    return _task("variables", id, names.split(), points, variations, needs=list(needs), rtol=rtol, atol=atol, **hooks)
+    return _task(
+        "variables",
+        id,
+        names.split(),
+        points,
+        variations,
+        needs=list(needs),
+        rewrites=list(rewrites),
+        rtol=rtol,
+        atol=atol,
+        **hooks,
+    )
 
 
 def figure(

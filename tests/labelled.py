@@ -78,7 +78,7 @@ def misses(case, result):
 
 def account(case, result):
     """The planted mistake, and what the report says, for a reader to judge."""
-    lines = [f"## {case['name']}", "", case.get("mistake", ""), "```diff"]
+    lines = [f"## {case['name']}", "", case.get("what", ""), "```diff"]
     for old, new in case.get("edits", []):
         lines += [f"- {line}" for line in old.splitlines()] + [f"+ {line}" for line in new.splitlines()]
     lines.append("```")

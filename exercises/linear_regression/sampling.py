@@ -57,6 +57,8 @@ def row_order(output: Any, X_b: np.ndarray, y: np.ndarray, theta: np.ndarray, *s
     levels, sizes = np.unique(np.round(moved / moved.max(), 7), return_counts=True)
     if len(levels) == 1:
         return {"order": "every row alike"}
+    if len(levels) == 2 and not levels[0] and sizes[1] > _batch_size(settings):
+        return {"order": "the same rows in every step"}
     gaps = np.diff(levels)
     if (sizes == _batch_size(settings)).all() and (np.diff(gaps) > -1e-6).all():
         return {"order": "as given" if (np.diff(moved) < 1e-6 * moved.max()).all() else "the same in every epoch"}

@@ -1,9 +1,10 @@
-"""Slips within an expression, undone."""
+"""Slips in the operators, numbers, names and indices of an expression, undone."""
 
 import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
+from grader.edits.calls import COPY, call_edits
 from grader.edits.source import Edit, Source
 
 OPERATORS: dict[type, tuple[str, list[str]]] = {
@@ -21,33 +22,8 @@ OPERATORS: dict[type, tuple[str, list[str]]] = {
 }
 COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 OPPOSITES = {ast.In: "not in", ast.NotIn: "in", ast.Is: "is not", ast.IsNot: "is"}
-LOOKALIKES = [
-    ["argmin", "argmax"],
-    ["idxmin", "idxmax"],
-    ["argmax", "idxmax"],
-    ["argmin", "idxmin"],
-    ["min", "max"],
-    ["sum", "mean"],
-    ["mean", "median"],
-    ["nunique", "count"],
-    ["rand", "randn"],
-    ["random", "randn"],
-    ["any", "all"],
-    ["floor", "ceil"],
-    ["zeros", "ones"],
-    ["zeros_like", "ones_like"],
-    ["sort", "unique"],
-    ["set", "list"],
-    ["abs", "square"],
-    ["sqrt", "square"],
-    ["arange", "random.permutation"],
-    ["append", "extend"],
-    ["repeat", "tile"],
-]
-RARER_LOOKALIKES = [["gt", "ge"], ["lt", "le"], ["add", "sub"], ["mul", "div"], ["transform", "fit_transform"]]
-COPY = "__import__('copy').deepcopy({})"
 INVERSE = "__import__('numpy').linalg.inv({})"
-SHUFFLED = "__import__('random').sample({0}, len({0}))"
+JOINED = "[*{}, *{}]"
 
 
 def expression_edits(source: Source, node: ast.expr) -> Iterator[Edit]:
@@ -59,24 +35,28 @@ def expression_edits(source: Source, node: ast.expr) -> Iterator[Edit]:
             yield from _logic(source, node)
         case ast.Constant():
             yield from _constant(source, node)
-        case ast.Name() if node in source.uses:
+        case ast.Name() | ast.Attribute() if node in source.uses:
             yield from _name(source, node)
         case ast.Call():
-            yield from _callee(source, node)
-            yield from _arguments(source, node)
-            yield from _result(source, node)
+            yield from call_edits(source, node)
         case ast.Subscript(ctx=ast.Load()):
             yield from _index(source, node)
         case ast.Attribute(attr="T"):
-            yield from source.put("extra", 2, node, source.term(node.value))
+            yield from source.put("shape", 2, node, source.term(node.value))
         case ast.Attribute(ctx=ast.Load()) if node.attr in source.fields:
             yield from source.put("name", 2, node, *(f"{source.term(node.value)}.{each}" for each in source.fields))
+            yield from source.put("name", 3, node, *source.names, f"len({source.text(node.value)})")
         case ast.Yield(value=ast.expr() as value):
             yield from source.put("copy", 1, value, COPY.format(source.text(value)))
         case ast.Set(elts=items):
             yield from source.put("function", 1, node, f"[{', '.join(map(source.text, items))}]")
-        case ast.Tuple(elts=[first, second]) | ast.List(elts=[first, second]):
-            yield source.exchanged(1, first, second)
+        case ast.Tuple(elts=items) | ast.List(elts=items) if len(items) < 5:
+            yield from (source.exchanged(1, *pair) for pair in pairwise(items))
+        case ast.Dict(keys=keys, values=values) if len(keys) < 7:
+            yield from (source.exchanged(1, *pair) for pair in pairwise(values))
+        case ast.IfExp(test=test, body=body, orelse=other):
+            yield source.exchanged(1, body, other)
+            yield from source.put("condition", 2, test, "True", "False")
 
 
 def _arithmetic(source: Source, node: ast.BinOp) -> Iterator[Edit]:
@@ -85,14 +65,22 @@ def _arithmetic(source: Source, node: ast.BinOp) -> Iterator[Edit]:
     yield from source.put_grouped("operator", 0, node, *(f"{left} {other} {right}" for other in others))
     if sign in ("-", "/", "//", "@", "|"):
         yield from source.put_grouped("order", 0, node, f"{right} {sign} {left}")
-    yield from source.put("extra", 1, node, left, right)
+    extra = "extra-term" if sign in "+-" else "extra-factor"
+    yield from source.put(extra, 1, node, left, part=node.right)
+    yield from source.put(extra, 1, node, right, part=node.left)
     yield from source.put("name", 3, node, *source.names)
     if (sign, right.strip("()")) == ("**", "-1") or (left, sign) == ("1", "/"):
         yield from source.put("function", 2, node, INVERSE.format(left if sign == "**" else right))
+    if sign == "+":
+        yield from source.put("operator", 2, node, JOINED.format(left, right))
+    if sign == "*":
+        yield from source.put_grouped("operator", 2, node, f"{left} - {right}")
     if sign in "+-":
-        yield from source.put_grouped("term", 4, node, f"{text} + 1", f"{text} - 1")
+        yield from source.put_grouped("off-by-one", 4, node, f"{text} + 1", f"{text} - 1")
         yield from source.put_grouped("factor", 3, node, f"({text}) / 2", f"({text}) ** 2")
-        yield from source.put_grouped("factor", 4, node, *(f"{left} {sign} {name} * {right}" for name in source.names))
+        yield from source.put_grouped("operator", 3, node, f"{left} / {right}", f"{left} * {right}")
+        scaled = (f"{left} {sign} {name} * {right}" for name in [*source.names, *source.constants])
+        yield from source.put_grouped("factor", 4, node, *scaled)
 
 
 def _brackets(source: Source, node: ast.BinOp) -> Iterator[Edit]:
@@ -106,7 +94,8 @@ def _brackets(source: Source, node: ast.BinOp) -> Iterator[Edit]:
                 moved = f"({left} {sign} {a}) {inner_sign} {b}", f"{a} {inner_sign} ({left} {sign} {b})"
                 yield from source.put_grouped("brackets", 1, node, *moved)
     match node.left:
-        case ast.Call(func=callee, args=[argument]):
+        # Inside `len` a term would vanish, which hides that it is the term that is wrong.
+        case ast.Call(func=callee, args=[argument]) if source.text(callee) != "len":
             yield from source.put("brackets", 1, node, f"{source.text(callee)}({source.term(argument)} {sign} {right})")
 
 
@@ -118,15 +107,21 @@ def _logic(source: Source, node: ast.Compare | ast.BoolOp | ast.UnaryOp) -> Iter
             yield from source.put(
                 "comparison", 0, node, *(f"{source.term(left)} {s} {source.term(right)}" for s in signs)
             )
-            yield from source.put("operator", 2, right, f"-{source.term(right)}")
+            yield from source.put("sign", 2, right, f"-{source.term(right)}")
+            if isinstance(op, ast.In | ast.NotIn):
+                tests = (f"{word!r} {signs[0]} {source.term(right)}" for word in source.words)
+                yield from source.put("condition", 3, node, *tests)
         case ast.BoolOp(values=values):
             word, other = (" and ", " or ") if isinstance(node.op, ast.And) else (" or ", " and ")
             parts = [source.term(value) for value in values]
             yield from source.put_grouped("condition", 0, node, other.join(parts))
-            fewer = (word.join(parts[:at] + parts[at + 1 :]) for at in range(len(parts)))
-            yield from source.put_grouped("condition", 1, node, *fewer)
-        case ast.UnaryOp(operand=operand):
-            yield from source.put("operator", 0, node, source.term(operand))
+            for at, value in enumerate(values):
+                yield from source.put("condition", 1, node, f"({word.join(parts[:at] + parts[at + 1 :])})", part=value)
+        case ast.UnaryOp(op=op, operand=operand):
+            kind = "sign" if isinstance(op, ast.USub) else "condition" if isinstance(op, ast.Not) else "operator"
+            yield from source.put(kind, 0, node, source.term(operand))
+            if isinstance(op, ast.Not):
+                yield from source.put_grouped("falsy", 2, node, f"{source.term(operand)} is None")
 
 
 def _constant(source: Source, node: ast.Constant) -> Iterator[Edit]:
@@ -143,88 +138,42 @@ def _constant(source: Source, node: ast.Constant) -> Iterator[Edit]:
         yield from source.put("name", 1, node, *(repr(word) for word in source.words if word.isidentifier()))
 
 
-def _name(source: Source, use: ast.Name) -> Iterator[Edit]:
-    others = [name for name in source.names if name != use.id]
+def _name(source: Source, use: ast.expr) -> Iterator[Edit]:
+    own = source.text(use)
+    others = [name for name in source.names if name != own]
     yield from source.put("name", 2, use, *others)
-    yield from source.put("name", 3, use, *source.sizes, *source.items)
-    yield from source.put("name", 4, use, *(f"{name}[{use.id!r}]" for name in others))
+    yield from source.put("name", 3, use, *source.sizes, *source.items, *map(str, source.constants))
+    yield from source.put("name", 4, use, *(f"{name}[{own!r}]" for name in others))
     yield from _reshaped(source, use)
-    yield from source.put("index", 3, use, *(f"{use.id}[{index}]" for index in [*source.indices, "::-1"]))
-    yield from source.put_grouped("term", 3, use, f"{use.id} + 1", f"{use.id} - 1")
-    yield from source.put_grouped("term", 5, use, *(f"{use.id} {sign} {name}" for name in others for sign in "+-*"))
+    yield from source.put("index", 3, use, *(f"{own}[{index}]" for index in [*source.indices, "::-1"]))
+    yield from source.put_grouped("off-by-one", 3, use, f"{own} + 1", f"{own} - 1")
+    yield from source.put("unsorted", 3, use, f"sorted({own})")
+    if isinstance(source.parents.get(use), ast.Call | ast.Subscript):
+        yield from source.put_grouped("sign", 3, use, f"-{own}")
+        yield from source.put("operator", 3, use, f"~{own}")
+    if isinstance(source.parents.get(use), ast.Call | ast.Dict | ast.List | ast.Tuple | ast.keyword):
+        yield from source.put("copy", 2, use, COPY.format(own))
+    for sign in "+-*":
+        kind = "factor" if sign == "*" else "term"
+        yield from source.put_grouped(kind, 5, use, *(f"{own} {sign} {name}" for name in others))
     on_the_line = [each for each in source.uses if each.lineno == use.lineno]
     yield from (source.exchanged(2, use, each) for each in on_the_line if each.col_offset > use.col_offset)
-    repeats = [each for each in on_the_line if each.id == use.id]
-    if len(repeats) > 1 and use is repeats[0]:  # one slip, made at each place on the line
-        for kind, text in [*(("name", name) for name in others), *(("factor", f"({use.id} * {n})") for n in others)]:
-            yield source.replaced(kind, 2 if kind == "name" else 3, *((each, text) for each in repeats))
+    repeats = [each for each in on_the_line if source.text(each) == own]
+    if len(repeats) > 1 and use is repeats[0]:
+        yield from (source.replaced("factor", 3, *((each, f"({own} * {n})") for each in repeats)) for n in others)
 
 
-def _reshaped(source: Source, node: ast.Name | ast.Subscript) -> Iterator[Edit]:
+def _reshaped(source: Source, node: ast.expr) -> Iterator[Edit]:
     text = source.text(node)
     yield from source.put("shape", 2, node, f"{text}.T")
     yield from source.put("shape", 3, node, f"{text}.ravel()", f"{text}.reshape(-1, 1)", f"{text}.reshape(1, -1)")
 
 
-def _callee(source: Source, node: ast.Call) -> Iterator[Edit]:
-    callee = source.text(node.func)
-    owner, dot, name = callee.rpartition(".")
-    for tier, pairs in enumerate((LOOKALIKES, RARER_LOOKALIKES)):
-        twins = [other for pair in pairs if name in pair for other in pair if other != name]
-        yield from source.put("function", tier, node.func, *(owner + dot + twin for twin in twins))
-    match node:
-        case ast.Call(args=[ast.BinOp(left=base, op=ast.Pow(), right=exponent)]):
-            yield from source.put("brackets", 1, node, f"{callee}({source.text(base)}) ** {source.term(exponent)}")
-        case ast.Call(args=[ast.GeneratorExp(elt=power) | ast.ListComp(elt=power)]) if isinstance(power, ast.BinOp):
-            plain = source.text(node).replace(source.text(power), source.text(power.left), 1)
-            yield from source.put("brackets", 1, node, f"{plain} ** {source.term(power.right)}")
-        case ast.Call(args=[ast.Call(func=inner, args=[base])]):
-            yield from source.put("brackets", 1, node, f"{source.text(inner)}({callee}({source.text(base)}))")
-    match node.func:
-        case ast.Attribute(value=ast.Call(func=ast.Attribute(value=start)) as before):
-            # Two methods of a chain, the other way round.
-            head, first, both = source.text(start), source.text(before), source.text(node)
-            yield from source.put("order", 2, node, head + both[len(first) :] + first[len(head) :])
-
-
-def _arguments(source: Source, node: ast.Call) -> Iterator[Edit]:
-    callee, args = source.text(node.func), [*map(source.text, node.args), *map(source.text, node.keywords)]
-
-    def calls(*lists: list[str]) -> Iterator[str]:
-        return (f"{callee}({', '.join(each)})" for each in lists)
-
-    if callee.endswith(".append") and len(node.args) == 1:
-        yield from source.put("copy", 0, node.args[0], COPY.format(args[0]))
-    yield from (source.exchanged(1, *pair) for pair in pairwise(node.args))
-    yield from source.put("extra", 2, node, *calls(*(args[:at] + args[at + 1 :] for at in range(len(args)))))
-    if len(node.args) > 2:
-        yield from source.put("order", 2, node, *calls([*args[1:], args[0]], [args[-1], *args[:-1]]))
-    further = [*source.parameters, *(f"{name}={name}{more}" for more in ("", " + 1") for name in source.parameters)]
-    yield from source.put("argument", 3, node, *calls(*([*args, each] for each in further)))
-
-
-def _result(source: Source, node: ast.Call) -> Iterator[Edit]:
-    text, (owner, _, name) = source.text(node), source.text(node.func).rpartition(".")
-    if len(node.args) == 1 or (name == "round" and node.args):
-        yield from source.put("extra", 1, node, source.term(node.args[0]))
-    if isinstance(node.func, ast.Attribute):
-        yield from source.put("extra", 1, node, source.term(node.func.value))
-    if name in ("sorted", "sort", "list") and node.args:
-        yield from source.put("function", 2, node, f"sorted(set({source.text(node.args[0])}))")
-    if name == "range":
-        yield from source.put("function", 3, node, SHUFFLED.format(text))
-    yield from source.put(
-        "name", 3, node, *source.names, *(source.sizes if name == "len" else map(str, source.constants))
-    )
-    yield from source.put("index", 3, node, *(f"{text}[{index}]" for index in source.indices))
-    yield from source.put_grouped("term", 3, node, f"{text} + 1", f"{text} - 1", f"{text} ** 2")
-    yield from source.put_grouped("term", 4, node, *(f"{text} + {each}" for each in source.names))
-    yield from source.put_grouped("factor", 4, node, *(f"{text} * {each}" for each in source.parameters))
-    if name == "mean":
-        count = f"len({source.text(node.args[0]) if node.args else owner})"
-        yield from source.put_grouped(
-            "term", 3, node, *(f"{text} * {count} / ({count} + {n})" for n in source.parameters)
-        )
+def _twins(source: Source, node: ast.Subscript) -> Iterator[str]:
+    """The same item of another container: `b["k"]` or `a["right"]["k"]`, for `a["left"]["k"]`."""
+    if not isinstance(source.parents.get(node), ast.Subscript):
+        key = source.text(node)[len(source.text(node.value)) :]
+        yield from (container + key for container in [*source.names, *source.items])
 
 
 def _index(source: Source, node: ast.Subscript) -> Iterator[Edit]:
@@ -232,7 +181,17 @@ def _index(source: Source, node: ast.Subscript) -> Iterator[Edit]:
     yield from _reshaped(source, node)
     yield from source.put("index", 2, node, whole, *(f"{whole}[{name}]" for name in source.names))
     yield from source.put("name", 3, node, *source.names)
+    yield from source.put_grouped("term", 4, node, *(f"{source.text(node)} + {twin}" for twin in _twins(source, node)))
+    for piece in getattr(node.slice, "elts", [node.slice]):
+        if isinstance(piece, ast.Slice):
+            for bound in filter(None, (piece.lower, piece.upper)):
+                yield from source.put("index", 3, bound, "", part=node)
+            if piece.lower and piece.upper:
+                low, high = source.term(piece.lower), source.term(piece.upper)
+                shifts = f"{low} + 1:{high} + 1", f"{low} - 1:{high} - 1", f"{low}:{low} + {high}"
+                yield from source.put("index", 3, piece, *shifts, f"{low} + 1:", part=node)
+            else:
+                yield from source.put("index", 3, piece, "1:", ":-1", part=node)
     if isinstance(node.slice, ast.Slice):
-        yield from source.put_grouped("term", 3, node, f"({whole}[1:] + {whole}[:-1]) / 2")
-        for bound in filter(None, (node.slice.lower, node.slice.upper)):
-            yield from source.put("index", 3, bound, "")
+        others = (each for each in source.nodes if isinstance(each, ast.Subscript) and each is not node)
+        yield from source.put("index", 3, node.slice, *(source.text(each.slice) for each in others), part=node)

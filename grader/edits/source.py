@@ -1,19 +1,53 @@
 """One statement's source, what it names, and the means to edit it in place."""
 
 import ast
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 Located = ast.expr | ast.stmt | ast.keyword | ast.arg
 ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Attribute, ast.Subscript, ast.List)
 
 
+class Change(NamedTuple):
+    """New text for a span of bytes, in which the syntax counts its columns."""
+
+    start: int
+    end: int
+    text: str
+
+
 @dataclass(frozen=True)
 class Edit:
-    kind: str
+    kind: str  # of the slip that it undoes
     tier: int  # the likeliest are tried first
     line: int  # within the statement, from 1
-    source: str  # the whole statement, edited
+    original: bytes
+    changes: tuple[Change, ...]
+    part: str = ""  # the student's own text that is at fault
+
+    @cached_property
+    def source(self) -> str:
+        """The whole statement, edited."""
+        data = self.original
+        for start, end, text in sorted(self.changes, reverse=True):
+            data = data[:start] + text.encode() + data[end:]
+        return data.decode()
+
+    def about(self, part: str) -> "Edit":
+        return replace(self, part=part)
+
+    def also(self, *changes: Change) -> "Edit":
+        return replace(self, changes=(*self.changes, *changes))
+
+    def joined(self, *others: "Edit", tier: int | None = None) -> "Edit | None":
+        """This edit and others of the same statement at once; None if any two touch the same text."""
+        changes = sorted(change for edit in (self, *others) for change in edit.changes)
+        if any(one.end > other.start or one.start == other.start for one, other in pairwise(changes)):
+            return None
+        return replace(self, changes=tuple(changes), tier=self.tier if tier is None else tier)
 
     def new_lines(self, original: str) -> str:
         """The lines that differ from the original statement's, tidily written."""
@@ -36,38 +70,46 @@ def computing(node: ast.AST) -> Iterator[ast.AST]:
                     yield from computing(child)
 
 
-def _distinct(texts: Iterator[str] | list[str]) -> list[str]:
+def distinct(texts: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(texts))
 
 
-class Source:
-    """`constants` and `around` are numbers and names worth trying, beside the statement's own."""
+def is_field(node: ast.AST) -> bool:
+    return isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name) and node.value.id == "self"
 
-    def __init__(self, text: str, constants: Sequence[float], around: Sequence[str]) -> None:
-        self.data = text.encode()  # the syntax counts columns in bytes
+
+class Source:
+    """`root` is the statement, or one member of a class. The last three are further things worth trying in it."""
+
+    def __init__(
+        self, text: str, root: ast.AST, constants: Sequence[float], around: Sequence[str], functions: Sequence[str]
+    ) -> None:
+        self.data = text.encode()
         self.lines = text.split("\n")
         self.starts = [0]
         for line in self.lines:
             self.starts.append(self.starts[-1] + len(line.encode()) + 1)
-        self.constants = constants
-        root = ast.parse(text).body[0]
+        self.constants, self.functions = constants, functions
         self.nodes = nodes = list(computing(root))
+        self.parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
         calls = [node for node in nodes if isinstance(node, ast.Call)]
         attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
         subscripts = [node for node in nodes if isinstance(node, ast.Subscript)]
         called, owners = {call.func for call in calls}, {attribute.value for attribute in attributes}
         names = [node for node in nodes if isinstance(node, ast.Name) and node not in called]
         stored = [node.id for node in names if isinstance(node.ctx, ast.Store)]
-        self.parameters = [node.arg for node in ast.walk(root) if isinstance(node, ast.arg)]
+        self.parameters = distinct(n.arg for n in ast.walk(root) if isinstance(n, ast.arg) and n.arg != "self")
         variables = {*self.parameters, *stored, *around}  # any other owner of an attribute is a module
-        self.uses = [n for n in names if isinstance(n.ctx, ast.Load) and (n not in owners or n.id in variables)]
-        self.names = _distinct([*self.parameters, *stored, *(use.id for use in self.uses), *around])
-        self.indices = _distinct(node.slice.id for node in subscripts if isinstance(node.slice, ast.Name))
-        self.items = _distinct(self.text(n) for n in subscripts if isinstance(n.slice, ast.Constant | ast.UnaryOp))
-        self.fields = _distinct(node.attr for node in attributes if node not in called and node not in owners)
-        self.words = _distinct(n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str))
+        plain = [n for n in names if isinstance(n.ctx, ast.Load) and (n not in owners or n.id in variables)]
+        own_fields = [n for n in attributes if is_field(n) and isinstance(n.ctx, ast.Load) and n not in called]
+        self.uses: list[ast.expr] = [*plain, *own_fields]
+        self.names = distinct([*self.parameters, *stored, *map(self.text, self.uses), *around])
+        self.indices = distinct(node.slice.id for node in subscripts if isinstance(node.slice, ast.Name))
+        self.items = distinct(self.text(n) for n in subscripts if isinstance(n.slice, ast.Constant | ast.UnaryOp))
+        self.fields = distinct(node.attr for node in attributes if node not in called and node not in owners)
+        self.words = distinct(n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str))
         counted = [self.text(call) for call in calls if self.text(call.func) == "len"]
-        self.sizes = _distinct([*counted, *(f"len({name})" for name in self.parameters[:2])])
+        self.sizes = distinct([*counted, *(f"len({name})" for name in self.parameters[:2])])
 
     def span(self, node: Located) -> tuple[int, int]:
         last_line, last_column = node.end_lineno or node.lineno, node.end_col_offset or 0
@@ -80,25 +122,43 @@ class Source:
     def term(self, node: ast.expr) -> str:
         return self.text(node) if isinstance(node, ATOMS) else f"({self.text(node)})"
 
-    def replaced(self, kind: str, tier: int, *changes: tuple[Located, str]) -> Edit:
-        data = self.data
-        for (start, end), text in sorted(((self.span(node), text) for node, text in changes), reverse=True):
-            data = data[:start] + text.encode() + data[end:]
-        return Edit(kind, tier, changes[0][0].lineno, data.decode())
+    def above(self, node: ast.AST) -> Iterator[ast.AST]:
+        """The nodes that hold this one, the innermost first."""
+        while node in self.parents:
+            yield (node := self.parents[node])
 
-    def put(self, kind: str, tier: int, node: Located, *texts: str) -> Iterator[Edit]:
-        return (self.replaced(kind, tier, (node, text)) for text in texts)
+    def replaced(self, kind: str, tier: int, *changes: tuple[Located, str], part: Located | None = None) -> Edit:
+        part = part or changes[0][0]
+        spans = tuple(Change(*self.span(node), text) for node, text in changes)
+        return Edit(kind, tier, part.lineno, self.data, spans, self.text(part))
+
+    def put(self, kind: str, tier: int, node: Located, *texts: str, part: Located | None = None) -> Iterator[Edit]:
+        return (self.replaced(kind, tier, (node, text), part=part) for text in texts)
 
     def put_grouped(self, kind: str, tier: int, node: ast.expr, *texts: str) -> Iterator[Edit]:
         return self.put(kind, tier, node, *(f"({text})" for text in texts))
 
-    def exchanged(self, tier: int, first: ast.expr, second: ast.expr) -> Edit:
+    def exchanged(self, tier: int, first: Located, second: Located) -> Edit:
         return self.replaced("order", tier, (first, self.text(second)), (second, self.text(first)))
 
-    def moved(self, kind: str, tier: int, statement: ast.stmt, after_line: int, level_with: ast.stmt) -> Edit:
-        first, last = statement.lineno - 1, statement.end_lineno or 0
-        indent = self.lines[level_with.lineno - 1][: level_with.col_offset]
-        own = [indent + line[statement.col_offset :] for line in self.lines[first:last]]
-        rest = self.lines[:first] + self.lines[last:]
-        at = after_line if after_line <= first else after_line - len(own)
-        return Edit(kind, tier, statement.lineno, "\n".join(rest[:at] + own + rest[at:]))
+    def starts_its_line(self, statement: ast.stmt) -> bool:
+        return not self.lines[statement.lineno - 1][: statement.col_offset].strip()
+
+    def _insertion(self, lines: list[str], after_line: int, level_with: ast.stmt) -> Change:
+        indent, at = self.lines[level_with.lineno - 1][: level_with.col_offset], self.starts[after_line] - 1
+        if not after_line:
+            return Change(0, 0, "".join(f"{line}\n" for line in lines))
+        return Change(at, at, "".join(f"\n{indent}{line}" for line in lines))
+
+    def inserted(self, kind: str, tier: int, text: str, after_line: int, level_with: ast.stmt, part: Located) -> Edit:
+        change = self._insertion([text], after_line, level_with)
+        return Edit(kind, tier, part.lineno, self.data, (change,), self.text(part))
+
+    def moved(self, kind: str, tier: int, block: list[ast.stmt], after_line: int, level_with: ast.stmt) -> Edit:
+        first, last = block[0].lineno - 1, block[-1].end_lineno or 0
+        own = [line[block[0].col_offset :] for line in self.lines[first:last]]
+        removal = Change(self.starts[first] - 1, self.starts[last] - 1, "")
+        insertion = self._insertion(own, after_line, level_with)
+        in_place = removal.start <= insertion.start <= removal.end
+        changes = (removal._replace(text=insertion.text),) if in_place else (removal, insertion)
+        return Edit(kind, tier, block[0].lineno, self.data, changes, own[0].rstrip(":"))

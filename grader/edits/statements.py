@@ -1,22 +1,44 @@
 """Small edits of one statement's source: the slips that people make, undone."""
 
 import ast
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import combinations, groupby
 
-from grader.edits.expressions import COPY, OPERATORS, expression_edits
-from grader.edits.source import Edit, Source, computing
-from grader.observer.syntax import bound_names, read_names
+from grader.edits.calls import COPY
+from grader.edits.expressions import OPERATORS, expression_edits
+from grader.edits.placement import placement_edits
+from grader.edits.rewrites import Rewrite, rewrite_edits
+from grader.edits.source import Change, Edit, Source, computing, distinct, is_field
+from grader.observer.syntax import read_names
 
-LOOPS = (ast.For, ast.While)
+TOKEN = re.compile(r"[\w.]+|[^\w\s()]")
 
 
-def edits_of(text: str, constants: Sequence[float] = (), names: Sequence[str] = ()) -> list[Edit]:
-    """Each distinct edit once, the likeliest first. `constants` and `names` are tried beside the statement's own."""
+def edits_of(
+    text: str,
+    constants: Sequence[float] = (),
+    names: Sequence[str] = (),
+    rewrites: Sequence[Rewrite] = (),
+    functions: Sequence[str] = (),
+) -> list[Edit]:
+    """Each distinct edit once, the likeliest first. Those numbers, names and functions are tried beside its own."""
+    root = ast.parse(text).body[0]
+    fields = distinct(ast.unparse(node) for node in ast.walk(root) if is_field(node) and _is_stored(node))
+    found: list[Edit] = []
+    for scope in root.body if isinstance(root, ast.ClassDef) else [root]:
+        source = Source(text, scope, constants, [*names, *fields], functions)
+        single = [*_all_edits(source), *(edit for rewrite in rewrites for edit in rewrite_edits(source, rewrite))]
+        found += [*single, *_repeated(single), *_renamed(source)]
     edits: dict[str, Edit] = {}
-    for edit in sorted(_all_edits(Source(text, constants, names)), key=lambda edit: edit.tier):
+    for edit in sorted(found, key=lambda edit: edit.tier):
         edits.setdefault(edit.source, edit)
     return [edit for edit in edits.values() if edit.source != text]
+
+
+def _is_stored(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "ctx", None), ast.Store)
 
 
 def _all_edits(source: Source) -> Iterator[Edit]:
@@ -26,7 +48,7 @@ def _all_edits(source: Source) -> Iterator[Edit]:
         elif isinstance(node, ast.stmt):
             yield from _statement(source, node)
             for block in (getattr(node, "body", []), getattr(node, "orelse", [])):
-                yield from _misplaced(source, block, node)
+                yield from placement_edits(source, block, node)
 
 
 def _statement(source: Source, node: ast.stmt) -> Iterator[Edit]:
@@ -34,11 +56,13 @@ def _statement(source: Source, node: ast.stmt) -> Iterator[Edit]:
         case ast.AugAssign(target=target, op=op, value=value) if type(op) in OPERATORS:
             (sign, others), name, term = OPERATORS[type(op)], source.text(target), source.text(value)
             yield from source.put("operator", 0, node, *(f"{name} {other}= {term}" for other in [*others, ""]))
-            yield from source.put("copy", 0, node, f"{name} = {name} {sign} ({term})")
+            yield from source.put("copy", 0, node, f"{name} = {name} {sign} ({term})", part=target)
+            yield from source.put("target", 3, target, *source.names)
         case ast.Assign(targets=[ast.Name() | ast.Subscript() | ast.Attribute() as target], value=value):
             name = source.text(target)
-            yield from source.put("operator", 2, node, *(f"{name} {sign}= {source.text(value)}" for sign in "+-"))
-            yield from source.put("name", 3, target, *source.names)
+            sums = (f"{name} {sign}= {source.text(value)}" for sign in "+-")
+            yield from source.put("overwritten", 2, node, *sums, part=target)
+            yield from source.put("target", 3, target, *source.names)
             if isinstance(value, ast.BinOp):
                 yield from source.put("name", 2, value.left, name)
         case ast.Expr(value=value):
@@ -46,58 +70,82 @@ def _statement(source: Source, node: ast.stmt) -> Iterator[Edit]:
             yield from source.put("unused", 3, node, *(f"{home} = {source.text(value)}" for home in homes))
             yield from source.put("unused", 1, node, f"return {source.text(value)}")
         case ast.If(test=test) | ast.While(test=test):
-            yield from source.put("condition", 2, test, f"not {source.term(test)}", "False")
+            yield from source.put("condition", 2, test, f"not {source.term(test)}", "False", "True")
+            if isinstance(test, ast.Name | ast.Call | ast.Subscript | ast.Attribute):
+                yield from source.put("falsy", 2, test, f"{source.text(test)} is not None")
         case ast.FunctionDef():
-            # A misnamed parameter leaves the body reading a global of the right name.
-            read = {use.id for use in source.uses}
-            for unused in (arg for arg in node.args.args if arg.arg not in read):
-                yield from source.put("name", 3, unused, *sorted(read_names(node) & read))
-        case ast.For():
-            yield from _running_count(source, node)
+            yield from _definition(source, node)
     if isinstance(node, ast.Assign | ast.AugAssign | ast.Return) and node.value:
         yield from _missing_piece(source, node.value)
     if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr | ast.Break | ast.Continue):
-        yield from source.put("extra-line", 3, node, "pass")
+        yield from source.put("extra-line", 2, node, "pass")
+
+
+def _definition(source: Source, node: ast.FunctionDef) -> Iterator[Edit]:
+    read, parameters = {source.text(use) for use in source.uses}, node.args.args
+    # A misnamed parameter leaves the body reading a global of the right name.
+    for unused in (arg for arg in parameters if arg.arg not in read):
+        yield from source.put("parameter", 3, unused, *sorted(read_names(node) & read))
+    if node not in source.parents:
+        yield from (source.exchanged(3, *pair) for pair in combinations(parameters, 2))
+    defaults = zip(parameters[len(parameters) - len(node.args.defaults) :], node.args.defaults, strict=False)
+    mutable = [each for each in defaults if isinstance(each[1], ast.List | ast.Dict | ast.Set | ast.Call)]
+    if mutable and source.starts_its_line(first := node.body[0]):
+        afresh = "; ".join(
+            f"{p.arg} = {source.text(default)} if {p.arg} is None else {p.arg}" for p, default in mutable
+        )
+        edit = source.inserted("state", 1, afresh, first.lineno - 1, first, mutable[0][0])
+        yield edit.also(*(Change(*source.span(default), "None") for _, default in mutable))
 
 
 def _missing_piece(source: Source, value: ast.expr) -> Iterator[Edit]:
     if isinstance(value, ast.Tuple | ast.Dict | ast.List | ast.Constant | ast.ListComp | ast.DictComp):
         return
     term, names = source.term(value), source.names
-    yield from source.put("factor", 1, value, f"2 * {term}", f"{term} / 2", f"-{term}")
+    # A float, since a whole number would repeat a list, and so copy it by accident.
+    yield from source.put("factor", 1, value, f"2.0 * {term}", f"{term} / 2")
+    yield from source.put("sign", 1, value, f"-{term}")
     yield from source.put("factor", 3, value, f"{term} ** 2", f"{term} ** 0.5")
     yield from source.put("copy", 3, value, COPY.format(term))
     yield from source.put("factor", 3, value, *(f"{term} {s} {n}" for n in [*source.sizes, *names] for s in "*/"))
+    yield from source.put("factor", 4, value, *(f"2 / {n} * {term}" for n in source.sizes))
     yield from source.put("term", 3, value, *(f"{term} {s} {n}" for n in source.constants for s in "+-"))
     yield from source.put("term", 4, value, *(f"{term} {s} {n}" for n in names for s in "+-"))
+    yield from source.put("index", 3, value, *(f"{term}[{index}]" for index in ("0", "-1", *names)))
     for call in (node for node in computing(value) if isinstance(node, ast.Call) and node.args):
         rest = "".join(f", {source.text(arg)}" for arg in call.args[1:])
         alike = (f"{term} {s} {source.text(call.func)}({name}{rest})" for name in names for s in "+-")
         yield from source.put("term", 4, value, *alike)
 
 
-def _running_count(source: Source, outer: ast.For) -> Iterator[Edit]:
-    """In nested loops, one counter or a wrong mix of both may stand where the count of all passes belongs."""
-    for inner in (node for node in ast.walk(outer) if isinstance(node, ast.For) and node is not outer):
-        for first, second in product(sorted(bound_names(outer.target)), sorted(bound_names(inner.target))):
-            counts = [f"{first} * {size} + {second}" for size in [*source.names, *source.sizes]]
-            for node in (node for each in inner.body for node in computing(each)):
-                if isinstance(node, ast.Name | ast.BinOp) and {first, second} >= read_names(node) > set():
-                    yield from source.put_grouped("term", 3, node, *counts)
+def _repeated(edits: list[Edit]) -> Iterator[Edit]:
+    """One slip that was made in several places: on one line, on two, or everywhere."""
+    alike: dict[tuple[object, ...], list[Edit]] = defaultdict(list)
+    for edit in edits:
+        if len(edit.changes) == 1 and edit.tier < 4 and edit.changes[0].end > edit.changes[0].start:
+            start, end, new = edit.changes[0]
+            alike[edit.kind, _changed_tokens(edit.original[start:end].decode(), new)].append(edit)
+    for group in (group for group in alike.values() if len(group) > 1):
+        lines = [list(each) for _, each in groupby(group, lambda edit: edit.line)]
+        pairs = [one + other for one, other in zip(lines, lines[1:], strict=False)] if group[0].tier < 3 else []
+        for first, *rest in (each for each in [group, *lines, *pairs] if len(each) > 1):
+            one_line = first.line == rest[-1].line
+            if joined := first.joined(*rest, tier=max(first.tier, 2) + (not one_line)):
+                yield joined
 
 
-def _misplaced(source: Source, block: list[ast.stmt], parent: ast.stmt) -> Iterator[Edit]:
-    """A statement at the wrong depth, or on the wrong side of its neighbour."""
-    if not block or source.lines[block[0].lineno - 1][: block[0].col_offset].strip():
-        return
-    if isinstance(parent, (*LOOPS, ast.If)) and len(block) > 1:
-        yield source.moved("indent", 1, block[-1], block[-1].end_lineno or 0, parent)
-    if isinstance(parent, LOOPS):
-        yield from (source.moved("indent", 1, each, parent.lineno - 1, parent) for each in block[:-1])
-    for at, statement in enumerate(block):
-        for loop in (each for each in block[at + 1 :] if isinstance(each, LOOPS)):
-            yield source.moved("indent", 1, statement, loop.body[0].lineno - 1, loop.body[0])
-    for before, statement in zip(block, block[1:], strict=False):
-        yield source.moved("sequence", 2, statement, before.lineno - 1, before)
-        if isinstance(before, (*LOOPS, ast.If)):
-            yield source.moved("indent", 1, statement, before.body[-1].end_lineno or 0, before.body[-1])
+def _changed_tokens(old: str, new: str) -> tuple[str, str]:
+    """What goes and what comes, so that a slip is the same whatever stands around it."""
+    before, after = (Counter(TOKEN.findall(text)) for text in (old, new))
+    return " ".join(sorted(before - after)), " ".join(sorted(after - before))
+
+
+def _renamed(source: Source) -> Iterator[Edit]:
+    """A result that goes into a new name, where it should replace the old value that it was made from."""
+    for node in source.nodes:
+        match node:
+            case ast.Assign(targets=[ast.Name() as target], value=value):
+                places = [each for each in source.nodes if isinstance(each, ast.Name) and each.id == target.id]
+                for name in sorted((read_names(value) & set(source.names)) - {target.id}):
+                    edit = source.replaced("not-carried", 2, *((each, name) for each in places), part=target)
+                    yield edit.about(name)

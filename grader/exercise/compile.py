@@ -18,6 +18,7 @@ from typing import Any
 from grader.core.errors import ExerciseError, GraderError
 from grader.core.model import Outline, TaskOutline
 from grader.edits.idiom import idiom_of, tokens_of
+from grader.edits.rewrites import is_sound
 from grader.exercise.fingerprint import fingerprint
 from grader.exercise.model import Exercise
 from grader.exercise.reference import Cell, Reference
@@ -127,6 +128,8 @@ def _validate(
     bound = {name for statement in (cell.statements() if cell else []) for name in bound_names(statement)}
     for name in task.names:
         require(name in bound, f"the cell `# %% {task.id}` of solution.py does not define `{name}`.")
+    for rewrite in task.rewrites:
+        require(is_sound(rewrite), f"{rewrite.old!r} and {rewrite.new!r} must be expressions that share their holes.")
     codes = [variation.code for variation in task.variations]
     for variation in task.variations:
         where = variation.written_at

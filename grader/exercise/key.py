@@ -6,6 +6,7 @@ A teacher's `Key` works each value out when it is first wanted. A kit's `PublicK
 import hashlib
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations, product
 from typing import Any
 
@@ -73,6 +74,10 @@ class PublicKey:
         """What the task's `find` is told of the solution."""
         return decode(self.table.get(_clues_entry(task)))
 
+    def fresh(self, task: Task) -> "PublicKey | None":
+        """The key of further probes that no verdict rests on, so that an edit cannot have been fitted to them."""
+        return None
+
     def right_result(self, task: Task, args: list[Any]) -> Any:
         """What the task's function should give on a student's arguments, as JSON data. Raises what it raises."""
         raise LookupError("only the solution can answer other arguments than the probes")
@@ -100,6 +105,7 @@ class Key(PublicKey):
     ) -> None:
         super().__init__(tasks, probes, table or {})
         self.reference = reference
+        self._fresh: dict[str, Key] = {}
         self._stopped: dict[str, str] = {}  # by entry, so that a class waits only once for a solution that hangs
 
     def public_table(self) -> dict[str, Any]:
@@ -202,6 +208,12 @@ class Key(PublicKey):
             with self.reference.running(self.reference.cells, task=task.id) as solution:
                 self.table[_clues_entry(task)] = json.loads(json.dumps(encode(task.clues(solution))))
         return super().clues(task)
+
+    def fresh(self, task: Task) -> PublicKey | None:
+        if task.id not in self._fresh and self.reference:
+            probes = draw_probes(replace(task, id=f"{task.id} afresh", probes=task.fresh or task.probes), None)
+            self._fresh[task.id] = Key(list(self.tasks.values()), {task.id: probes}, self.reference)
+        return self._fresh.get(task.id)
 
     def right_result(self, task: Task, args: list[Any]) -> Any:
         assert self.reference

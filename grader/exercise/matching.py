@@ -35,11 +35,15 @@ class Matcher:
             self.wanted[variant, case] = self.key.expected(self.task, variant, case, self.given)
         return self.wanted[variant, case]
 
+    def has_value(self, variant: Variant, case: int) -> bool:
+        want = self.want(variant, case)
+        return not (isinstance(want, Opaque) and want.kind == NO_VALUE["kind"])
+
     def weigh(self, reading: Any, variant: Variant, case: int = 0) -> Right | Mismatch:
         if isinstance(reading, Failure):
             return Mismatch("missing")
         want = self.want(variant, case)
-        valueless = isinstance(want, Opaque) and want.kind == NO_VALUE["kind"]
+        valueless = not self.has_value(variant, case)
         if isinstance(reading, Mismatch):
             return Right() if valueless and want.limit == reading.code else reading
         if valueless:

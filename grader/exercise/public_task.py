@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec import Struct, structs
 
+from grader.edits.rewrites import Rewrite
 from grader.exercise.public_code import PublicCode, hook_named
 from grader.exercise.task import Probe, Task, Variation
 from grader.observer.values import decode, encode
@@ -42,6 +43,7 @@ class PublicTask(Struct, kw_only=True):
     vectors: list[str] = []
     lists: list[str] = []
     needs: list[str] = []
+    rewrites: list[Rewrite] = []
     parameters: list[str] = []
     constants: list[int | float] = []
     idiom: list[int] = []

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from grader.edits.rewrites import Rewrite
+
 Hook = Callable[..., Any]
 
 
@@ -21,7 +23,7 @@ class Variation:
     raises: str | None = None
     at: str | None = None
     task: str = ""
-    tokens: list[int] = field(default_factory=list)  # of the solution's line that it edits; see search.idiom
+    tokens: list[int] = field(default_factory=list)  # of the solution's line that it edits; see edits.idiom
     written_at: str = ""  # the author's file and line
 
     @property
@@ -62,12 +64,14 @@ class Task:
     vectors: list[str] = field(default_factory=list)
     lists: list[str] = field(default_factory=list)
     needs: list[str] = field(default_factory=list)  # earlier tasks, in their order
+    rewrites: list[Rewrite] = field(default_factory=list)  # edits of the subject's own, for the search to try
     # Read off the solution:
     parameters: list[str] = field(default_factory=list)
     constants: list[float] = field(default_factory=list)  # the numbers that the search for the line tries first
-    idiom: list[int] = field(default_factory=list)  # breaks ties between repairs; see search.idiom
+    idiom: list[int] = field(default_factory=list)  # breaks ties between repairs; see edits.idiom
     # The teacher's alone:
     probes: Hook | None = None
+    fresh: Hook | None = None  # probes of other sizes and magnitudes, on which a mend must hold too
     expect: Hook | None = None
     clues: Hook | None = None  # what `find` is told of the solution, as plain data
     equivalent: dict[str, str] = field(default_factory=dict)

@@ -1,7 +1,6 @@
 """Judges every task of a submission that has been run, and writes the verdicts down as marks."""
 
 import traceback
-from contextlib import suppress
 
 import numpy as np
 
@@ -10,23 +9,30 @@ from grader.exercise.task import Task
 from grader.judging.evidence import Evidence
 from grader.judging.verdict import Verdict
 from grader.kinds import kind_of
-from grader.repair.locate import Search
-from grader.repair.sharing import charged_once, is_an_attempt
+from grader.repair.credit import credit_slips
+from grader.repair.sharing import charged_once
+from grader.repair.telling import tell
+from grader.runner.protocol import TrialsCutShort
 
 
-def our_fault(error: Exception) -> Finding:
+def our_fault(error: Exception, code: str = "grader-fault") -> Finding:
     """The student is told only that it is not their doing; the teacher's copy holds the traceback."""
-    return Finding(code="grader-fault", repair="".join(traceback.format_exception(error))[-3000:])
+    return Finding(code=code, repair="".join(traceback.format_exception(error))[-3000:])
 
 
-def judge(evidence: Evidence, task: Task) -> Verdict:
+def judge(evidence: Evidence, task: Task, partial_credit: bool = True) -> Verdict:
+    """Without `partial_credit`, which takes a search, only the status can be relied on."""
     try:
         with np.errstate(all="ignore"):  # students' values overflow
             verdict = kind_of(task).judge(evidence, task)
             if verdict.lead and not task.manual:
                 verdict = charged_once(evidence, task, verdict)
-            if task.called and evidence.called_from_above(task):
-                verdict.lends = is_an_attempt(evidence, task, verdict)
+            if verdict.lead and not task.manual and partial_credit:
+                credit_slips(evidence, task, verdict)
+            # A function that earned nothing may be a stub.
+            verdict.lends = task.called and evidence.called_from_above(task) and verdict.share > 0
+    except TrialsCutShort:
+        return Verdict("ungraded", [Finding(code="trials-cut-short")])
     except Exception as error:
         return Verdict("ungraded", [our_fault(error)])
     # Without the verdict on an earlier task, a wrong value here may be one that merely follows from it.
@@ -40,11 +46,13 @@ def judge(evidence: Evidence, task: Task) -> Verdict:
 
 def mark(evidence: Evidence, search: bool, only: str | None = None) -> list[TaskResult]:
     verdicts = [(task, evidence.verdict(task)) for task in evidence.key.tasks.values() if only in (None, task.id)]
-    searcher = Search(evidence)
     for task, verdict in verdicts:
         if search and verdict.lead and not task.manual:
-            with suppress(Exception), np.errstate(all="ignore"):  # the marks stand whatever happens to the search
-                searcher.locate(task, verdict)
+            try:
+                with np.errstate(all="ignore"):
+                    tell(evidence, task, verdict)
+            except Exception as error:  # the marks are fixed by now, and stand
+                verdict.findings.append(our_fault(error, "search-failed"))
     return [_task_result(evidence, task, verdict) for task, verdict in verdicts]
 
 

@@ -2,11 +2,12 @@
 
 import ast
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from grader.binding.forms import Form, forms_for, in_form
 from grader.core.compare import Mismatch
 from grader.core.model import Finding
-from grader.core.observations import Function, Outcome
+from grader.core.observations import Failure, Function, Outcome, Place
 from grader.exercise.matching import Matcher, Readings, reading_of
 from grader.exercise.task import Task
 from grader.judging.evidence import Evidence, drawn, not_answered, under_another_name
@@ -165,15 +166,36 @@ def _raised(evidence: Evidence, task: Task, attempt: Attempt, case: int) -> Verd
     if failure.name and (found := evidence.failures.behind([failure.name])):  # an import that failed, say
         return evidence.stopped(task, found)
     verdict = evidence.failures.verdict(task, failure, function.place, in_probe=True)
-    own = function.parameters[: len(task.parameters)]
-    reordered = own != task.parameters and sorted(own) == sorted(task.parameters)
-    if reordered or (failure.kind == "TypeError" and not failure.frames):
+    if verdict.status == "ungraded":
+        return verdict
+    if _other_signature(task, function) or (failure.kind == "TypeError" and not failure.frames):
         signature = f"{task.names[0]}({', '.join(task.parameters)})"
         finding = Finding(code="wrong-signature", cause=True, params={"signature": signature}, credit=0.0)
-        verdict.findings = [put_at(finding, function.place, evidence.texts)]
-    elif not failure.limit:
+        verdict.findings, verdict.mistakes = [put_at(finding, function.place, evidence.texts)], []
+    elif verdict.findings[0].traceback:
+        put_at(verdict.findings[0], _last_in_doubt(evidence, failure), evidence.texts)
+    # The clock stopped it in a line of the student's, so it may be a loop that an edit ends.
+    if not failure.limit or (failure.limit == "time" and failure.frames):
         verdict.lead = attempt
     return verdict
+
+
+def _other_signature(task: Task, function: Function) -> bool:
+    """One of the task's parameters stands in the place of another."""
+    pairs = zip(function.parameters, task.parameters, strict=False)
+    return any(own != asked and own in task.parameters for own, asked in pairs)
+
+
+def _last_in_doubt(evidence: Evidence, failure: Failure) -> Place | None:
+    """Where the exception was raised, unless that is within a function that passed: then where that was called."""
+    right = {
+        name
+        for id, each in evidence.verdicts.items()
+        if each.status == "passed"
+        for name in evidence.key.tasks[id].names
+    }
+    frames = list(takewhile(lambda frame: frame[2] not in right, failure.frames))
+    return Place(*frames[-1][:2]) if frames else None
 
 
 def _kept_secret(verdict: Verdict, task: Task) -> Verdict:

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from grader.core.observations import Call
+from grader.exercise.reference import SolutionStopped
 from grader.exercise.task import Task
 from grader.judging.evidence import Evidence
 
@@ -40,6 +41,8 @@ class StandIns:
                 if call.result not in (table := self.tables[call.function]):
                     table[call.result] = self.key.right_result(self.helpers[call.function], call.args)
                 supplied = True
+            except SolutionStopped:
+                raise
             except Exception:  # arguments that the reference cannot take: the student's own function keeps answering
                 continue
         return supplied

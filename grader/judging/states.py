@@ -1,6 +1,7 @@
 """The states of the notebook in which a task's variables may have answered it."""
 
 import ast
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice, product
@@ -12,6 +13,7 @@ from grader.exercise.key import read_variables
 from grader.exercise.matching import Readings
 from grader.exercise.task import Task
 from grader.judging.evidence import Evidence
+from grader.observer.values import encode
 from grader.reading import Answer
 from grader.runner.protocol import Statement
 from grader.submission.slices import TopLevel, slice_for
@@ -48,13 +50,13 @@ def making(evidence: Evidence, task: Task, unit: int) -> list[TopLevel]:
 def rerunner(
     evidence: Evidence, task: Task, unit: int, statements: Callable[[], list[Statement]]
 ) -> Callable[..., Any]:
-    done: dict[bytes, dict[str, Any] | None] = {}
+    done: dict[str, dict[str, Any] | None] = {}
 
     def rerun(**inputs: Any) -> dict[str, Any] | None:
-        asked = b"".join(name.encode() + value.tobytes() for name, value in inputs.items())
+        asked = json.dumps(encode(inputs))
         if asked not in done:
             again = evidence.runner.rerun(unit, task.names, statements(), inputs)
-            done[asked] = again.values if again else None
+            done[asked] = None if again.failure else again.values
         return done[asked]
 
     return rerun

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,10 @@ from grader.observer.values import encode
 
 CREDIT_FOR_A_SLIP = 0.5
 CREDIT_FOR_A_PART = 0.3
+TRAITS: dict[str, Callable[[np.ndarray], bool]] = {
+    "wrong-with-integers": lambda values: values.dtype.kind == "i",
+    "wrong-with-repeats": lambda values: len(set(values.tolist())) < len(values),
+}
 
 
 def symptom(matcher: Matcher, readings: Readings, variant: Variant, differences: list[Mismatch | None]) -> Mismatch:
@@ -96,12 +101,19 @@ def _same_rearrangement(failed: list[Mismatch]) -> Mismatch | None:
 
 
 def _only_when(task: Task, probes: list[Probe], differences: list[Mismatch | None]) -> Mismatch | None:
-    """A numeric parameter that is zero in just the probes that pass."""
+    """A setting that is zero in just the probes that pass, or a trait of an array that all those which fail have."""
     passes = [difference is None for difference in differences]
     for at, parameter in enumerate(task.parameters):
         zero = [isinstance(probe.args[at], int | float) and probe.args[at] == 0 for probe in probes]
         if zero == passes and sum(passes) > 1:
             return Mismatch("wrong-unless-zero", credit=CREDIT_FOR_A_SLIP, parameter=parameter)
+    for (code, has_trait), (at, parameter) in product(TRAITS.items(), enumerate(task.parameters)):
+        arrays = [arg for probe in probes for arg in probe.args[at : at + 1] if getattr(arg, "ndim", 0) == 1]
+        if len(arrays) == len(probes):
+            traits = list(zip(map(has_trait, arrays), passes, strict=True))
+            spared, hit = ([passed for trait, passed in traits if trait == each] for each in (False, True))
+            if len(spared) > 3 and all(spared) and 2 * sum(hit) < len(hit):
+                return Mismatch(code, parameter=parameter)
     return None
 
 

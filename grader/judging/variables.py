@@ -38,11 +38,11 @@ def judge_variables(evidence: Evidence, task: Task) -> Verdict:
         if right := matcher.right(state.readings):
             return _right(evidence, right, state, earlier[-1] if matcher.given else None)
     if not states:
-        return _absent(evidence, task, matchers)
+        return _after_an_exception(evidence, matchers, _absent(evidence, task, matchers))
     verdict = _diagnose(evidence, matchers[::-1], states)
     unrecognised = verdict.status == "missing" and evidence.seen.figures  # it may be drawn from wrong values
     if verdict.status != "failed" and not unrecognised:
-        return verdict
+        return _after_an_exception(evidence, matchers, verdict)
     helpers = _wrong_helpers(evidence, task, verdict.lead.state) if verdict.lead else []
     if not evidence.key.reference and (roots := [*earlier, *helpers]):
         return replace(evidence.resting_on(roots[-1], "fix-first", "failed", provisional=True), values=verdict.values)
@@ -51,12 +51,25 @@ def judge_variables(evidence: Evidence, task: Task) -> Verdict:
     return verdict
 
 
+def _after_an_exception(evidence: Evidence, matchers: list[Matcher], verdict: Verdict) -> Verdict:
+    """The task's own statement raised. A wrong function may have led it there, or else one edit may mend it."""
+    task = matchers[0].task
+    found = evidence.failures.behind(task.names) if verdict.status == "error" and not verdict.root else None
+    if not found or found[1].limit or verdict.findings[0].code not in ("raised", "undefined-name"):
+        return verdict
+    state = state_at(evidence, task, {}, found[0])
+    helpers = _wrong_helpers(evidence, task, state) if evidence.key.reference else []
+    if helpers and _right_but_for(evidence, matchers, state, helpers):
+        return replace(evidence.resting_on(helpers[0], "follows", "follow_through"), values=verdict.values)
+    return replace(verdict, lead=Lead(matchers[-1], state))
+
+
 def _wrong_helpers(evidence: Evidence, task: Task, state: State) -> list[Task]:
     """The wrong functions behind the variables, which need not be those that the solution uses for them."""
     if task.match or not wrong_helpers(evidence, task, evidence.seen.touched):
         return []
     again = evidence.runner.rerun(state.unit, [], [each.runnable for each in making(evidence, task, state.unit)], {})
-    return wrong_helpers(evidence, task, again.touched) if again else []
+    return wrong_helpers(evidence, task, again.touched)
 
 
 def _right_but_for(evidence: Evidence, matchers: list[Matcher], state: State, helpers: list[Task]) -> bool:
@@ -64,9 +77,9 @@ def _right_but_for(evidence: Evidence, matchers: list[Matcher], state: State, he
     statements = [each.runnable for each in making(evidence, task, state.unit)]
     for _ in range(ROUNDS):
         again = evidence.runner.rerun(state.unit, task.names, statements, {}, stand_ins.tables)
-        if not again or not stand_ins.supply(again.calls):
+        if not stand_ins.supply(again.calls):
             break
-    readings = readings_of(task, replace(state.answer, values=again.values if again else {}))
+    readings = readings_of(task, replace(state.answer, values=again.values))
     on_own_values = [Matcher(evidence.key, task, Given(matcher.given.values)) for matcher in matchers if matcher.given]
     return any(matcher.right(readings) for matcher in [matchers[0], *on_own_values])
 

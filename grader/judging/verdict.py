@@ -28,6 +28,7 @@ class Verdict:
     values: dict[str, Any] = field(default_factory=dict)  # of the variables, as they were judged
     unit: int = -1  # at whose end they were right
     lead: Any = None  # what the search for the line starts from
+    search: Any = None  # what it has tried and found so far
     shared_statement: Place | None = None  # holds a mistake that this task and another have in common
     lends: bool = False  # an earlier task that calls this function may follow through from it
 

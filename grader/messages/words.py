@@ -60,10 +60,13 @@ class Words:
         )
 
     def _retold(self, finding: Finding) -> Finding:
-        # A stored finding keeps its words if the exercise has since dropped its code.
-        key = f"finding.{finding.code}"
+        # A stored finding keeps its words if its code has since been dropped, or has come to need more parameters.
+        key, params = f"finding.{finding.code}", finding.params
+        if finding.message and not params.keys() >= set(PLACEHOLDER.findall(self(key))):
+            return finding
+        effect = f" {self('effect.' + params['effect'], **params)}" if "effect" in params else ""
         return replace(
             finding,
-            message=self.get(key, finding.message or key, **finding.params),
+            message=self(key, **params) + effect if key in self else finding.message or key,
             hint=self.get(f"hint.{finding.code}", finding.hint, **finding.params),
         )

@@ -5,13 +5,15 @@ The proof is one small edit of the shared code that mends both answers.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import groupby
 
-from grader.exercise.task import Task
+from grader.core.observations import Place
+from grader.exercise.task import Task, Variation
 from grader.judging.evidence import Evidence
 from grader.judging.verdict import Verdict
-from grader.repair.trials import Repair, Suspect, suspect_of
-from grader.submission.slices import TopLevel
+from grader.repair.repairs import Repair
+from grader.repair.search import search_for
+from grader.repair.trials import Suspect
 
 
 def charged_once(evidence: Evidence, task: Task, verdict: Verdict) -> Verdict:
@@ -22,10 +24,10 @@ def charged_once(evidence: Evidence, task: Task, verdict: Verdict) -> Verdict:
         earlier, paid = evidence.key.tasks[id], evidence.verdicts.get(id)
         if not paid or not paid.lead or earlier.manual:
             continue
-        first, second = suspect_of(evidence, earlier, paid), suspect_of(evidence, task, verdict)
-        places = {statement.place for statement in second.statements}
-        for repair in _mending(first, [statement for statement in first.statements if statement.place in places]):
-            for at in [at for at in sorted(unpaid) if any(second.mending([repair], second.mistakes[at]))]:
+        first, second = search_for(evidence, earlier, paid).suspect, search_for(evidence, task, verdict).suspect
+        shared = {each.place for each in first.statements} & {each.place for each in second.statements}
+        for repair in _mending(first, shared) if shared else ():
+            for at in [at for at in sorted(unpaid) if second.mending([repair], _others(verdict, at))]:
                 paid.shared_statement, verdict.findings[at].credit = repair.statement.place, None
                 unpaid.remove(at)
             if not unpaid:
@@ -34,16 +36,16 @@ def charged_once(evidence: Evidence, task: Task, verdict: Verdict) -> Verdict:
     return verdict
 
 
-def is_an_attempt(evidence: Evidence, task: Task, verdict: Verdict) -> bool:
-    """A wrong function is more than a stub if it earned something, or if one edit mends it."""
-    if verdict.share or not verdict.lead:
-        return bool(verdict.share)
-    suspect = suspect_of(evidence, task, verdict)
-    return any(_mending(suspect, suspect.statements))
+def _others(verdict: Verdict, at: int) -> list[Variation]:
+    return verdict.mistakes[:at] + verdict.mistakes[at + 1 :]
 
 
-def _mending(suspect: Suspect, statements: list[TopLevel]) -> Iterator[Repair]:
+def _mending(suspect: Suspect, places: set[Place]) -> Iterator[Repair]:
     """The edits of these statements that take a mistake out of the answer, the likeliest first."""
-    repairs = suspect.repairs(statements)
-    for tier, mistake in product(sorted({repair.edit.tier for repair in repairs}), suspect.mistakes):
-        yield from suspect.mending([repair for repair in repairs if repair.edit.tier == tier], mistake)
+    repairs = sorted(
+        (each for each in suspect.repairs if each.statement.place in places), key=lambda each: each.edit.tier
+    )
+    for _, group in groupby(repairs[: suspect.tries], lambda each: each.edit.tier):
+        alike = list(group)
+        for at in range(len(suspect.verdict.mistakes) or 1):
+            yield from suspect.mending(alike, _others(suspect.verdict, at))

@@ -225,10 +225,9 @@ class ObserverClient(ABC):
         statements: list[Statement],
         inputs: dict[str, Any],
         stand_ins: dict[str, dict[str, Any]] | None = None,
-    ) -> Rerun | None:
+    ) -> Rerun:
         given = {name: encode(value) for name, value in inputs.items()}
-        again = self._reruns(unit, names, [statements], None, self.limits.cell_seconds, given, stand_ins)[0]
-        return None if again.failure else again
+        return self._reruns(unit, names, [statements], None, self.limits.cell_seconds, given, stand_ins)[0]
 
     def rerun_each(self, unit: int, names: list[str], versions: list[list[Statement]], steps: int) -> list[Rerun]:
         return self._reruns(unit, names, versions, steps, self._cpu_seconds(steps), {}, None)

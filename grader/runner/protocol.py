@@ -101,8 +101,8 @@ class Runner(Protocol):
         statements: list[Statement],
         inputs: dict[str, Any],
         stand_ins: dict[str, dict[str, Any]] | None = None,
-    ) -> Rerun | None:
-        """What the statements leave in these names when run again after that unit; None if they fail."""
+    ) -> Rerun:
+        """What the statements leave in these names when run again after that unit, or else their failure."""
 
     def rerun_each(self, unit: int, names: list[str], versions: list[list[Statement]], steps: int) -> list[Rerun]:
         """The same for many edited versions of the statements, each within that many steps."""

@@ -4,7 +4,7 @@ from typing import Any
 
 from thetacheck_exercises.boosting_objectives import pictures, reading
 
-from grader.authoring import function
+from grader.authoring import function, rewrite
 from grader.exercise.task import Hook, Task, Variation
 
 from . import objective_variations as objectives
@@ -33,10 +33,23 @@ TREE = {
 DESCENT = {"<= tree": "accepted convention: either side for a value equal to the threshold"}
 WAITING = {"== patience": "equivalent: the count grows by one at a time"}
 
+HALFWAY = [
+    *(rewrite("formula", ends, "0.5 * A[1:] + 0.5 * A[:-1]") for ends in ("A[1:]", "A[:-1]")),
+    *(rewrite("formula", "A[B]", f"0.5 * IT + 0.5 * A[B {sign} 1]") for sign in "+-"),
+]
+
 OBJECTIVE = {"view": reading.derivatives, "picture": pictures.derivatives}
 
 TASKS = [
-    _task("best_stump", 6, objectives.BEST_STUMP, view=reading.stump, picture=pictures.stump, equivalent=STUMP),
+    _task(
+        "best_stump",
+        6,
+        objectives.BEST_STUMP,
+        view=reading.stump,
+        picture=pictures.stump,
+        rewrites=HALFWAY,
+        equivalent=STUMP,
+    ),
     _task("gradient_boosting", 8, objectives.GRADIENT_BOOSTING, picture=pictures.fit, equivalent=MIDPOINTS),
     _task("squared_error", 4, objectives.SQUARED_ERROR, probes.regression, **OBJECTIVE),
     _task("sigmoid", 3, objectives.SIGMOID, picture=pictures.probabilities),
@@ -45,7 +58,15 @@ TASKS = [
     _task("soft_threshold", 5, objectives.SOFT_THRESHOLD),
     _task("leaf_value", 5, objectives.LEAF_VALUE, probes.node),
     _task("similarity", 5, objectives.SIMILARITY, probes.node),
-    _task("best_split", 12, trees.BEST_SPLIT, view=reading.split, picture=pictures.split, equivalent=SPLIT),
+    _task(
+        "best_split",
+        12,
+        trees.BEST_SPLIT,
+        view=reading.split,
+        picture=pictures.split,
+        rewrites=HALFWAY,
+        equivalent=SPLIT,
+    ),
     _task("build_tree", 12, trees.BUILD_TREE, view=reading.tree, picture=pictures.tree, equivalent=TREE),
     _task("predict_margin", 6, trees.PREDICT_MARGIN, equivalent=DESCENT),
     _task("validation_losses", 5, training.VALIDATION_LOSSES, picture=pictures.losses),

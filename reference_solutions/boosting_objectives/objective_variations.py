@@ -85,14 +85,12 @@ GRADIENT_BOOSTING = [
         {"y - predictions": "y"},
         "Every stump is fitted to y itself, not to the residuals.",
         "A tree learns what the predictions still lack.",
-        credit=0.4,
     ),
     mistake(
         "same-tree-again",
         {"y - predictions": "y - np.mean(y)"},
         "Every tree is fitted to the errors of the starting value, so all the trees are alike.",
         "Each tree corrects what those before it left, so each round needs the latest predictions.",
-        credit=0.4,
     ),
     mistake(
         "eta-missing",
@@ -112,7 +110,6 @@ GRADIENT_BOOSTING = [
         {"\n    return predictions": "\n        return predictions"},
         "The function returns after the first pass of its loop.",
         "Look at the indentation of `return`.",
-        credit=0.4,
     ),
 ]
 
@@ -180,7 +177,6 @@ LOGISTIC = [
         {"sigmoid(margin)": "margin"},
         "The margin is used as if it were a probability.",
         "A margin can be any number. Turn it into p first.",
-        credit=0.4,
     ),
     mistake(
         "hessian-is-one",

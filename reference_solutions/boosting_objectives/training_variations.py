@@ -64,7 +64,6 @@ STOPPING = [
         {WAITED: "False"},
         "`patience` has no effect: all the losses are read.",
         "Trees after the stop are never built, so their losses cannot count.",
-        credit=0.4,
     ),
     mistake(
         "equal-loss-improves",
@@ -123,7 +122,6 @@ TRAIN = [
         {"= objective(y,": "= squared_error(y,"},
         "g and h always come from the squared error, whatever the objective.",
         "The objective's name chooses the function, as well as the base margin.",
-        credit=0.4,
     ),
     mistake(
         "sigmoid-twice",
@@ -132,7 +130,7 @@ TRAIN = [
         "Keep margins throughout training. `logistic` turns them into probabilities itself.",
         credit=0.6,
     ),
-    mistake("same-tree-again", {"(y, margin)": "(y, np.full(len(y), base))"}, credit=0.4),
+    mistake("same-tree-again", {"(y, margin)": "(y, np.full(len(y), base))"}),
     mistake("eta-missing", {'params["eta"]': "1"}),
     mistake(
         "corrections-subtracted",
@@ -167,5 +165,5 @@ TRAIN = [
     mistake("least-size-ignored", _without(2), credit=0.6),
     mistake("gamma-ignored", _without(3), credit=0.6),
     mistake("one-tree-short", {"range(n_trees)": "range(1, n_trees)"}, credit=0.7),
-    mistake("returns-early", {"\n    return trees": "\n        return trees"}, credit=0.4),
+    mistake("returns-early", {"\n    return trees": "\n        return trees"}),
 ]

@@ -24,7 +24,6 @@ BEST_SPLIT = [
         {"enumerate(X.T)": "enumerate(X.T[:1])"},
         "Only the first feature is tried.",
         "Every column has its own candidates. Does the function return before it has seen them all?",
-        credit=0.4,
     ),
     mistake(
         "last-feature-only",

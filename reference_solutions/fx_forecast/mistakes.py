@@ -6,5 +6,3 @@ from grader import authoring
 
 # Every mistake is worked out under each mix of conventions, so pairs of them would make the key huge.
 mistake = partial(authoring.mistake, group="one at a time")
-
-LEAK = 0.25  # the credit that a leak keeps

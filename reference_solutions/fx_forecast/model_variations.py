@@ -2,7 +2,7 @@
 
 from grader.authoring import style
 
-from .mistakes import LEAK, mistake
+from .mistakes import mistake
 
 SCALER = "StandardScaler().fit(X_train)"
 FIT = "fit(X_train_scaled, y_train)"
@@ -23,21 +23,18 @@ SCALING = [
         {"fit(X_train)": "fit(X)"},
         "A leak: the scaler is fitted on all the rows, so the test days shape the training data.",
         "This regression's predictions do not change, but most models' would. Fit the scaler after the split.",
-        credit=LEAK,
     ),
     mistake(
         "scaler-fitted-on-test",
         {"fit(X_train)": "fit(X_test)"},
         "A leak: the scaler is fitted on the test rows.",
         "Nothing may be learnt from the test rows, not even their mean.",
-        credit=LEAK,
     ),
     mistake(
         "scaler-refitted-on-test",
         {"transform(X_test)": "fit_transform(X_test)"},
         "A leak: the test rows are scaled with their own numbers, not with those of the training rows.",
         "`fit_transform` learns the numbers anew. The model expects the scale that it was trained on.",
-        credit=LEAK,
     ),
     mistake(
         "test-not-scaled",
@@ -78,21 +75,18 @@ MODEL = [
         {FIT: "fit(np.vstack([X_train_scaled, X_test_scaled]), np.r_[np.ravel(y_train), np.ravel(y_test)])"},
         "A leak: the model is fitted on all the rows, the test rows included.",
         "A test says something only about rows that the model has never seen.",
-        credit=LEAK,
     ),
     mistake(
         "model-fitted-on-test",
         {FIT: "fit(X_test_scaled, y_test)"},
         "A leak: the model is fitted on the test rows.",
         "A test says something only about rows that the model has never seen.",
-        credit=LEAK,
     ),
     mistake(
         "model-refitted-on-test",
         {"model.predict(X_test_scaled)": "model.fit(X_test_scaled, y_test).predict(X_test_scaled)"},
         "A leak: the test predictions come from a second fit, on the test rows themselves.",
         "Fit once, on the training rows, and predict both sets with that fit.",
-        credit=LEAK,
     ),
     mistake(
         "predicts-unscaled",
@@ -145,7 +139,6 @@ ERRORS = [
         {"(y_test, pred_test)": "(y_train, pred_train)"},
         "The test errors are measured on the training rows.",
         "A model always looks better on the rows that it was fitted on.",
-        credit=0.4,
     ),
 ]
 
@@ -163,7 +156,6 @@ PLOTS = [
         {ACTUAL: "", PREDICTED: "plot(actual, predicted"},
         "`{predicted}` is drawn against something other than the days in their order.",
         "Time runs along the horizontal axis, and each of the two vectors is a line over it.",
-        credit=0.4,
     ),
     mistake(
         "plot-not-lines",

@@ -2,7 +2,7 @@
 
 from grader.authoring import convention, style
 
-from .mistakes import LEAK, mistake
+from .mistakes import mistake
 
 DIFFERENCE = "rates.diff()"
 LAGGED = "make_lags(variations, 3)"
@@ -67,14 +67,12 @@ LAGS = [
         {"shift(k)": "shift(-k)"},
         "A leak: the values are shifted the wrong way, so a row holds those of later days.",
         "Print the first rows beside the original. A lag moves each value down, to a later row.",
-        credit=LEAK,
     ),
     mistake(
         "lags-from-zero",
         {"range(1, n_lags + 1)": "range(n_lags)"},
         "A leak: the lags start at 0, which is the same day's value, and the last one is missing.",
         "Where does `range(n)` start, and where does it stop?",
-        credit=LEAK,
     ),
     mistake(
         "last-lag-missing",
@@ -112,9 +110,8 @@ FEATURES = [
         {".dropna()": ".join(variations.drop(columns=TARGET)).dropna()"},
         "A leak: `X` holds values of the same day as the variation that it is to predict.",
         "They are not known the evening before. Keep only the lags: no column of the table that they were made from.",
-        credit=LEAK,
     ),
-    mistake("shift-wrong-way", {"variations[TARGET]": "variations[TARGET].shift(2)"}, credit=LEAK),
+    mistake("shift-wrong-way", {"variations[TARGET]": "variations[TARGET].shift(2)"}),
     mistake(
         "target-is-level",
         {"variations[TARGET]": "rates[TARGET]"},
@@ -172,7 +169,7 @@ SPLIT = [
         {"X.index < CUT_DAY, X.index >= CUT_DAY": "(drawn := np.random.permutation(X.index < CUT_DAY)), ~drawn"},
         "A leak: the rows are not divided by date, so the model trains on days later than some that test it.",
         "`train_test_split` shuffles the rows by default. Compare each row's date with `CUT_DAY`.",
-        credit=LEAK,
+        at="train_test_split permutation sample shuffle",
     ),
     mistake(
         "sets-overlap",
@@ -186,7 +183,6 @@ SPLIT = [
         {PAIRS: "X[test], X[train], y[test], y[train]"},
         "A leak: the model trains on the later days, and is tested on the earlier ones.",
         "A forecast is made from the past.",
-        credit=LEAK,
     ),
     mistake(
         "other-cut",

@@ -6,7 +6,7 @@ from grader.authoring import figure, function, mistake, prose, variables
 
 from . import fit_variations as fits
 from . import plot_variations as figures
-from . import probes
+from . import probes, rewrites
 from . import run_variations as lesson_runs
 from .descent_variations import BATCH, MINIBATCH, STOCHASTIC
 
@@ -21,7 +21,15 @@ MINIBATCH_RUN = probes.random_run(
 
 TASKS = [
     variables("data", "X y X_b", 4, fits.DATA, view=samples.sample),
-    function("normal_equation", "normal_equation", 7, probes.normal_equation, fits.NORMAL_EQUATION, vectors=["y"]),
+    function(
+        "normal_equation",
+        "normal_equation",
+        7,
+        probes.normal_equation,
+        fits.NORMAL_EQUATION,
+        fresh=probes.fresh_normal_equation,
+        vectors=["y"],
+    ),
     variables("theta", "theta", 3, picture=pictures.line_pictures),
     variables("prediction", "y_predict", 3, fits.PREDICTION, picture=pictures.line_pictures),
     figure("prediction_plot", 3, plots.prediction_plot, figures.PREDICTION_PLOT, expect=probes.prediction_plot),
@@ -32,6 +40,8 @@ TASKS = [
         6,
         probes.cost,
         fits.COST,
+        fresh=probes.fresh_cost,
+        rewrites=rewrites.COST,
         vectors=VECTORS,
         equivalent={"y - X_b": "equivalent: the sign is squared away"},
     ),
@@ -41,6 +51,7 @@ TASKS = [
         10,
         probes.batch_gd,
         BATCH,
+        fresh=probes.fresh_batch_gd,
         view=runs.descent,
         picture=pictures.descent_pictures,
         vectors=VECTORS,
@@ -67,6 +78,8 @@ TASKS = [
         11,
         probes.sgd,
         STOCHASTIC,
+        fresh=probes.fresh_sgd,
+        rewrites=rewrites.STOCHASTIC,
         vectors=VECTORS,
         equivalent={r"xi\.T \* ": "equivalent: one row has one error"},
     ),
@@ -76,6 +89,7 @@ TASKS = [
         3,
         [mistake("wrong-setting", {"50, 5,": "25, 5,"})],
         expect=SGD_RUN,
+        rewrites=rewrites.STOCHASTIC,
         match=runs.random_run,
         equivalent=ANY_START,
     ),
@@ -88,13 +102,23 @@ TASKS = [
         match=estimators.sgd_regressor,
     ),
     prose("explain_sgd", 3),
-    function("minibatch_gd", "minibatch_gd", 12, probes.minibatch_gd, MINIBATCH, vectors=VECTORS),
+    function(
+        "minibatch_gd",
+        "minibatch_gd",
+        12,
+        probes.minibatch_gd,
+        MINIBATCH,
+        fresh=probes.fresh_minibatch_gd,
+        rewrites=rewrites.MINIBATCH,
+        vectors=VECTORS,
+    ),
     variables(
         "minibatch_run",
         "theta_mbgd",
         3,
         [mistake("wrong-setting", {"50, 20": "50, 10"})],
         expect=MINIBATCH_RUN,
+        rewrites=rewrites.STOCHASTIC,
         match=runs.random_run,
         equivalent=ANY_START,
     ),

@@ -67,8 +67,9 @@ BATCH = [
     mistake(
         "updated-one-by-one",
         {
+            "gradients = ": "gradients = lambda theta: ",
             UPDATE: "theta = theta.copy()\n        for j in range(len(theta)):\n"
-            "            theta[j] -= eta * 2 / m * X_b[:, j] @ (X_b @ theta - y)"
+            "            theta[j] -= eta * gradients(theta)[j]",
         },
         "One parameter is updated before the next one's gradient is taken.",
         "Work out the whole gradient at one θ, and only then change all the parameters together.",
@@ -94,7 +95,6 @@ BATCH = [
         {"\n    return theta": "\n        return theta"},
         "The outer loop's work is done only once, however many passes are asked for.",
         "Look at the indentation of `return`, and at what the loop runs over.",
-        credit=0.4,
     ),
     mistake(
         "one-step-short",
@@ -185,6 +185,7 @@ STOCHASTIC = [
         "The schedule uses the lesson's numbers, whatever `t0` and `t1` are given.",
         "A helper that reads global variables does not see your function's arguments. Pass them on.",
         credit=0.6,
+        at="50",
     ),
     mistake(
         "skips-last-row",
@@ -231,23 +232,20 @@ STOCHASTIC = [
         {"y[row : row + 1]": "y[step : step + 1]"},
         "Rows are matched with other rows' targets.",
         "Pick from `X_b` and from `y` with the same indices.",
-        credit=0.4,
     ),
     mistake(
         "all-rows-each-step",
         {"X_b[row : row + 1], y[row : row + 1]": "X_b / m**0.5, y / m**0.5"},
         "Every step uses all the rows, as batch descent does.",
         "The gradient of a step comes from the rows drawn for it, and from no others.",
-        credit=0.3,
     ),
     mistake(
         "one-step-per-epoch",
         {DRAW: "np.random.randint(m, size=1)"},
         "Each epoch takes one step only.",
         "An epoch goes on until it has used about as many rows as the data have. Is the update inside the inner loop?",
-        credit=0.4,
     ),
-    mistake("returns-early", RETURNS_EARLY, credit=0.4),
+    mistake("returns-early", RETURNS_EARLY),
 ]
 
 BATCH_ROWS = "order[first : first + batch_size]"
@@ -293,25 +291,27 @@ MINIBATCH = [
         group="schedule",
     ),
     mistake("rate-never-decays", NO_DECAY, group="schedule"),
-    mistake("schedule-ignores-arguments", {"t0 / (t + t1)": "200 / (t + 1000)"}, credit=0.6),
+    mistake("schedule-ignores-arguments", {"t0 / (t + t1)": "200 / (t + 1000)"}, credit=0.6, at="1000"),
     mistake(
         "schedule-of-sgd",
         {"t0 / (t + t1)": "5 / (t + 50)"},
         "The schedule uses the stochastic descent's 5 and 50, whatever `t0` and `t1` are given.",
         "A helper's defaults, and the global variables that it reads, are not your function's arguments. Pass them on.",
         credit=0.6,
+        at="50",
     ),
     mistake(
         "size-taken-for-count",
         {STARTS: "range(min(batch_size, m))", BATCH_ROWS: "np.array_split(order, min(batch_size, m))[first]"},
         "An epoch is cut into `batch_size` batches, not into batches of `batch_size` rows.",
         "`np.array_split` takes a number of pieces, not their size.",
+        at="array_split split",
         credit=0.6,
     ),
     mistake("shuffle-repeats-rows", {SHUFFLE: OVERWRITTEN}, credit=0.7),
     mistake("rows-in-order", {SHUFFLE: "np.arange(m)"}),
     mistake("shuffled-once", {SHUFFLE: "np.random.RandomState(0).permutation(m)"}, credit=0.7),
-    mistake("rows-and-targets-unpaired", {"y[rows]": "y[first : first + len(rows)]"}, credit=0.4),
+    mistake("rows-and-targets-unpaired", {"y[rows]": "y[first : first + len(rows)]"}),
     mistake(
         "batches-overlap",
         {BATCH_ROWS: "order[first // batch_size : first // batch_size + batch_size]"},
@@ -324,7 +324,7 @@ MINIBATCH = [
         "All the steps of an epoch use the same batch.",
         "Each step takes the next rows of the shuffled order.",
     ),
-    mistake("all-rows-each-step", {BATCH_ROWS: "order"}, credit=0.3),
-    mistake("one-step-per-epoch", {STARTS: "[0]"}, credit=0.4),
-    mistake("returns-early", RETURNS_EARLY, credit=0.4),
+    mistake("all-rows-each-step", {BATCH_ROWS: "order"}),
+    mistake("one-step-per-epoch", {STARTS: "[0]"}),
+    mistake("returns-early", RETURNS_EARLY),
 ]

@@ -64,14 +64,12 @@ NORMAL_EQUATION = [
         {"np.linalg.inv(": "("},
         "X_bᵀ·X_b is not inverted.",
         "The formula solves a linear system for θ. What undoes a product with a matrix?",
-        credit=0.4,
     ),
     mistake(
         "inverse-by-element",
         {"np.linalg.inv(X_b.T @ X_b)": "(1 / (X_b.T @ X_b))"},
         "Each entry of X_bᵀ·X_b is inverted by itself, which is not the inverse of the matrix.",
         "On arrays, `1 / A` and `A ** -1` work entry by entry. See `np.linalg`.",
-        credit=0.4,
     ),
 ]
 
@@ -148,7 +146,6 @@ COST = [
         {"errors**2": "errors"},
         "The errors are not squared, so those of opposite sign cancel.",
         "A cost must never fall because an error grows.",
-        credit=0.3,
     ),
     mistake(
         "cost-is-mae",
@@ -161,7 +158,6 @@ COST = [
         {"(errors**2)": "(errors) ** 2"},
         "The errors are averaged first and squared afterwards, so those of opposite sign cancel.",
         "Look at what is inside the brackets of the mean.",
-        credit=0.4,
     ),
     mistake(
         "errors-broadcast",

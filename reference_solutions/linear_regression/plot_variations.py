@@ -51,7 +51,6 @@ CONVERGENCE_PLOT = [
         {"), cost_history)": "), np.array(theta_history)[:, 0])"},
         "The curve drawn by step is not the whole of `cost_history`.",
         "Plot the list of costs itself, one point for each step.",
-        credit=0.3,
     ),
 ]
 

@@ -55,28 +55,67 @@ def _orthogonal(rng: Generator, m: int, signs: int = 1) -> tuple[np.ndarray, ...
     return X_b, 1e9 * rng.integers(1, 9) * float(signs) ** np.arange(m)[:, None], np.zeros((m, 1))
 
 
-def sgd(rng: Generator) -> Iterator[Any]:
-    for m, n, epochs, t0, t1 in (3, 2, 2, 0.5, 10), (5, 3, 3, 0.2, 7), (4, 5, 1, 1, 30), (2, 3, 60, 0.03, 4):
-        yield (*_alike(rng, m, n), epochs, t0, t1)
-    yield (*_alike(rng, 2, 2), 2, 12, 9)  # each step overshoots, so the last θ is not the best
+def _sgd_draws(rng: Generator) -> Iterator[Any]:
     yield probe(*_orthogonal(rng, 64, signs=-1), 1, 1e-5, 1000, view=sampling.epoch_coverage)
     yield probe(*_orthogonal(rng, 24), 3, 1e-7, 10, view=sampling.row_order)
     yield probe(*_orthogonal(rng, 24), 20, 1e-5, 1000, view=sampling.rows_reached)
 
 
+def sgd(rng: Generator) -> Iterator[Any]:
+    for m, n, epochs, t0, t1 in (3, 4, 2, 0.5, 10), (5, 2, 3, 0.2, 7), (4, 5, 1, 1.1, 30), (2, 3, 60, 0.03, 4):
+        yield (*_alike(rng, m, n), epochs, t0, t1)
+    yield (*_alike(rng, 4, 2), 1, 12, 9)  # each step overshoots, so the last θ is not the best
+    yield from _sgd_draws(rng)
+
+
+def _minibatch_draws(rng: Generator) -> Iterator[Any]:
+    yield probe(*_orthogonal(rng, 64, signs=-1), 1, 16, 1e-4, 1000, view=sampling.epoch_coverage)
+    yield probe(*_orthogonal(rng, 24), 5, 4, 1e-6, 10, view=sampling.row_order)
+    yield probe(*_orthogonal(rng, 24), 25, 12, 1e-4, 1000, view=sampling.rows_reached)
+
+
 def minibatch_gd(rng: Generator) -> Iterator[Any]:
     for m, n, epochs, batch_size, t0, t1 in (
-        (6, 2, 2, 3, 0.5, 10),
-        (11, 3, 3, 4, 0.2, 7),  # a short last batch
+        (6, 4, 2, 3, 0.5, 10),
+        (11, 2, 3, 4, 0.2, 7),  # a short last batch
         (7, 2, 1, 3, 0.4, 9),  # one of a single row
-        (5, 4, 3, 5, 1, 30),
+        (5, 4, 3, 5, 1, 30),  # one of all the rows
         (12, 3, 60, 6, 0.03, 4),
-        (4, 2, 2, 2, 12, 9),  # each step overshoots
+        (8, 2, 3, 4, 12, 9),  # each step overshoots
     ):
         yield (*_alike(rng, m, n), epochs, batch_size, t0, t1)
-    yield probe(*_orthogonal(rng, 64, signs=-1), 1, 16, 1e-4, 1000, view=sampling.epoch_coverage)
-    yield probe(*_orthogonal(rng, 24), 4, 4, 1e-6, 10, view=sampling.row_order)
-    yield probe(*_orthogonal(rng, 24), 24, 12, 1e-4, 1000, view=sampling.rows_reached)
+    yield from _minibatch_draws(rng)
+
+
+def _larger(rng: Generator) -> Iterator[tuple[np.ndarray, ...]]:
+    """Problems of sizes and magnitudes that no other probe has."""
+    for m, n, scale in (17, 6, 40), (8, 3, 0.05), (41, 2, 700):
+        X_b, y, theta = problem(rng, m, n)
+        yield X_b, scale * y, scale * theta
+
+
+def fresh_normal_equation(rng: Generator) -> Iterator[tuple]:
+    return ((X_b, y) for X_b, y, _ in _larger(rng))
+
+
+def fresh_cost(rng: Generator) -> Iterator[tuple]:
+    return ((theta, X_b, y) for X_b, y, theta in _larger(rng))
+
+
+def fresh_batch_gd(rng: Generator) -> Iterator[tuple]:
+    return ((*data, eta, steps) for data, eta, steps in zip(_larger(rng), (0.007, 0.11, 0.02), (9, 4, 13), strict=True))
+
+
+def fresh_sgd(rng: Generator) -> Iterator[Any]:
+    for m, n, epochs, t0, t1 in (13, 2, 4, 0.07, 6), (7, 6, 5, 3, 230):
+        yield (*_alike(rng, m, n), epochs, t0, t1)
+    yield from _sgd_draws(rng)
+
+
+def fresh_minibatch_gd(rng: Generator) -> Iterator[Any]:
+    for m, n, epochs, batch_size, t0, t1 in (23, 3, 4, 7, 0.09, 6), (18, 5, 7, 2, 3, 230), (31, 2, 5, 13, 0.6, 17):
+        yield (*_alike(rng, m, n), epochs, batch_size, t0, t1)
+    yield from _minibatch_draws(rng)
 
 
 def _data(solution: Solution) -> dict[str, Any]:

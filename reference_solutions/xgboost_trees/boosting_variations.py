@@ -39,14 +39,12 @@ BOOST = [
         {"y - predictions": "y - 0.5"},
         "Every tree is fitted to the first residuals, so all the trees are alike.",
         "Each tree corrects what those before it left.",
-        credit=0.4,
     ),
     mistake(
         "fits-the-targets",
         {"y - predictions": "y - 0.0"},
         "Every tree is fitted to y itself, not to the residuals.",
         "A tree learns what the predictions still lack.",
-        credit=0.3,
     ),
     mistake("residuals-reversed", {"y - predictions": "predictions - y"}),
     mistake("base-is-mean", {"len(y), 0.5": "len(y), np.mean(y)"}, credit=0.8),
@@ -112,7 +110,6 @@ BOOST = [
         {"\n    return trees": "\n        return trees"},
         "The outer loop's work is done only once, however many passes are asked for.",
         "Look at the indentation of `return`, and at what the loop runs over.",
-        credit=0.4,
     ),
 ]
 

@@ -5,7 +5,7 @@ from thetacheck_exercises.xgboost_trees import reading
 from grader.authoring import function, variables
 
 from . import boosting_variations as boosting
-from . import probes
+from . import probes, rewrites
 from . import score_variations as scores
 from . import tree_variations as trees
 
@@ -22,15 +22,35 @@ STOPPING = {r"all\(np\.abs\(residuals\) (<=|==|<) (0|\de-0[67])\)": "accepted co
 
 TASKS = [
     variables("residuals", "residuals", 4, scores.RESIDUALS),
-    function("similarity", "similarity", 8, probes.node, scores.SIMILARITY, lists=["residuals"]),
-    function("gain", "gain", 8, probes.children, scores.GAIN, lists=["left", "right"]),
-    variables("gains", "gains", 6, scores.GAINS, picture=reading.gain_pictures, atol=0.0005, equivalent=SAME_ROWS),
+    function(
+        "similarity",
+        "similarity",
+        8,
+        probes.node,
+        scores.SIMILARITY,
+        fresh=probes.fresh_node,
+        rewrites=rewrites.NODE,
+        lists=["residuals"],
+    ),
+    function("gain", "gain", 8, probes.children, scores.GAIN, fresh=probes.fresh_children, lists=["left", "right"]),
+    variables(
+        "gains",
+        "gains",
+        6,
+        scores.GAINS,
+        rewrites=rewrites.MIDPOINTS,
+        picture=reading.gain_pictures,
+        atol=0.0005,
+        equivalent=SAME_ROWS,
+    ),
     function(
         "best_split",
         "best_split",
         12,
         probes.best_split,
         trees.BEST_SPLIT,
+        fresh=probes.fresh_best_split,
+        rewrites=rewrites.SPLIT,
         view=reading.split,
         picture=reading.split_pictures,
         equivalent=SAME_ROWS,
@@ -42,6 +62,7 @@ TASKS = [
         14,
         probes.build_tree,
         trees.BUILD_TREE,
+        fresh=probes.fresh_build_tree,
         equivalent=GROWTH,
         view=reading.tree,
         picture=reading.tree_pictures,
@@ -53,12 +74,31 @@ TASKS = [
         12,
         probes.prune,
         trees.PRUNE,
+        fresh=probes.fresh_prune,
+        rewrites=rewrites.PRUNE,
         equivalent=PRUNING,
         view=reading.tree,
         picture=reading.tree_pictures,
     ),
-    function("leaf_value", "leaf_value", 5, probes.node, scores.LEAF_VALUE, lists=["residuals"]),
-    function("predict_tree", "predict_tree", 7, probes.predict_tree, trees.PREDICT_TREE, equivalent=DESCENT),
+    function(
+        "leaf_value",
+        "leaf_value",
+        5,
+        probes.node,
+        scores.LEAF_VALUE,
+        fresh=probes.fresh_node,
+        rewrites=rewrites.NODE,
+        lists=["residuals"],
+    ),
+    function(
+        "predict_tree",
+        "predict_tree",
+        7,
+        probes.predict_tree,
+        trees.PREDICT_TREE,
+        fresh=probes.fresh_predict_tree,
+        equivalent=DESCENT,
+    ),
     variables(
         "update",
         "leaf_values new_predictions new_residuals",
@@ -73,9 +113,11 @@ TASKS = [
         12,
         probes.boost,
         boosting.BOOST,
+        fresh=probes.fresh_boost,
+        rewrites=rewrites.BOOST,
         view=reading.trees,
         equivalent=STOPPING,
         picture=reading.tree_pictures,
     ),
-    function("predict", "predict", 6, probes.predict, boosting.PREDICT),
+    function("predict", "predict", 6, probes.predict, boosting.PREDICT, fresh=probes.fresh_predict),
 ]

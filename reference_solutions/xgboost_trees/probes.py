@@ -26,7 +26,7 @@ def node(rng: Generator) -> Iterator[tuple]:
 def children(rng: Generator) -> Iterator[tuple]:
     for left, right, lam in (1, 2, 0), (2, 3, 1), (3, 3, 0), (5, 1, 0.5), (12, 7, 4):
         yield _residuals(rng, left), _residuals(rng, right), lam
-    yield rng.uniform(5, 6, 2).round(2), rng.uniform(5, 6, 2).round(2), 2  # a negative gain
+    yield rng.uniform(5, 6, 2).round(2), rng.uniform(5, 6, 2).round(2), 3  # a negative gain
     same, other = _residuals(rng, 2)
     yield np.array([same, other, same]), np.array([same, 0]), 1
 
@@ -75,7 +75,7 @@ def build_tree(rng: Generator) -> Iterator[tuple]:
         ([2, 0, 3, 1], [5, -3, 7, -1], 0, 1),
         ([3, 0, 4, 1, 2, 5], [5, -6, 9, -2, -4, 7], 0, 2),
         ([1, 0, 1, 2, 2], None, 0, 4),  # nodes with one distinct x
-        ([1, 0, 2, 3], [5, 6, 5, 6], 2, 2),  # negative gains
+        ([1, 0, 2, 3], [5, 6, 5, 6], 3, 2),  # negative gains
         ([0, 0, 0], None, 1, 2),
         ([3, 0, 4, 1, 2, 7, 5, 6], [-9, 9, 4, -3, 5, 8, -7, 1], 1, 3),
         (rng.permutation(14), None, 0.5, 6),
@@ -137,8 +137,8 @@ def boost(rng: Generator) -> Iterator[tuple]:
     for ranks, centres, n_trees, eta, lam, gamma, depth in (
         ([2, 0, 1], [7, -2, 1], 2, 0.5, 0, 0, 1),
         ([3, 0, 4, 1, 2, 5], [6, -6, 12, -5, -4, 7], 3, 0.3, 1, 4, 2),
-        ([1, 0, 2, 3], [4, 3, 9, 8], 4, 0.6, 0, 11, 2),  # the later trees are pruned to their roots
-        (rng.permutation(9) % 7, None, 3, 0.4, 2, 1.5, 3),
+        ([1, 0, 2, 3], [4, 3, 9, 8], 5, 0.6, 0, 11, 2),  # the later trees are pruned to their roots
+        (rng.permutation(9) % 7, None, 4, 0.4, 2, 1.5, 3),
         ([1, 0, 2], [-4, -3, -9], 12, 0.1, 0, 0, 1),
     ):
         x, residuals = _rows(rng, ranks, lam, depth, centres)
@@ -156,3 +156,48 @@ def predict(rng: Generator) -> Iterator[tuple]:
         ([FULL] * 4, 4.6, 0.7, 2.5),
     ):
         yield [_tree(rng, gains) for gains in shapes], value, eta, lam
+
+
+# A mend must hold on these too, whose sizes and magnitudes no other probe has.
+DEEP = 70, (45, (20, _stump(60), None), _stump(12)), (25, _stump(9), (15, None, _stump(31)))
+
+
+def fresh_node(rng: Generator) -> Iterator[tuple]:
+    for count, scale, lam in (5, 30, 13), (17, 0.1, 2.5), (7, 1, 60):
+        yield scale * _residuals(rng, count), lam
+
+
+def fresh_children(rng: Generator) -> Iterator[tuple]:
+    for left, right, scale, lam in (4, 9, 30, 13), (6, 1, 0.1, 2.5), (8, 11, 1, 60):
+        yield scale * _residuals(rng, left), scale * _residuals(rng, right), lam
+
+
+def fresh_best_split(rng: Generator) -> Iterator[tuple]:
+    for count, scale, lam in (9, 30, 13), (6, 1, 2.5), (17, 7, 0.2), (11, 3, 40):
+        x, residuals = _rows(rng, rng.permutation(count) % (count - 2), lam, 1)
+        yield scale * x, scale * residuals, lam
+
+
+def fresh_build_tree(rng: Generator) -> Iterator[tuple]:
+    for count, scale, lam, depth in (11, 30, 0.2, 5), (17, 7, 2.5, 4), (7, 1, 13, 3):
+        x, residuals = _rows(rng, rng.permutation(count) % (count - 2), lam, depth)
+        yield scale * x, scale * residuals, lam, depth
+
+
+def fresh_prune(rng: Generator) -> Iterator[tuple]:
+    return ((_tree(rng, DEEP), gamma) for gamma in (10.5, 28, 50, 200))
+
+
+def fresh_predict_tree(rng: Generator) -> Iterator[tuple]:
+    return ((_tree(rng, DEEP), value, lam) for value, lam in ((-6.5, 13), (-90, 0.2), (1.1, 40), (7.5, 5)))
+
+
+def fresh_boost(rng: Generator) -> Iterator[tuple]:
+    for count, scale, n_trees, eta, lam, gamma, depth in (8, 20, 6, 0.15, 5, 900, 2), (7, 1, 2, 0.9, 0.2, 3, 4):
+        x, residuals = _rows(rng, rng.permutation(count), lam, depth)
+        yield x, scale * residuals + rng.uniform(0.4, 0.6, count), n_trees, eta, lam, gamma, depth
+
+
+def fresh_predict(rng: Generator) -> Iterator[tuple]:
+    for count, value, eta, lam in (7, -6.5, 0.05, 13), (5, 70, 1.4, 0.2):
+        yield [_tree(rng, DEEP) for _ in range(count)], value, eta, lam

@@ -22,7 +22,6 @@ BEST_SPLIT = [
         {"np.argmax(scores)": "np.argmax(thresholds)"},
         "The last threshold is always chosen, whatever its gain.",
         "`max` compares pairs by their first item, and a best-so-far that is never updated loses to every candidate.",
-        credit=0.4,
     ),
     mistake(
         "x-not-sorted",
@@ -41,7 +40,6 @@ BEST_SPLIT = [
         {"    values =": "    x = residuals\n    values ="},
         "The rows are split by their residuals, not by x.",
         "In the example x and y are the same numbers, which hides this. A new row has an x, but no residual yet.",
-        credit=0.4,
     ),
     mistake(
         "last-threshold-skipped",
@@ -157,7 +155,6 @@ PRUNE = [
         {'["gain"] - gamma': '["gain"]'},
         "γ has no effect: only splits with a negative gain are removed.",
         "A split must gain at least γ to stay.",
-        credit=0.4,
     ),
     mistake(
         "merged-leaf-loses-rows",

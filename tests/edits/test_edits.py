@@ -14,7 +14,7 @@ from grader.submission.slices import slice_for
         ("return é / len(a) + b", "return é / (len(a) + b)", "brackets", 2),
         ("return sum(a ** 2)", "return sum(a) ** 2", "brackets", 2),
         ("return a / 100", "return a / len(a)", "fixed-number", 2),
-        ("c = a * b\nreturn c", "c = 2 * (a * b)\nreturn c", "factor", 2),
+        ("c = a * b\nreturn c", "c = 2.0 * (a * b)\nreturn c", "factor", 2),
         ("return a @ b", "return a.T @ b", "shape", 2),
         ("return g(a)", "return g(a, b=b)", "argument", 2),
         ("for c in a:\n    b += c\n    return b", "for c in a:\n    b += c\nreturn b", "indent", 4),

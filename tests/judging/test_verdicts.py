@@ -76,7 +76,7 @@ def test_an_unlisted_mistake_gets_its_evidence_and_its_line(grade):
         ),
         "leaf_value",
     ).findings[0]
-    assert (finding.code, finding.params["parameter"]) == ("wrong-unless-zero", "lam")
+    assert (finding.code, finding.params["parameter"]) == ("slip-extra-factor", "lam")
     assert "2 * lam" in line_of(finding) and "lam=1" in finding.call
 
 

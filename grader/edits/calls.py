@@ -1,0 +1,146 @@
+"""Slips in a call, undone: the function, its arguments, and what is made of its result."""
+
+import ast
+from collections.abc import Iterator
+from itertools import pairwise
+
+from grader.edits.source import Edit, Source
+from grader.observer.syntax import called_name
+
+LOOKALIKES = [
+    ["argmin", "argmax"],
+    ["idxmin", "idxmax"],
+    ["argmax", "idxmax"],
+    ["argmin", "idxmin"],
+    ["min", "max"],
+    ["sum", "mean"],
+    ["mean", "median"],
+    ["nunique", "count"],
+    ["rand", "randn"],
+    ["random", "randn"],
+    ["any", "all"],
+    ["floor", "ceil"],
+    ["zeros", "ones"],
+    ["zeros_like", "ones_like"],
+    ["sort", "unique"],
+    ["set", "list"],
+    ["abs", "square"],
+    ["sqrt", "square"],
+    ["arange", "random.permutation"],
+    ["append", "extend"],
+    ["repeat", "tile"],
+]
+RARER_LOOKALIKES = [
+    ["gt", "ge"],
+    ["lt", "le"],
+    ["add", "sub"],
+    ["mul", "div"],
+    ["transform", "fit_transform"],
+    ["minimum", "maximum"],
+    ["log", "log2", "log10", "log1p"],
+    ["hstack", "vstack"],
+    ["sort", "argsort"],
+    ["sum", "cumsum"],
+    ["std", "var"],
+    ["loc", "iloc"],
+    ["dot", "multiply", "outer"],
+    ["int", "float"],
+    ["int", "round"],
+]
+ENDS = ["key=lambda each: each[0]", "key=lambda each: each[1]", "key=lambda each: each[-1]"]
+# Options whose default is often not what was meant, by the functions that take them.
+OPTIONS = {
+    "min max": [*ENDS, "axis=0", "axis=1"],
+    "sorted sort": [*ENDS, "reverse=True"],
+    "sum mean std var argmin argmax cumsum diff concatenate concat norm": ["axis=0", "axis=1"],
+    "array asarray full full_like zeros_like ones_like empty_like": ["dtype=float"],
+    "choice": ["replace=False"],
+    "groupby": ["sort=False"],
+    "enumerate": ["start=1"],
+}
+COPY = "__import__('copy').deepcopy({})"
+SHUFFLED = "__import__('random').sample({0}, len({0}))"
+
+
+def call_edits(source: Source, node: ast.Call) -> Iterator[Edit]:
+    yield from _callee(source, node)
+    yield from _arguments(source, node)
+    yield from _result(source, node)
+
+
+def _callee(source: Source, node: ast.Call) -> Iterator[Edit]:
+    callee = source.text(node.func)
+    owner, dot, name = callee.rpartition(".")
+    for tier, groups in enumerate((LOOKALIKES, RARER_LOOKALIKES)):
+        twins = [other for group in groups if name in group for other in group if other != name]
+        yield from source.put("function", tier, node.func, *(owner + dot + twin for twin in twins))
+    if not dot:
+        yield from source.put("function", 3, node.func, *source.functions)
+        yield from source.put("function", 2, node.func, *["__import__('numpy').square"] * (name == "abs"))
+    match node:
+        case ast.Call(args=[ast.BinOp(left=base, op=ast.Pow(), right=exponent)]):
+            yield from source.put("brackets", 1, node, f"{callee}({source.text(base)}) ** {source.term(exponent)}")
+        case ast.Call(args=[ast.GeneratorExp(elt=power) | ast.ListComp(elt=power)]) if isinstance(power, ast.BinOp):
+            plain = source.text(node).replace(source.text(power), source.text(power.left), 1)
+            yield from source.put("brackets", 1, node, f"{plain} ** {source.term(power.right)}")
+        case ast.Call(args=[ast.Call(func=inner, args=[base])]):
+            yield from source.put("brackets", 1, node, f"{source.text(inner)}({callee}({source.text(base)}))")
+    match node.func:
+        case ast.Attribute(value=ast.Call(func=ast.Attribute(value=start)) as before):
+            # Two methods of a chain, the other way round.
+            head, first, both = source.text(start), source.text(before), source.text(node)
+            yield from source.put("order", 2, node, head + both[len(first) :] + first[len(head) :])
+
+
+def _arguments(source: Source, node: ast.Call) -> Iterator[Edit]:
+    given: list[ast.expr | ast.keyword] = [*node.args, *node.keywords]
+    callee, name, args = source.text(node.func), called_name(node), [source.text(each) for each in given]
+
+    def calls(kind: str, tier: int, *lists: list[str], part: ast.expr | ast.keyword = node) -> Iterator[Edit]:
+        return source.put(kind, tier, node, *(f"{callee}({', '.join(each)})" for each in lists), part=part)
+
+    if callee.endswith(".append") and len(node.args) == 1:
+        yield from source.put("copy", 0, node.args[0], COPY.format(args[0]))
+    yield from (source.exchanged(1, *pair) for pair in pairwise(node.args))
+    for at, each in enumerate(given):
+        kind = "range" if name in ("range", "arange") else "extra-argument"
+        yield from calls(kind, 2, args[:at] + args[at + 1 :], part=node if kind == "range" else each)
+    if len(node.args) > 2:
+        yield from calls("order", 2, [*args[1:], args[0]], [args[-1], *args[:-1]])
+    options = [option for names, each in OPTIONS.items() if name in names.split() for option in each]
+    for option in options:
+        yield from calls("integers" if option == "dtype=float" else "argument", 2, [*args, option])
+    parameters = source.parameters
+    further = [*parameters, *(f"{each}={each}{more}" for more in ("", " + 1") for each in parameters)]
+    yield from calls("argument", 3, *([*args, each] for each in further))
+    if name in source.functions:
+        yield from calls("argument", 3, *([*args, *pair] for pair in pairwise(parameters)))
+        yield from calls("argument", 3, *([*args, str(each)] for each in source.constants))
+    if name == "range" and len(args) in (1, 2):
+        bounds = ["0", *args][-2:]
+        yield from calls("range", 3, *([*bounds, step] for step in source.names))
+        yield from calls("range", 2, *([f"({bound}) {shift}" for bound in bounds] for shift in ("+ 1", "- 1")))
+
+
+def _result(source: Source, node: ast.Call) -> Iterator[Edit]:
+    text, name = source.text(node), called_name(node)
+    for argument in node.args[:2]:
+        yield from source.put("extra-call", 1 + (len(node.args) > 1), node, source.term(argument), part=node.func)
+    if isinstance(node.func, ast.Attribute):
+        yield from source.put("extra-call", 1, node, source.term(node.func.value), part=node.func)
+    if name in ("sorted", "sort", "list") and node.args:
+        yield from source.put("function", 2, node, f"sorted(set({source.text(node.args[0])}))", part=node.func)
+    if name == "copy":
+        yield from source.put("integers", 2, node, f"({text} * 1.0)")
+    if name == "range":
+        yield from source.put("unshuffled", 3, node, SHUFFLED.format(text))
+    yield from source.put("unsorted", 3, node, f"sorted({text})")
+    yield from source.put("order", 3, node, f"list({text})[::-1]")
+    yield from source.put(
+        "name", 3, node, *source.names, *(source.sizes if name == "len" else map(str, source.constants))
+    )
+    yield from source.put("index", 3, node, *(f"{text}[{index}]" for index in source.indices))
+    yield from source.put_grouped("off-by-one", 3, node, f"{text} + 1", f"{text} - 1")
+    yield from source.put_grouped("factor", 3, node, f"{text} ** 2")
+    yield from source.put_grouped("term", 4, node, *(f"{text} + {each}" for each in source.names))
+    yield from source.put_grouped("factor", 4, node, *(f"{text} * {each}" for each in source.parameters))

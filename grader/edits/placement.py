@@ -1,0 +1,65 @@
+"""A statement at the wrong depth, at the wrong moment, or left out."""
+
+import ast
+from collections.abc import Iterator
+
+from grader.edits.source import Edit, Source
+
+LOOPS = (ast.For, ast.While)
+
+
+def placement_edits(source: Source, block: list[ast.stmt], parent: ast.stmt) -> Iterator[Edit]:
+    if block and source.starts_its_line(block[0]):
+        yield from _depth(source, block, parent)
+        yield from _moment(source, block)
+        yield from _left_out(source, block, parent)
+
+
+def _end(statement: ast.stmt) -> int:
+    return statement.end_lineno or statement.lineno
+
+
+def _depth(source: Source, block: list[ast.stmt], parent: ast.stmt) -> Iterator[Edit]:
+    if isinstance(parent, (*LOOPS, ast.If)):
+        for count in range(1, min(len(block), 5)):
+            yield source.moved("indent", min(count, 2), block[-count:], _end(parent), parent)
+    if isinstance(parent, LOOPS):
+        yield from (source.moved("indent", 1, [each], parent.lineno - 1, parent) for each in block[:-1])
+    for at, statement in enumerate(block):
+        for loop in (each for each in block[at + 1 :] if isinstance(each, LOOPS)):
+            start = loop.body[0]
+            yield source.moved("indent", 1, [statement], start.lineno - 1, start)
+            if block[at + 1] is not loop:
+                yield source.moved("indent", 2, block[at : at + 2], start.lineno - 1, start)
+            for after in loop.body[:-1]:
+                yield source.moved("indent", 3, [statement], _end(after), after)
+        if isinstance(statement, (*LOOPS, ast.If)):
+            last = statement.body[-1]
+            for count in range(1, min(len(block) - at, 5)):
+                yield source.moved("indent", min(count, 2), block[at + 1 : at + 1 + count], _end(last), last)
+
+
+def _moment(source: Source, block: list[ast.stmt]) -> Iterator[Edit]:
+    for at, statement in enumerate(block):
+        for back, before in enumerate(block[:at][::-1][:3]):
+            yield source.moved("sequence", 2 + bool(back), [statement], before.lineno - 1, before)
+            if at + 1 < len(block):
+                yield source.moved("sequence", 3, block[at : at + 2], before.lineno - 1, before)
+        for later in block[at + 2 : at + 4]:
+            yield source.moved("sequence", 3, [statement], _end(later), later)
+
+
+def _left_out(source: Source, block: list[ast.stmt], parent: ast.stmt) -> Iterator[Edit]:
+    """A counter that is never advanced, or never started again."""
+    if not isinstance(parent, (*LOOPS, ast.If)):
+        return
+    for node in source.nodes:
+        match node:
+            case ast.Assign(targets=[ast.Name() as name], value=ast.Constant(value=int() as start)):
+                last, uses = block[-1], [use for use in source.uses if source.text(use) == name.id]
+                inside = [use for use in uses if parent in source.above(use)]
+                if inside and isinstance(parent, LOOPS):
+                    for step in ["1", *source.parameters]:
+                        yield source.inserted("stuck", 3, f"{name.id} += {step}", _end(last), last, inside[0])
+                if uses and isinstance(parent, ast.If) and node.lineno < parent.lineno:
+                    yield source.inserted("not-reset", 3, f"{name.id} = {start}", _end(last), last, last).about(name.id)

@@ -1,0 +1,182 @@
+"""The trial of an edit of a function: on one probe, then on them all, and then on fresh ones."""
+
+import ast
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from grader.binding.forms import in_form
+from grader.core.observations import Failure, Outcome
+from grader.exercise.key import PublicKey, Variant
+from grader.exercise.matching import Matcher, Readings, reading_of
+from grader.exercise.task import Task, Variation
+from grader.judging.evidence import Evidence
+from grader.judging.functions import Attempt
+from grader.judging.verdict import Verdict
+from grader.reading import Right
+from grader.repair.readings import signature
+from grader.repair.repairs import Repair, repairs_of, within
+from grader.repair.trials import AMPLE_STEPS, OWN_STEPS, Notes, Suspect, units_of
+from grader.runner.protocol import Patch
+from grader.submission.slices import TopLevel, top_level
+
+BATCH = 200
+DRAWS = 3  # an edit of random code may pass once only because it changes what is drawn
+# An edit may take this many times the steps of the code as it was written, and some to spare.
+STEP_FACTOR, SPARE_STEPS = 10, 5000
+
+
+class SuspectFunction(Suspect):
+    tries, dear = 4000, False
+
+    def __init__(
+        self, evidence: Evidence, task: Task, verdict: Verdict, mended: list[Patch], beside: Repair | None = None
+    ) -> None:
+        """`mended` repairs the functions that this one calls, and `beside` another mistake of its own."""
+        super().__init__(evidence, task, verdict)
+        self.attempt: Attempt = verdict.lead
+        self.mended, self.beside = mended, beside
+        self.matcher = Matcher(evidence.key, task)
+        self.cases = list(range(len(self.attempt.cases)))
+        self._screened: dict[tuple[Repair, int], Any] = {}
+
+    def after(self, repair: Repair) -> "SuspectFunction":
+        """The same code with this repair made."""
+        rest = SuspectFunction(self.evidence, self.task, self.verdict, [*self.mended, repair.patch], repair)
+        rest.statements, rest.all_repairs = self.statements, self.all_repairs
+        return rest
+
+    @cached_property
+    def statements(self) -> list[TopLevel]:  # type: ignore[override]
+        wanted = self.attempt.function.statements
+        units = units_of(self.evidence.runner.submission)
+        relevant = (unit for unit in units if any((unit.origin, node.lineno) in wanted for node in unit.statements))
+        found = {statement.place: statement for unit in relevant for statement in top_level(unit)}
+        return [found[place] for place in wanted if place in found]
+
+    @property
+    def parameters(self) -> list[str]:
+        return self.attempt.function.parameters
+
+    @cached_property
+    def all_repairs(self) -> list[Repair]:
+        return repairs_of(self.statements, self.task, [], self.functions)
+
+    @cached_property
+    def repairs(self) -> list[Repair]:
+        if self.beside:
+            return [each for each in self.all_repairs if self._patch(each)]
+        if self.attempt.met_a_limit:  # few edits end an endless loop, and each of the others runs to its last step
+            endless = (self.baseline[-1].failure or Failure()).limit == "steps"
+            return [each for each in self.all_repairs if endless and _near_a_while(each)]
+        return within(self.all_repairs, {line for outcome in self.baseline for line in outcome.lines})
+
+    @cached_property
+    def baseline(self) -> list[Outcome]:
+        """The outcomes with no further edit, as far as the first failure."""
+        steps = AMPLE_STEPS if self.attempt.met_a_limit or self.beside else OWN_STEPS
+        return self._outcomes([("", "")], self.cases, steps)[0]
+
+    @cached_property
+    def readings(self) -> Readings:
+        return self._read(self.evidence.key, self.cases, self.baseline)
+
+    @cached_property
+    def keeps_state(self) -> bool:
+        """The same call gives another result the second time."""
+        outcomes = self._outcomes([("", "")], [0, 0], self._steps(0))[0]
+        return len({signature(each) for each in self._read(self.evidence.key, [0, 0], outcomes)}) > 1
+
+    def telling(self, goals: list[Variant]) -> int:
+        """The smallest probe that tells the code from the goals. Most edits fall there."""
+        return next((case for case, each in enumerate(self.readings) if not self._agrees(each, goals, case)), 0)
+
+    def screened(self, repairs: list[Repair], case: int) -> list[Any]:
+        """The reading that each repair gives on one probe."""
+        new = [each for each in repairs if (each, case) not in self._screened]
+        cases = [case] * (1 + self.keeps_state)
+        for start in range(0, len(new), BATCH):
+            batch = new[start : start + BATCH]
+            for repair, readings in self._run(batch, cases, self._steps(case)):
+                self._screened[repair, case] = readings[-1]
+        return [self._screened[each, case] for each in repairs]
+
+    def mending(self, repairs: list[Repair], left: list[Variation]) -> list[Repair]:
+        goals = self.goals(left)
+        if self._fit(self.readings, goals):  # so any harmless edit would seem to mend it
+            return []
+        case, agreed = self.telling(goals), dict[str, bool]()
+        hopeful = []
+        for repair, reading in zip(repairs, self.screened(repairs, case), strict=True):
+            if (seen := signature(reading, 9)) not in agreed:
+                agreed[seen] = self._agrees(reading, goals, case)
+            hopeful += [repair] * agreed[seen]
+        steps = AMPLE_STEPS + STEP_FACTOR * max(outcome.steps for outcome in self.baseline)
+        # Those that pass by accident mostly fall at the next few probes, which are still small.
+        for cases, draw in [(self.cases[: case + 4], 0), *((self.cases, draw) for draw in range(DRAWS))]:
+            tried = self._run(hopeful, cases, steps, draw)
+            hopeful = [each for each, got in tried if len(got) == len(cases) and self.matcher.fit(got, goals)]
+        return self._holding_afresh(hopeful, goals, steps)
+
+    def _holding_afresh(self, repairs: list[Repair], goals: list[Variant], steps: int) -> list[Repair]:
+        if not repairs or not (key := self.evidence.key.fresh(self.task)):
+            return repairs
+        matcher, cases = Matcher(key, self.task), list(range(len(key.probes[self.task.id])))
+
+        def holds(readings: Readings, goal: Variant) -> bool:
+            weighed = (matcher.weigh(reading, goal, case) for case, reading in enumerate(readings))
+            # A mistake that is left may make the reference itself fail, and then there is nothing to compare.
+            return all(
+                isinstance(each, Right) or not matcher.has_value(goal, case) for case, each in enumerate(weighed)
+            )
+
+        tried = self._run(repairs, cases, steps, DRAWS, key)
+        return [each for each, readings in tried if any(holds(readings, goal) for goal in goals)]
+
+    def notes(self, statement: TopLevel, source: str) -> list[Notes]:
+        public = [case for case in self.cases if not self.evidence.key.probes[self.task.id][case].secret]
+        steps = AMPLE_STEPS + STEP_FACTOR * max(outcome.steps for outcome in self.baseline)
+        return [outcome.notes for outcome in self._outcomes([(statement.origin, source)], public, steps)[0]]
+
+    def _steps(self, case: int) -> int:
+        own = self.baseline[: case + 1]
+        if own[-1].failure and not own[-1].failure.limit:
+            return STEP_FACTOR * (SPARE_STEPS + max(outcome.steps for outcome in own))
+        return SPARE_STEPS + STEP_FACTOR * own[-1].steps * (not own[-1].failure)
+
+    def _agrees(self, reading: Any, goals: list[Variant], case: int) -> bool:
+        return any(isinstance(self.matcher.weigh(reading, goal, case), Right) for goal in goals)
+
+    def _fit(self, readings: Readings, goals: list[Variant]) -> bool:
+        return len(readings) == len(self.cases) and bool(self.matcher.fit(readings, goals))
+
+    def _patch(self, repair: Repair) -> Patch | None:
+        if not self.beside or self.beside.statement.place != repair.statement.place:
+            return repair.patch
+        both = repair.edit.joined(self.beside.edit)
+        return (repair.statement.origin, both.source) if both else None
+
+    def _run(
+        self, repairs: list[Repair], cases: list[int], steps: int, draw: int = 0, key: PublicKey | None = None
+    ) -> Iterator[tuple[Repair, Readings]]:
+        patches = [self._patch(each) or each.patch for each in repairs]
+        results = self._outcomes(patches, cases, steps, draw, key) if repairs else []
+        for repair, outcomes in zip(repairs, results, strict=True):
+            yield repair, self._read(key or self.evidence.key, cases, outcomes)
+
+    def _outcomes(
+        self, patches: list[Patch], cases: list[int], steps: int, draw: int = 0, key: PublicKey | None = None
+    ) -> list[list[Outcome]]:
+        attempt, probes = self.attempt, (key or self.evidence.key).probes[self.task.id]
+        chosen = [(case + draw * len(self.cases), in_form(probes[case].args, attempt.form)) for case in cases]
+        return self.evidence.runner.patch(attempt.function.name, patches, list(chosen), self.mended, steps)
+
+    def _read(self, key: PublicKey, cases: list[int], outcomes: list[Outcome]) -> Readings:
+        probes = key.probes[self.task.id]
+        return [reading_of(self.task, probes[case], outcome) for case, outcome in zip(cases, outcomes, strict=False)]
+
+
+def _near_a_while(repair: Repair) -> bool:
+    loops = (node for node in ast.walk(repair.statement.node) if isinstance(node, ast.While))
+    inside = any(loop.lineno <= repair.place.line <= (loop.end_lineno or 0) + 1 for loop in loops)
+    return inside and (repair.edit.tier < 3 or repair.edit.kind in ("stuck", "target"))

@@ -1,0 +1,37 @@
+"""Flattens readings, so that thousands of them can be sorted into those that are alike."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from grader.core.compare import Mismatch, numbers
+from grader.core.observations import Failure
+
+
+def leaves(reading: Any) -> Iterator[Any]:
+    """The arrays of numbers and the other plain parts of a reading, in a fixed order."""
+    if isinstance(reading, Failure | Mismatch):
+        yield getattr(reading, "code", "failure")
+    elif isinstance(reading, Mapping):
+        for key in sorted(reading, key=str):
+            yield str(key)
+            yield from leaves(reading[key])
+    else:
+        try:
+            yield numbers(reading)
+        except Mismatch:
+            items = reading if isinstance(reading, list | tuple) else []
+            yield from (leaf for item in items for leaf in leaves(item)) if items else [repr(reading)]
+
+
+def signature(reading: Any, digits: int = 5) -> str:
+    """Text that is the same for readings that agree to so many digits."""
+
+    def text(leaf: Any) -> str:
+        if isinstance(leaf, str):
+            return leaf
+        fraction, power = np.frexp(np.where(np.abs(leaf) < 1e-9, 0, leaf) * 1.000000123)  # off the round numbers
+        return f"{leaf.shape}{fraction.round(digits).tobytes().hex()}{power.tobytes().hex()}"
+
+    return " ".join(map(text, leaves(reading)))

@@ -1,0 +1,128 @@
+"""The edits worth trying on the statements behind a wrong answer, and which of those that mend it to believe."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from grader.core.observations import Place
+from grader.edits.idiom import idiom_of, tokens_of
+from grader.edits.source import Edit, Source
+from grader.edits.statements import edits_of
+from grader.exercise.task import Task, Variation
+from grader.observer.syntax import DEFINITIONS, called_name, mutated_names, read_names
+from grader.runner.protocol import Patch
+from grader.submission.slices import TopLevel
+
+LONGEST_STATEMENT = 6000
+LIKELY_LINES = 2
+MOVES = ("indent", "sequence")
+
+
+@dataclass(eq=False)
+class Repair:
+    statement: TopLevel
+    edit: Edit
+    blamed: Place | None = None  # where the mistake is, if not where it is mended
+
+    @property
+    def place(self) -> Place:
+        return self.blamed or Place(self.statement.origin, self.statement.first_line + self.edit.line - 1)
+
+    @property
+    def line(self) -> str:
+        return self.statement.source.split("\n")[self.edit.line - 1]
+
+    @property
+    def patch(self) -> Patch:
+        return self.statement.origin, self.edit.source
+
+
+def repairs_of(statements: list[TopLevel], task: Task, names: Sequence[str], functions: Sequence[str]) -> list[Repair]:
+    own = [each.node.name for each in statements if isinstance(each.node, DEFINITIONS)]
+    statements = [each for each in statements if len(each.source) <= LONGEST_STATEMENT]
+    return [
+        *_resets(statements),
+        *_handovers(statements),
+        *(
+            Repair(each, edit)
+            for each in statements
+            for edit in edits_of(each.source, task.constants, names, task.rewrites, [*own, *functions])
+        ),
+    ]
+
+
+def _resets(statements: list[TopLevel]) -> Iterator[Repair]:
+    """A global that calls change, and that each call should start afresh."""
+    functions = [each for each in statements if isinstance(each.node, ast.FunctionDef)]
+    changed = {name for each in functions for name in _globals_changed(each.node)}
+    for setting in statements:
+        match setting.node:
+            case ast.Assign(targets=[ast.Name(id=name)], value=value) if name in changed:
+                reset = f"globals()[{name!r}] = {ast.unparse(value)}"
+                yield from (Repair(each, _begun_with(each, "state", reset, name), setting.place) for each in functions)
+
+
+def _handovers(statements: list[TopLevel]) -> Iterator[Repair]:
+    """A helper reads a global, where its caller has an argument of that name."""
+    functions = {each.node.name: each for each in statements if isinstance(each.node, ast.FunctionDef)}
+    for caller in functions.values():
+        nodes = list(ast.walk(caller.node))
+        arguments = {node.arg for node in nodes if isinstance(node, ast.arg)}
+        for call in (node for node in nodes if isinstance(node, ast.Call) and called_name(node) in functions):
+            if names := sorted(arguments & read_names(functions[called_name(call)].node)):
+                handover = f"globals().update({', '.join(f'{name}={name}' for name in names)})"
+                edit = _begun_with(caller, "global", handover, called_name(call))
+                yield Repair(caller, edit, Place(caller.origin, call.lineno))
+
+
+def _begun_with(function: TopLevel, kind: str, line: str, part: str) -> Edit:
+    root = ast.parse(function.source).body[0]
+    first = getattr(root, "body", [])[0]
+    return Source(function.source, root, (), (), ()).inserted(kind, 1, line, first.lineno - 1, first, root).about(part)
+
+
+def _globals_changed(function: ast.AST) -> set[str]:
+    declared = {name for node in ast.walk(function) if isinstance(node, ast.Global) for name in node.names}
+    in_place = {name for statement in getattr(function, "body", []) for name in mutated_names(statement)}
+    return declared | (in_place & read_names(function))
+
+
+def within(repairs: list[Repair], run: set[Place]) -> list[Repair]:
+    """Without those of lines that a failing call never reached, which cannot change what it gives."""
+    idle: set[Place] = set()
+    for each in {id(repair.statement): repair.statement for repair in repairs}.values():
+        functions = (node for node in ast.walk(each.node) if isinstance(node, ast.FunctionDef))
+        for node in (node for function in functions for part in function.body for node in ast.walk(part)):
+            if isinstance(node, ast.stmt):
+                lines = {Place(each.origin, line) for line in range(node.lineno, (node.end_lineno or 0) + 1)}
+                idle |= lines if run.isdisjoint(lines) else set()
+    return [each for each in repairs if each.place not in idle or each.edit.kind in MOVES] if run else repairs
+
+
+def likeliest_lines(repairs: list[Repair], mistake: Variation | None) -> list[str]:
+    """Those most like the line where the solution would have this mistake."""
+    known = set(mistake.tokens if mistake else [])
+    tokens = {line: tokens_of(line) for line in dict.fromkeys(repair.line for repair in repairs)}
+    likeness = {line: len(own & known) / (len(own | known) or 1) for line, own in tokens.items()}
+    return sorted(likeness, key=likeness.__getitem__, reverse=True)[:LIKELY_LINES] if known else []
+
+
+def plainest(repairs: list[Repair], task: Task, likeliest: Sequence[str] = ()) -> Repair:
+    """Of several that mend one mistake, the one that undoes it where it was made, and does not offset it elsewhere."""
+
+    def idiom(source: str) -> int:
+        return sum(1 if feature in task.idiom else -1 for feature in idiom_of(ast.parse(source)))
+
+    def preference(repair: Repair) -> tuple[float, ...]:
+        kind, tier = repair.edit.kind, repair.edit.tier
+        removes = kind.startswith("extra-")  # plainer than a number or an operator that makes the same part idle
+        return (
+            idiom(repair.edit.source) - idiom(repair.statement.source),
+            0.5 if removes and tier < 2 else -tier,
+            kind != "constant",  # a number can offset most slips
+            repair.line in likeliest,
+            not repair.line.lstrip().startswith("for "),  # and so can a loop's bounds
+            sum(map(repair.line.count, "+-*/@.")) * (kind in ("factor", "sign")),
+        )
+
+    return max(repairs, key=preference)

@@ -1,0 +1,14 @@
+"""Edits for the search that only a descent explains."""
+
+from grader.authoring import rewrite
+
+COST = [rewrite("formula", f"{spread}(A)", "(A * A).mean()") for spread in ("var", "std")]
+
+STEP_COUNT = rewrite("formula", "COUNTER", "OUTER * SIZE + INNER")
+ROW_SHUFFLE = rewrite("function", "shuffle(A)", "__import__('numpy').random.shuffle(A)")
+STOCHASTIC = [STEP_COUNT, ROW_SHUFFLE]
+MINIBATCH = [
+    *STOCHASTIC,
+    rewrite("formula", "COUNTER", "OUTER * -(-SIZE // PARAMETER) + INNER // PARAMETER"),
+    rewrite("index", "A[B : B + C]", "A[B * C : B * C + C]"),
+]

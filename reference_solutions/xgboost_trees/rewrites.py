@@ -1,0 +1,22 @@
+"""Edits for the search that only a boosted tree explains."""
+
+from grader.authoring import rewrite
+
+SHRUNK = "len(A) / (len(A) + PARAMETER)"
+NODE = [
+    rewrite("formula", "mean(A)", f"IT * {SHRUNK}"),
+    rewrite("formula", "mean(A) / B", f"__import__('numpy').mean(A) * {SHRUNK}"),
+]
+
+MIDPOINTS = [
+    *(rewrite("formula", ends, "0.5 * A[1:] + 0.5 * A[:-1]") for ends in ("A[1:]", "A[:-1]")),
+    *(rewrite("formula", "A[B]", f"0.5 * IT + 0.5 * A[B {sign} 1]") for sign in "+-"),
+    *(
+        rewrite("formula", f"{distinct}(A)", "[0.5 * low + 0.5 * high for low, high in zip(IT, IT[1:])]")
+        for distinct in ("unique", "sorted")
+    ),
+]
+SPLIT = [*MIDPOINTS, rewrite("brackets", "zip(sorted(A), B)", "sorted(zip(A, B))")]
+
+PRUNE = [rewrite("name", "RETURNED", "dict(IT, left=NAME, right=NAME2)")]
+BOOST = [rewrite("formula", "build_tree(...)", "prune(IT, PARAMETER)")]
