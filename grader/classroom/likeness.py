@@ -9,11 +9,13 @@ import math
 import tempfile
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path, PurePosixPath
+
+import numpy as np
 
 from grader.classroom.attempts import Attempts
 from grader.classroom.files import on_disk
@@ -41,7 +43,7 @@ class Likeness:
     students: tuple[str, str]
     share: float  # of the smaller submission's own code
     mistakes: list[tuple[str, str]]  # the task and code of each rare mistake that both made
-    lines: list[set[tuple[str, int]]] = field(default_factory=list)  # of each student, those that are alike
+    runs: set[int] = field(default_factory=set)  # those that are shared
 
     @property
     def score(self) -> float:
@@ -71,29 +73,31 @@ def compare_class(
     """The pairs worth a look, the most alike first. Only those who share a rare run are compared."""
     given = {run for text in starter for run in _runs({"": text})}
     texts = dict(code)
-    holders: dict[int, list[str]] = defaultdict(list)
-    for student, own in texts.items():
-        for run in _runs(own).keys() - given:
-            holders[run].append(student)
     few = min(MOST_SHARERS, max(4, math.ceil(len(texts) / 10)))
-    rare = {run: students for run, students in holders.items() if len(students) <= few}
-    sizes = Counter(student for students in rare.values() for student in students)
-    shared = Counter(pair for students in rare.values() for pair in combinations(students, 2))
+    # As arrays, since a large class has millions of runs.
+    own = {student: np.fromiter(_runs(text).keys() - given, np.int64) for student, text in texts.items()}
+    distinct, counts = np.unique(np.concatenate([np.zeros(0, np.int64), *own.values()]), return_counts=True)
+    sizes, holders = {}, defaultdict(list)
+    for student, hashes in own.items():
+        held_by = counts[np.searchsorted(distinct, hashes)]
+        sizes[student] = int((held_by <= few).sum())
+        for run in hashes[(held_by > 1) & (held_by <= few)].tolist():
+            holders[run].append(student)
+    shared = Counter(pair for students in holders.values() for pair in combinations(students, 2))
     mistakes, found = _rare_mistakes(results, few), []
     for (one, other), count in shared.items():
         share = count / max(FEWEST_RUNS, min(sizes[one], sizes[other]))
         pair = Likeness((one, other), share, sorted(mistakes[one] & mistakes[other]))
         if pair.score >= flagged_from:
+            pair.runs = {run for run in np.intersect1d(own[one], own[other]).tolist() if run in holders}
             found.append(pair)
-    runs = {student: _runs(texts[student]) for student in {student for pair in found for student in pair.students}}
-    for pair in found:
-        both = [runs[student] for student in pair.students]
-        common = [run for run in both[0] if run in both[1] and run in rare]
-        pair.lines = [
-            {(text, line) for run in common for text, first, last in own[run] for line in range(first, last + 1)}
-            for own in both
-        ]
     return sorted(found, key=lambda pair: (-pair.score, pair.students))
+
+
+def alike_lines(code: Code, runs: Collection[int]) -> set[tuple[str, int]]:
+    """The lines of each text that these runs cover."""
+    places = [place for run, found in _runs(code).items() if run in runs for place in found]
+    return {(text, line) for text, first, last in places for line in range(first, last + 1)}
 
 
 def _rare_mistakes(results: Mapping[str, Result], few: int) -> dict[str, set[tuple[str, str]]]:

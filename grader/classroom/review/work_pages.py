@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from flask import Blueprint, Response, abort, current_app, g, request, send_file
 
-from grader.classroom.likeness import Likeness, compare_class, read_code
+from grader.classroom.likeness import Likeness, alike_lines, compare_class, read_code
 from grader.classroom.review.notebook import ShownCell, annotate, cells_of
 from grader.classroom.review.rendering import page, render
 from grader.classroom.review.session import ReviewSession
@@ -103,8 +103,9 @@ def pair() -> str:
         students = {session.names.student(request.args[side]) for side in ("a", "b")}
         found = next((pair for pair in pairs if set(pair.students) == students), None) or abort(404)
         sides = []
-        for student, lines in zip(found.students, found.lines, strict=True):
+        for student in found.students:
             record = session.book.records[student]
             code = read_code(session.attempts, student, record.submission, record.result.file)
-            sides.append((student, {place: session.names.masked(student, text) for place, text in code.items()}, lines))
+            shown = {place: session.names.masked(student, text) for place, text in code.items()}
+            sides.append((student, shown, alike_lines(code, found.runs)))
         return render("pair.html", pair=found, sides=sides)
