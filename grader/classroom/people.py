@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.classroom.lms import Account, System
 from grader.core.errors import GraderError
@@ -135,15 +136,31 @@ class Directory:
             self.add(person)
 
     def add(self, person: Person) -> int:
-        index = len(self.people)
-        self.people.append(person)
+        self.people.append(Person())
+        self.learn(len(self.people) - 1, person)
+        return len(self.people) - 1
+
+    def learn(self, index: int, person: Person) -> Person:
+        """Know that entry by this person's accounts, ids and name too."""
+        known = self.people[index]
+        ids = list(dict.fromkeys([*known.ids, *person.ids]))
+        self.people[index] = replace(
+            person, name=person.name or known.name, accounts=known.accounts | person.accounts, ids=ids
+        )
         for entry in person.accounts.items():
             self.by_account[entry].add(index)
         for id in person.known_as():
             self.by_id[id.casefold()].add(index)
         for spelling in _spellings(person.name):
             self.by_name[spelling].add(index)
-        return index
+        return self.people[index]
+
+    def has_namesake(self, person: Person) -> bool:
+        """Whether someone has this name, and no id says that they are another person."""
+        return any(
+            not _other_account(person, other) and not _other_mail(person, other)
+            for other in map(self.people.__getitem__, self.by_name[fold(person.name)])
+        )
 
     def find(self, person: Person) -> int | None:
         """The one entry that is this person, who comes from another list."""
@@ -152,17 +169,21 @@ class Directory:
             index
             for id in [*person.ids, *(id.partition("@")[0] for id in person.ids)]
             for index in self.by_id[id.casefold()]
-            if not id.isdigit() or _names_agree(person.name, self.people[index].name)  # each list has its own numbers
+            if not id.isdigit() or _names_agree(person, self.people[index])  # each list has its own numbers
+            if not _other_mail(person, self.people[index])
         }
-        by_name = {i for i in self.by_name[fold(person.name)] if not _other_mail(person, self.people[i])}
+        namesakes = {index for spelling in _spellings(person.name) for index in self.by_name[spelling]}
+        by_name = {index for index in namesakes if not _other_mail(person, self.people[index])}
         for found in by_account, by_id, by_name:
             if fits := [index for index in found if not _other_account(person, self.people[index])]:
                 return fits[0] if len(fits) == 1 else None
         return None
 
 
-def _names_agree(one: str, other: str) -> bool:
-    return not one or not other or fold(one) in _spellings(other) or not set(_words(one)).isdisjoint(_words(other))
+def _names_agree(one: Person, other: Person) -> bool:
+    """A file that is called by a number has no other name."""
+    mine, theirs = ({word for word in _words(person.name) if not word.isdigit()} for person in (one, other))
+    return not mine or not theirs or not mine.isdisjoint(theirs) or fold(one.name) in _spellings(other.name)
 
 
 def _other_account(one: Person, other: Person) -> bool:

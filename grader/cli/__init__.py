@@ -19,6 +19,7 @@ COMMANDS = [
     "grade",
     "review",
     "export",
+    "term",
     "release",
     "new",
     "verify",
