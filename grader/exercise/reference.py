@@ -3,8 +3,6 @@
 A name has the value that running the cells from the top gives it. Only the statements that it rests on are run.
 """
 
-import __future__
-
 import ast
 import random
 import re
@@ -15,9 +13,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -26,7 +22,7 @@ from grader.core.compare import Mismatch, numbers
 from grader.core.errors import ExerciseError
 from grader.core.observations import Call
 from grader.core.settings import Limits
-from grader.exercise.dataflow import Dataflow, Usage, usage_of
+from grader.exercise.program import CompiledStatement, definitions_for, program_of
 from grader.exercise.task import Variation
 from grader.observer.syntax import STANDALONE as STANDALONE
 from grader.observer.syntax import parse
@@ -133,91 +129,53 @@ class Solution:
         return self._run.value_of(name)
 
 
-@dataclass(frozen=True)
-class _Step:
-    """A top-level statement; or, with no code, the point at which a student's value takes a name's place."""
-
-    task: str
-    usage: Usage
-    code: CodeType | None = None
-
-
 class _Run:
     def __init__(self, reference: Reference, cells: list[Cell], given: Given | None, task: str | None) -> None:
-        self.reference, self.cells, self.given = reference, cells, given or Given()
-        owners = tuple((name, self.given.answered_in.get(name)) for name in self.given.values)
-        self.steps, self.flow = _program(reference, tuple(cells), owners)
-        own = [number + 1 for number, step in enumerate(self.steps) if step.task == task]
-        self.end = own[-1] if own else len(self.steps)
+        self.reference, self.cells, self.task, self.given = reference, tuple(cells), task, given or Given()
         self.given.ran = set()
         self.begin()
 
     def begin(self) -> None:
         self.done: frozenset[int] = frozenset()
-        self.names: dict[str, Any] = {"__name__": "__main__", "print": _silent, "display": _silent}
-        self.names.update(input=sys.exit, exit=sys.exit, quit=sys.exit)
+        self.names = _blank_globals()
 
     def value_of(self, name: str) -> Any:
-        needed = self.flow.needed_for(name, self.end)
-        if not self.flow.can_go_on(self.done, needed, name):
+        untouched = not (self.given.values or self.given.calls or self.done)
+        if untouched and (definitions := definitions_for(self.reference, self.cells, name)):
+            names = _blank_globals()
+            for step in definitions:
+                self.given.ran.add(step.task)
+                exec(step.code or "", names)
+            return names[name]
+        owners = tuple((each, self.given.answered_in.get(each)) for each in self.given.values)
+        steps, flow = program_of(self.reference, self.cells, owners)
+        end = max((number + 1 for number, step in enumerate(steps) if step.task == self.task), default=len(steps))
+        needed = flow.needed_for(name, end)
+        if not flow.can_go_on(self.done, needed, name):
             self.begin()
             _seed()
         for number in sorted(needed - self.done):
-            self.take(self.steps[number])
+            self.take(steps[number])
         self.done |= needed
         return self.names[name]
 
-    def take(self, step: _Step) -> None:
+    def take(self, step: CompiledStatement) -> None:
         if step.code:
             self.given.ran.add(step.task)
             exec(step.code, self.names)
-            for name in step.usage.binds & {call.function for call in self.given.calls}:
+            for name in step.binds & {call.function for call in self.given.calls}:
                 self.names[name] = _recalled(self.names[name], [c for c in self.given.calls if c.function == name])
         else:
-            [name] = step.usage.binds
+            [name] = step.binds
             with _seeded():
-                own = _Run(self.reference, self.cells, None, step.task).value_of(name)
+                own = _Run(self.reference, list(self.cells), None, step.task).value_of(name)
             self.names[name] = _shaped_like(own, self.given.values[name])
         _timer.restart(self.reference.seconds)
 
 
-@lru_cache(maxsize=1024)
-def _program(
-    reference: Reference, cells: tuple[Cell, ...], given: tuple[tuple[str, str | None], ...]
-) -> tuple[list[_Step], Dataflow]:
-    steps: list[_Step] = []
-    waiting = dict(given)
-    last = {cell.task: cell for cell in cells}
-    for cell in cells:
-        steps += (own := _steps(reference, cell))
-        bound = {name for step in own for name in step.usage.binds}
-        for name in [name for name, task in waiting.items() if (last.get(task) is cell if task else name in bound)]:
-            del waiting[name]
-            steps.append(_Step(cell.task, Usage(binds=frozenset([name]), replaces=frozenset([name]))))
-    return steps, Dataflow([step.usage for step in steps])
-
-
-@lru_cache(maxsize=4096)
-def _steps(reference: Reference, cell: Cell) -> list[_Step]:
-    statements = cell.statements()
-    paths = {path.relative_to(reference.data).as_posix(): str(path) for path in reference.data.rglob("*")}
-    files = paths | {f"./{name}": path for name, path in paths.items()}
-    keys = [node.slice for statement in statements for node in ast.walk(statement) if isinstance(node, ast.Subscript)]
-    for node in (node for statement in statements for node in ast.walk(statement)):
-        match node:
-            case ast.Constant(value=str(text)) if node not in keys:
-                node.value = files.get(text, text)
-            case ast.Expr(value=ast.Call(func=ast.Attribute(attr="show"), args=[])):  # it would wait at a window
-                node.value = ast.copy_location(ast.Constant(None), node)
-    flags = __future__.annotations.compiler_flag if _postpones_annotations(reference) else 0
-    return [
-        _Step(cell.task, usage_of(each), compile(ast.Module([each], []), str(reference.path), "exec", flags, True))
-        for each in statements
-    ]
-
-
-def _postpones_annotations(reference: Reference) -> bool:
-    return any("from __future__ import annotations" in cell.text for cell in reference.cells)
+def _blank_globals() -> dict[str, Any]:
+    stops = dict.fromkeys(("input", "exit", "quit"), sys.exit)
+    return {"__name__": "__main__", "print": _silent, "display": _silent, **stops}
 
 
 def _silent(*args: object, **kwargs: object) -> None:

@@ -10,6 +10,7 @@ from grader.core.settings import Limits, Settings
 from grader.exercise.fingerprint import ENGINE, judging_sources
 from grader.exercise.loading import load_exercise
 from grader.exercise.reference import Given, Reference, SolutionStopped
+from grader.exercise.task import Variation
 from grader.grading.pipeline import Grader
 
 # Cells are parted by `|`. Each solution leaves its answer in `y`.
@@ -117,3 +118,10 @@ def test_the_fingerprint_holds_the_judges_and_no_renderer():
     packages = {path.relative_to(ENGINE).parts[0] for path in judging_sources()}
     assert {"judging", "repair", "observer", "core", "exercise", "submission"} <= packages
     assert not packages & {"reports", "classroom", "cli", "kit", "checking"}
+
+
+def test_an_edit_of_a_function_may_bring_in_a_variable():
+    reference = reference_of("k = 1 | k += 1 | def f(v):\n    return v")
+    cells = reference.edited([Variation("mistake", "m", {"return v": "return k * v"}, task="t2")])
+    with reference.running(cells) as solution:
+        assert solution.f(3) == 6

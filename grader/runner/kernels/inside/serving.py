@@ -1,8 +1,10 @@
 """A kernel's main loop: receives the submission's files, sets the limits, and answers requests."""
 
+import contextlib
 import errno
 import importlib
 import os
+import re
 import socket
 import sys
 import tempfile
@@ -17,6 +19,8 @@ from .wire import Wire
 
 if TYPE_CHECKING:
     from .jupyter import ObservedKernel
+
+NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\x00-\x1f]|(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d) *(?:[./]|$)', re.I)
 
 
 def serve_requests(plan: Plan, connection: socket.socket, scratch: Path, kernel: "ObservedKernel | None") -> None:
@@ -63,6 +67,8 @@ def move_into(scratch: Path) -> None:
 def receive_files(wire: Wire) -> None:
     files = {Path(name): wire.receive_bytes() for name in wire.receive()}
     for path, content in files.items():
+        if sys.platform == "win32" and NOT_ON_WINDOWS.search(path.as_posix()):
+            continue  # the code that needs this file will say so itself
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
 
@@ -70,6 +76,10 @@ def receive_files(wire: Wire) -> None:
 def set_limits(plan: Plan) -> None:
     """The limits that the system enforces at once, as an exception in the cell. A monitor watches the totals."""
     if sys.platform == "win32":
+        from .windows import enter_job
+
+        with contextlib.suppress(OSError):  # refused inside some other jobs; the monitor still keeps the limits
+            enter_job(psutil.Process().memory_info().private + plan.memory_mb * MB, plan.processes)
         return
     import resource
 
