@@ -1,5 +1,6 @@
 """A seeded class: about 40% right, 45% with one known mistake and 15% with two, in the automatic tasks only."""
 
+import ast
 import random
 import re
 from dataclasses import dataclass, replace
@@ -51,10 +52,42 @@ def make_class(exercise: Exercise, count: int) -> list[Submission]:
             if untouched and rng.random() < 0.25:
                 chosen.append(style)
         cells = [cell for cell in exercise.reference.edited(chosen) if cell.task in kept]
-        cells = [_respelled(cell, rng) for cell in cells]
+        cells = [_personal(_respelled(cell, rng), number) for cell in cells]
         cells[0] = replace(cells[0], text=f'{cells[0].text}\n\nstudent = "{student}"')
         submissions.append(Submission(student, wrong, cells, as_notebook(exercise, pieces(exercise, "en", cells))))
+    texts = [ast.unparse(node) for each in submissions for cell in each.cells for node in _functions(cell)]
+    assert len(set(texts)) == len(texts), "two notebooks share a function's text, which a cache could profit from"
     return submissions
+
+
+def _functions(cell: Cell) -> list[ast.FunctionDef]:
+    return [node for node in ast.parse(cell.text).body if isinstance(node, ast.FunctionDef)]
+
+
+def _personal(cell: Cell, number: int) -> Cell:
+    """Each function's first parameter gets a name that no other notebook has."""
+    lines = cell.text.split("\n")
+    for function in _functions(cell):
+        name, own = function.args.args[0].arg, slice(function.lineno - 1, function.end_lineno)
+        lines[own] = [re.sub(rf"\b{name}\b", f"{name}_{number}", line) for line in lines[own]]
+    return replace(cell, text="\n".join(lines))
+
+
+def off_the_template(exercise: Exercise, submission: Submission) -> Submission:
+    """The same work, with each task's function under another name and its arguments in reverse order."""
+    renamed = {task.names[0]: f"my_{number}" for number, task in enumerate(exercise.tasks) if task.called}
+    cells = []
+    for cell in submission.cells:
+        tree = ast.parse(cell.text)
+        for node in ast.walk(tree):
+            if isinstance(node, ast.FunctionDef) and node.name in renamed:
+                node.name = renamed[node.name]
+                node.args.args.reverse()
+            elif isinstance(node, ast.Call) and getattr(node.func, "id", None) in renamed:
+                node.func.id = renamed[node.func.id]
+                node.args.reverse()
+        cells.append(replace(cell, text=ast.unparse(tree)))
+    return replace(submission, cells=cells, notebook=as_notebook(exercise, pieces(exercise, "en", cells)))
 
 
 def _respelled(cell: Cell, rng: random.Random) -> Cell:

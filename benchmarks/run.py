@@ -4,33 +4,37 @@ The peers live in an environment of their own:
 
     uv venv /tmp/peers
     uv pip install -p /tmp/peers --compile-bytecode otter-grader nbgrader ipykernel numpy pandas matplotlib scikit-learn
-    python benchmarks/run.py [--count 100] [--peers-python /tmp/peers/bin/python]
+    python benchmarks/run.py [--count 100] [--peers-python /tmp/peers/bin/python] [--earlier PATH/TO/grader]
 """
 
 import argparse
 import json
+import os
 import platform
 import sys
 from pathlib import Path
-from shutil import rmtree
+from shutil import copyfile, rmtree
 from statistics import median
 from tempfile import TemporaryDirectory
 
 from asserts import asserts_for
-from cohort import EXERCISE, Submission, make_class, write_class
+from cohort import EXERCISE, Submission, make_class, off_the_template, write_class
 from floor import floor_seconds, run_cells
 from peers import Marks, Nbgrader, Otter
 from timing import CORES, GRADER, grade_command, prepare, print_table, run, timed
 
 from grader.classroom.store import Store
 from grader.core.settings import Settings
+from grader.exercise.bundled import bundled_exercises
 from grader.exercise.loading import load_exercise
 from grader.exercise.model import Exercise
 from grader.grading.pipeline import Grader
 
+Goal = tuple[str, float, str, float]  # what is compared, the ratio, "≥" or "≤", and its bound
 
-def our_class(inbox: Path, out: Path, search: bool) -> tuple[float, Marks]:
-    seconds, _ = timed(run, grade_command(inbox, out, search), cwd=inbox.parent)
+
+def our_class(inbox: Path, out: Path, search: bool, *more: str) -> tuple[float, Marks]:
+    seconds, _ = timed(run, grade_command(inbox, out, search, *more), cwd=inbox.parent)
     store = Store(out)
     return seconds, {student: store.record(student).result.score for student in store.students()}
 
@@ -44,7 +48,9 @@ def verified(name: str, marks: Marks, submissions: list[Submission], full: float
     return [f"{sum(right)}/{len(right)}", f"{sum(wrong)}/{len(wrong)}"]
 
 
-def class_table(exercise: Exercise, submissions: list[Submission], peers: list, inbox: Path, jobs: list[int]) -> None:
+def class_table(
+    exercise: Exercise, submissions: list[Submission], peers: list, inbox: Path, jobs: list[int]
+) -> list[Goal]:
     full = sum(task.points for task in exercise.tasks if not task.manual)
     runs = {}
 
@@ -59,6 +65,8 @@ def class_table(exercise: Exercise, submissions: list[Submission], peers: list, 
                 rmtree(inbox.parent / "cache" / "thetacheck" / "keys", ignore_errors=True)
             out = inbox.parent / f"out-{search}-{cache}"
             note(f"thetacheck, search {search}, {cache} key cache", *our_class(inbox, out, search == "on"))
+    free = write_class([off_the_template(exercise, each) for each in submissions], inbox.parent / "free")
+    free_seconds = note("thetacheck, free form", *our_class(free, inbox.parent / "out-free", True, "--free-form"))
     counts = sorted({min(count, len(submissions)) for count in jobs})
     fastest = min(
         note(f"{peer.name} {peer.version()}, {n} processes", *peer.grade([submissions[i::n] for i in range(n)]))
@@ -71,9 +79,33 @@ def class_table(exercise: Exercise, submissions: list[Submission], peers: list, 
         ["Class", "Wall s", "Faster peer ÷ this", "This ÷ floor", "Right: full marks", "Wrong: fewer"],
         [[name, f"{s:.2f}", f"{fastest / s:.1f}", f"{s / floor:.1f}", *marks] for name, (s, marks) in runs.items()],
     )
+    off, on = (runs[f"thetacheck, search {search}, warm key cache"][0] for search in ("off", "on"))
+    return [
+        ("The faster peer ÷ a class with the search on", fastest / on, "≥", 10),
+        ("A class with the search off ÷ the floor", off / floor, "≤", 3),
+        ("A free-form class ÷ the same work on the template", free_seconds / on, "≤", 2),
+    ]
 
 
-def check_table(exercise: Exercise, pair: list[Submission], peers: list, inbox: Path, repeats: int) -> None:
+def release_table(scratch: Path, earlier: Path | None) -> list[Goal]:
+    """Leaves each kit in `scratch`, under its exercise's name."""
+
+    def first_release(command: list, name: str, out: Path) -> float:
+        environment = {**os.environ, "XDG_CACHE_HOME": f"{out}-cache"}
+        return timed(run, [*command, "release", name, "--out", out], cwd=scratch, env=environment)[0]
+
+    ours = {name: first_release(GRADER, name, scratch / name) for name in bundled_exercises()}
+    before = {name: first_release([earlier], name, scratch / f"earlier-{name}") for name in ours if earlier}
+    rows = [[name, f"{ours[name]:.1f}", f"{before[name]:.1f}" if earlier else ""] for name in ours]
+    print_table(["First `release`", "Wall s", "The earlier version, s"], rows)
+    if not earlier:
+        return []
+    return [
+        ("The slowest first `release` ÷ the earlier version's", max(ours.values()) / max(before.values()), "≤", 1 / 3)
+    ]
+
+
+def check_table(exercise: Exercise, pair: list[Submission], peers: list, inbox: Path, repeats: int) -> list[Goal]:
     def medians(name: str, check) -> list[float]:
         """`check` gives its seconds, and whether the notebook passed."""
         tries = [[check(each) for _ in range(repeats)] for each in pair]
@@ -88,16 +120,27 @@ def check_table(exercise: Exercise, pair: list[Submission], peers: list, inbox: 
         seconds, result = timed(grader.grade, path(submission))
         return seconds, all(task.score == task.max_score for task in result.tasks if task.status != "manual")
 
-    def cold(submission: Submission) -> tuple[float, bool]:
-        report = inbox.parent / "check.json"
-        seconds, _ = timed(run, [*GRADER, "check", path(submission), "--json", report], (0, 1), cwd=inbox.parent)
+    def with_pytest(submission: Submission) -> tuple[float, bool]:
+        kit = inbox.parent / EXERCISE
+        copyfile(path(submission), next(kit.glob("*.ipynb")))
+        seconds, output = timed(run, [sys.executable, "-m", "pytest", "-q"], (0, 1), cwd=kit)
+        return seconds, "failed" not in output.splitlines()[-1]
+
+    def command(submission: Submission, keep_alive: int = 600) -> tuple[float, bool]:
+        report, environment = inbox.parent / "check.json", {**os.environ, "THETACHECK_KEEP_ALIVE": str(keep_alive)}
+        arguments = [*GRADER, "check", path(submission), "--json", report]
+        seconds, _ = timed(run, arguments, (0, 1), cwd=inbox.parent, env=environment)
         tasks = json.loads(report.read_bytes())["tasks"]
         return seconds, all(task["score"] == task["max_score"] for task in tasks if task["status"] != "manual")
 
     with Grader(exercise, Settings()) as grader:
         warm(pair[0])
         rows = {"thetacheck, warm re-check": medians("The warm re-check", warm)}
-    rows["`grader check`, cold"] = medians("grader check", cold)
+    rows["`grader check`, cold"] = medians("grader check", lambda each: command(each, keep_alive=0))
+    repeated = {"`grader check`, repeated": command, "`pytest` in the kit, repeated": with_pytest}
+    for name, check in repeated.items():
+        check(pair[0])
+        rows[name] = medians(name, check)
     theirs = {f"`{peer.check_name}`": medians(peer.check_name, peer.check) for peer in peers}
     best = [min(column) for column in zip(*theirs.values(), strict=True)]
     print_table(
@@ -107,6 +150,11 @@ def check_table(exercise: Exercise, pair: list[Submission], peers: list, inbox: 
             for name, (right, wrong) in {**rows, **theirs}.items()
         ],
     )
+    return [
+        (f"{name}, {kind} ÷ `nbgrader validate`", rows[name][column] / theirs["`nbgrader validate`"][column], "≤", most)
+        for name in repeated
+        for column, (kind, most) in enumerate([("right", 0.1), ("with a mistake", 0.15)])
+    ]
 
 
 def main() -> None:
@@ -117,6 +165,9 @@ def main() -> None:
     parser.add_argument("--peer-jobs", type=int, nargs="+", default=[CORES, 2 * CORES], help="process counts to try")
     parser.add_argument("--repeats", type=int, default=3, help="of each single check")
     parser.add_argument("--checks-only", action="store_true", help="time the single checks, and not the class")
+    parser.add_argument(
+        "--earlier", type=Path, help="the `grader` command of an earlier version, to time its `release`"
+    )
     options = parser.parse_args()
     if options.count < 2 or min(options.repeats, *options.peer_jobs) < 1:
         parser.error("--count is at least 2, and --repeats and --peer-jobs at least 1.")
@@ -133,16 +184,33 @@ def main() -> None:
         peers = [kind(options.peers_python.absolute(), tests, scratch / kind.name) for kind in (Otter, Nbgrader)]
         for peer in peers:  # untimed, so that nobody pays for a cold disk or for matplotlib's list of fonts
             peer.call(peer.folder, "-c", "import matplotlib.pyplot, sklearn.linear_model, ipykernel")
-        run([*GRADER, "check", inbox / f"{submissions[0].student}.ipynb"], cwd=scratch)
+        alone = {**os.environ, "THETACHECK_KEEP_ALIVE": "0"}
+        run([*GRADER, "check", inbox / f"{submissions[0].student}.ipynb"], cwd=scratch, env=alone)
         print(f"{options.count} notebooks, {CORES} cores, Python {platform.python_version()}, our sandbox on.\n")
-        if not options.checks_only:
-            class_table(exercise, submissions, peers, inbox, options.peer_jobs)
+        if options.checks_only:
+            goals = []
+            run([*GRADER, "release", EXERCISE, "--out", scratch / EXERCISE])
+        else:
+            goals = class_table(exercise, submissions, peers, inbox, options.peer_jobs)
+            goals += release_table(scratch, options.earlier and options.earlier.absolute())
         # Plain asserts miss some mistakes, and a check that misses one is not the same job.
         caught = next((each for each in submissions if each.mistakes and not peers[-1].check(each)[1]), None)
         if caught is None:
             sys.exit("The peers' asserts catch no mistake in this class. Raise --count.")
         print("Our single checks have the search on and a warm key cache.\n")
-        check_table(exercise, [submissions[0], caught], peers, inbox, options.repeats)
+        goals += check_table(exercise, [submissions[0], caught], peers, inbox, options.repeats)
+    print_table(
+        ["Ratio", "Measured", "Goal", "Met"],
+        [
+            [
+                name,
+                f"{ratio:.2f}",
+                f"{sign} {bound:.2g}",
+                "yes" if (ratio >= bound if sign == "≥" else ratio <= bound) else "no",
+            ]
+            for name, ratio, sign, bound in goals
+        ],
+    )
 
 
 if __name__ == "__main__":

@@ -20,10 +20,12 @@ LONGEST_SECONDS = 3600
 
 
 def prepare(scratch: Path) -> None:
-    """Compile bytecode, as an install does, and start from an empty key cache."""
+    """Compile bytecode, as an install does, and start from an empty key cache and no resident process."""
     for folder in [Path(grader.__file__).parent, *(each.parent for each in bundled_exercises()[EXERCISE])]:
         compileall.compile_dir(folder, quiet=1)
     os.environ["XDG_CACHE_HOME"] = str(scratch / "cache")
+    os.environ["TMPDIR"] = str(scratch)  # the resident process ends when this folder is removed
+    os.environ.pop("THETACHECK_KEEP_ALIVE", None)
 
 
 def run(command: list, codes: tuple[int, ...] = (0,), **options) -> str:
@@ -45,8 +47,8 @@ def side_by_side(function, shards: list) -> list:
         return list(pool.map(function, shards))
 
 
-def grade_command(inbox: Path, out: Path, search: bool) -> list:
-    return [*GRADER, "grade", EXERCISE, inbox, "--out", out, "--search" if search else "--no-search"]
+def grade_command(inbox: Path, out: Path, search: bool, *more: str) -> list:
+    return [*GRADER, "grade", EXERCISE, inbox, "--out", out, "--search" if search else "--no-search", *more]
 
 
 def print_table(header: list[str], rows: list[list[str]]) -> None:
