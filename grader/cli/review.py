@@ -32,6 +32,7 @@ def command(
 ) -> None:
     """Mark written answers and override marks, in your browser. DIR remembers who marks, and how."""
     import signal
+    import sys
     import threading
     import webbrowser
 
@@ -43,6 +44,8 @@ def command(
         raise typer.BadParameter("--alone and --marker exclude each other.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     session = ReviewSession(folder)
+    if sys.stderr.isatty():
+        print("Reading the questions and model answers...", file=sys.stderr)
     session.questions = load_questions(session.store)
     with session:
         with session.opened():

@@ -95,9 +95,12 @@ def _link(student: str) -> Markup:
 
 
 def _before_and_after(finding: Finding) -> tuple[str, str]:
-    """The student's line and its repair, less the indentation that they share."""
+    """The student's line and its repair, less their indentation unless that is what was mended."""
     line = next((line.text for line in code_lines(finding) if line.marked), "")
-    before, _, after = dedent(f"{line}\n{finding.repair}".expandtabs(4)).partition("\n")
+    repair = (finding.repair or "").expandtabs(4)
+    if line.strip() != repair.strip():
+        return line.strip(), dedent(repair)
+    before, _, after = dedent(f"{line}\n{repair}").partition("\n")
     return before, after
 
 

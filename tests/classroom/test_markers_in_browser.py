@@ -206,6 +206,7 @@ def test_after_a_restart_a_marker_goes_on_and_an_expired_tab_says_what_to_do(gra
     with serving(out) as (_, lead, link, _):
         own, personal = visit(lead + "question/why"), visit(link + "question/why")
     enter(personal, "2", said="Not saved: s1, 2 / 4. grader review is not running")
+    expect(personal.locator("#count")).to_have_text("0 of 4 marked")
     with serving(out, port=int(lead.split(":")[2].partition("/")[0])):
         personal.get_by_role("button", name="Try again").click()
         expect(personal.locator("#status")).to_contain_text("Saved")

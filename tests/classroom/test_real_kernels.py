@@ -1,6 +1,7 @@
 """The batch with the real grader, on each executor."""
 
 import os
+import re
 import signal
 import time
 
@@ -11,8 +12,12 @@ from msgspec.structs import replace
 
 from grader.classroom import worker
 from grader.classroom.batch import grade_class
+from grader.classroom.review.app import create_app
+from grader.classroom.review.questions import load_questions
+from grader.classroom.review.session import ReviewSession
 from grader.core.settings import Settings
 from grader.runner.kernels import isolation
+from tests.answers import LINEAR, edited, save, solution
 from tests.classroom.commands import REAL, published, start, survivors
 from tests.classroom.fakes import ROOT, write_files
 
@@ -74,3 +79,22 @@ def test_a_stopped_batch_leaves_no_process(tmp_path, out, stop, jobs):
     assert survivors(process, signal.Signals[stop]) == []
     assert process.returncode == (130 if stop == "SIGINT" else -signal.SIGKILL)
     assert [path.name for path in out.glob("results/*")] == ["s01.json"]
+
+
+def test_a_marker_sees_an_unforeseen_plot_the_model_answer_and_findings_on_their_lines(tmp_path, out):
+    text = solution(LINEAR)
+    grid = text[text.index("# %% fit_steps") : text.index("# %% large_eta")]
+    overlaid = "# %%\nplt.title('All in one')\nplt.plot([0, 3], [[1, 0], [1, 3]] @ np.hstack(theta_history))\n"
+    inbox = save(tmp_path, edited(text, {grid: overlaid}, after="def cal_cost(theta, X_b, y):\n    return 1 / 0"))
+    grade_class(LINEAR, [inbox], out, settings=replace(SETTINGS, search=False), jobs=1)
+    with ReviewSession(out) as session:
+        session.questions = load_questions(session.store)
+        client, home = create_app(session, "token", 1).test_client(), "http://127.0.0.1:1/token"
+        assert not session.is_blank("s01", "fit_steps")
+        assert (
+            re.search("<figcaption>(.*?)<", client.get(f"{home}/question/fit_steps/advice?student=s01").text)[1]
+            == "All in one"
+        )
+        question = client.get(f"{home}/question/large_eta").text
+        assert "What happens" in question and re.search(r"gives η &lt; 0\.\d+", question)
+        assert re.search(r'return 1 / 0</span></div>\s*<div class="note">', client.get(f"{home}/work?name=s01").text)

@@ -40,6 +40,7 @@ def create_app(desk: ReviewSession, token: str, port: int, url: str | None = Non
 
     `token` is that of whoever started the review. `url` is where others reach it, if they can.
     """
+    session = desk  # the argument keeps its released name
     app = Flask(__name__, static_folder=None, root_path=str(FOLDER))
     app.config["MAX_CONTENT_LENGTH"] = 2**20
     app.jinja_env.finalize = lambda value: visible(value) if type(value) is str else value
@@ -61,8 +62,8 @@ def create_app(desk: ReviewSession, token: str, port: int, url: str | None = Non
         if request.host.lower() not in hosts or request.headers.get("Origin", min(origins)) not in origins:
             abort(403, "This page answers only to itself, at the address that `grader review` printed.")
         given = request.path.split("/")[1].encode()
-        known = [one for one in (lead, *desk.team.markers) if secrets.compare_digest(given, one.token.encode())]
-        g.marker, g.session = known[0] if known else abort(403, EXPIRED), desk
+        known = [one for one in (lead, *session.team.markers) if secrets.compare_digest(given, one.token.encode())]
+        g.marker, g.session = known[0] if known else abort(403, EXPIRED), session
 
     @app.after_request
     def protect(response: Response) -> Response:

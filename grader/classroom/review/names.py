@@ -18,6 +18,7 @@ class StudentNames:
     def __init__(self, book: Gradebook, hidden: bool) -> None:
         self.book, self.hidden = book, hidden
         self._students = {self.shown(student): student for student in book.records}
+        self._patterns: dict[str, re.Pattern[str]] = {}
 
     def shown(self, student: str) -> str:
         if not self.hidden:
@@ -45,17 +46,20 @@ class StudentNames:
         """The text without the student's file name, ids and whole names."""
         if not self.hidden:
             return text
+        if student not in self._patterns:
+            spellings = "|".join(map(re.escape, sorted(self._spellings(student), key=len, reverse=True))) or "(?!)"
+            self._patterns[student] = re.compile(rf"(?<![^\W_])(?:{spellings})(?![^\W_])", re.IGNORECASE)
+        return self._patterns[student].sub(self.shown(student), text)
+
+    def _spellings(self, student: str) -> set[str]:
         record = self.book.records[student]
         own = [student, *record.candidates, *([record.account.name] if record.account else [])]
         own += [record.result.unreadable.params.get("file", "")] if record.result.unreadable else []
         for person in self.book.owners.people_of(student):
             last, _, first = person.name.partition(",")
+            # A short id would also be one of the numbers in the code.
             own += [*(name for name in person.known_as() if len(name) > 4 or not name.isdigit()), f"{first} {last}"]
-        spellings = sorted(
-            {name.strip() for name in own if len(name.strip()) >= SHORTEST_MASKED}, key=len, reverse=True
-        )
-        pattern = "|".join(map(re.escape, spellings)) or "(?!)"
-        return re.sub(rf"(?<![^\W_])(?:{pattern})(?![^\W_])", self.shown(student), text, flags=re.IGNORECASE)
+        return {name.strip() for name in own if len(name.strip()) >= SHORTEST_MASKED}
 
     def masked_result(self, result: Result) -> Result:
         if not self.hidden:

@@ -8,8 +8,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.classroom.attempts import Attempts
+from grader.classroom.lateness import days_late
 from grader.classroom.marks import EVERY_TASK, Change, ManualMark, Ruling
-from grader.classroom.owners import Match
+from grader.classroom.owners import Match, find_owners
 from grader.classroom.people import Person
 from grader.classroom.review.conflicts import Fields, changed_fields, refuse_if_stale
 from grader.classroom.review.live import LiveGradebook
@@ -191,6 +192,10 @@ class ReviewSession(LiveGradebook):
         if student not in ("", NO_HAND_IN, *self.results):
             raise GraderError(f"There is no hand-in called {student}. Choose one from the list.")
         match = Match(person=people[0], student=student if student in self.results else "" if student else None)
+        if late := self.book.course.scheme.late:  # a doubt about this person's dates must not get into the journal
+            matches = self.book.journal.matches | {label: match}
+            owners = find_owners(self.book.accounts, self.book.people, matches.values())
+            days_late(late, self.book.accounts, self.book.people, owners)
         return self._add(f"{label}: hand-in {student or 'as the roster says'}", author, matches=[match])
 
     def undo(self, index: int | None, marker: Marker | None = None) -> Change:

@@ -123,7 +123,7 @@ function preview() {
   try {
     const command = readCommand(points.value, maximum, comments);
     const said = { undo: "undoes your last change", redo: "redoes it", zero: "gives 0 to the blank answers" };
-    if (/[a-z]/i.test(points.value)) text = `Enter ${said[command.action] ?? `gives ${described(command)}`}.`;
+    if (/[a-z]/i.test(points.value)) text = `Enter ${said[command.action] ?? `gives ${described(command)}`}`;
   } catch (error) {
     text = error.message;
   }
@@ -147,30 +147,39 @@ function save(confirming = false) {
   }
   const confirm = confirming && row.outdated && !("comment" in given);
   if (Object.keys(given).length || confirm) send(row.student, given, saw, confirm);
+  saw = { ...saw, ...given };
+  fill();
   return true;
 }
 
 function send(student, given, seen, confirm) {
+  const put = (values) => Object.assign(rows.find((one) => one.student === student) ?? {}, values);
   const expected = { ...saving.get(student), ...given, ...((confirm || "points" in given) && { outdated: false }) };
+  const key = `${student} ${Object.keys(given)}`;
   saving.set(student, expected);
-  Object.assign(rows.find((one) => one.student === student) ?? {}, expected);
-  if (row?.student === student) (saw = { ...seen, ...given }), fill();
-  dropQuestion(student);
+  put(expected);
+  dropQuestion(key);
   inTurn(async () => {
-    try {
-      await post("mark", { student, task, ...given, confirm, saw: seen });
-      tell(`Saved: ${student}, ${confirm ? "confirmed" : described({ points: given.points }).replace("no comment", "comment")}`);
-    } catch (error) {
+    const error = await post("mark", { student, task, ...given, confirm, saw: seen }).then(() => null, (error) => error);
+    if (saving.get(student) === expected) saving.delete(student);
+    if (error) {
+      const before = Object.fromEntries(Object.keys(given).map((name) => [name, seen[name]]));
+      put(before);
+      if (row?.student === student) Object.assign(saw, before), isEdited() || fill();
+      showClass();
       tell("");
-      askAbout(student, `Not saved: ${student}, ${described(given)}. ${error.message}`, {
-        [error.now ? "Save mine" : "Try again"]: () => send(student, given, error.now ?? seen, confirm),
+      askAbout(key, `Not saved: ${student}, ${described(given)}. ${error.message}`, {
+        [error.now ? "Save mine" : "Try again"]: () => resend(student, given, error.now ?? seen, confirm),
         "Drop mine": () => row?.student === student && !isEdited() && show(row),
       });
-    } finally {
-      if (saving.get(student) === expected) saving.delete(student);
-    }
-    if (waiting === 1) await load().catch(() => {}); // `follow` says what is amiss
+    } else tell(`Saved: ${student}, ${"points" in given ? described({ points: given.points }) : confirm ? "confirmed" : "comment"}`);
+    if (error || "comment" in given) await load().catch(() => {}); // `follow` says what is amiss
   });
+}
+
+function resend(student, given, seen, confirm) {
+  send(student, given, seen, confirm);
+  if (row?.student === student && !isEdited()) show(row);
 }
 
 function onEnter() {
