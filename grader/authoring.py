@@ -6,14 +6,32 @@ its task; the old text must occur there once. `view`, `match` and `picture` are 
 """
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from grader.edits.rewrites import Rewrite
-from grader.exercise.task import Hook, OwnData, Probe, Task, Variation
+from grader.exercise.session import CONSTRUCTOR, Action, session
+from grader.exercise.task import Additions, Hook, OwnData, Probe, Task, Variation
 
-__all__ = ["OwnData", "convention", "figure", "function", "mistake", "probe", "prose", "rewrite", "style", "variables"]
+__all__ = [
+    "attribute",
+    "call",
+    "class_",
+    "derived",
+    "new",
+    "result",
+    "OwnData",
+    "convention",
+    "figure",
+    "function",
+    "mistake",
+    "probe",
+    "prose",
+    "rewrite",
+    "style",
+    "variables",
+]
 
 
 def _caller() -> str:
@@ -100,6 +118,66 @@ def function(
     hooks = {"probes": probes, "fresh": fresh, "view": view, "picture": picture, "equivalent": equivalent or {}}
     shapes = {"vectors": list(vectors), "lists": list(lists), "rewrites": list(rewrites)}
     return _task("function", id, [name], points, variations, rtol=rtol, atol=atol, **hooks, **shapes)
+
+
+def new(*args: Any, **keywords: Any) -> Action:
+    """The first step of a class's probe: the object is made."""
+    return Action(CONSTRUCTOR, list(args), keywords, compared=False)
+
+
+def call(method: str, *args: Any, **keywords: Any) -> Action:
+    """A method is called for its effect, and may return anything."""
+    return Action(method, list(args), keywords, compared=False)
+
+
+def result(method: str, *args: Any, **keywords: Any) -> Action:
+    """A method is called, and what it returns is compared."""
+    return Action(method, list(args), keywords)
+
+
+def attribute(name: str) -> Action:
+    """An attribute is compared, as the steps so far have left it."""
+    return Action(name)
+
+
+def class_(
+    id: str,
+    name: str,
+    points: float,
+    probes: Hook,
+    variations: Iterable[Variation] = (),
+    *,
+    rtol: float = Task.rtol,
+    atol: float = Task.atol,
+    equivalent: dict[str, str] | None = None,
+) -> Task:
+    """A class. `probes(rng)` yields lists of steps: `new`, then any of `call`, `result` and `attribute`."""
+
+    def sessions(rng: object) -> Iterator[tuple[Any]]:
+        for steps in probes(rng):
+            if not all(isinstance(step, Action) for step in steps) or [*steps][0].name != CONSTRUCTOR:
+                raise TypeError("a probe of a class is a list of steps, of which the first is new(...)")
+            yield (session(steps),)
+
+    return _task(
+        "class", id, [name], points, variations, probes=sessions, rtol=rtol, atol=atol, equivalent=equivalent or {}
+    )
+
+
+def derived(
+    id: str,
+    points: float | None = None,
+    variations: Iterable[Variation] = (),
+    *,
+    strict: bool = False,
+    probes: Hook | None = None,
+    view: Hook | None = None,
+    rtol: float | None = None,
+    atol: float | None = None,
+) -> Additions:
+    """A task of the folder's solution.ipynb, with what you add to it. `strict` forgives no divisor, guard or tie."""
+    fields = {"points": points and float(points), "probes": probes, "view": view, "rtol": rtol, "atol": atol}
+    return Additions(id, list(variations), strict, {k: v for k, v in fields.items() if v is not None}, _caller())
 
 
 def variables(

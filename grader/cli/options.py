@@ -17,7 +17,9 @@ class Language(str, Enum):
 
 DEFAULT_LIMITS = Limits()
 
-ExerciseName = Annotated[str, typer.Argument(metavar="EXERCISE", help="A bundled exercise's name, or a folder.")]
+ExerciseName = Annotated[
+    str, typer.Argument(metavar="EXERCISE", help="A solution notebook, a bundled name, or a folder.")
+]
 Lang = Annotated[Language, typer.Option("--lang", help="The students' language.")]
 CellTimeout = Annotated[float, typer.Option("--cell-timeout", min=0.1, metavar="S", help="Seconds for one cell.")]
 Timeout = Annotated[float, typer.Option("--timeout", min=0.1, metavar="S", help="Seconds for a whole submission.")]

@@ -22,6 +22,7 @@ def command(
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Write over an earlier release.")] = False,
     free_form: FreeForm = False,
+    open: Annotated[bool, typer.Option("--open", help="Include the solution, for self-study.")] = False,
 ) -> None:
     """Write the students' kit, which holds no solution and is ready to be a template repository."""
     from rich.console import Console
@@ -42,8 +43,9 @@ def command(
             gradescope=gradescope,
             replace=replace,
             free_form=free_form,
+            open=open,
         )
-    typer.echo(f"For students: {out}")
+    typer.echo(f"For students{', with the solution' if open else ''}: {out}")
     if classroom50:
         typer.echo(f"For Classroom 50, as CLASSROOM/autograders/ASSIGNMENT: {classroom50}")
     if gradescope:

@@ -26,6 +26,7 @@ class Marked:
     starter: list[str] = field(default_factory=list)
     solution: set[int] = field(default_factory=set)  # line numbers, from 1
     hidden: set[int] = field(default_factory=set)  # of hidden tests
+    removed: set[int] = field(default_factory=set)  # those of every region
     scheme: list[str] = field(default_factory=list)
 
     @property
@@ -48,6 +49,7 @@ def split(text: str, code: bool = True) -> Marked:
                 marked.starter += [indent + each for each in stub]
             regions.append((kind, number))
         inside = dict(regions)
+        marked.removed.update([number] if inside else [])
         if "SOLU" in inside:
             marked.solution.add(number)
         if "HIDD" in inside:

@@ -17,6 +17,8 @@ from typing import Any
 
 from grader.core.errors import ExerciseError, GraderError
 from grader.core.model import Outline, TaskOutline
+from grader.dialects.markers import YOUR_CODE, MarkerError, blanked, split
+from grader.dialects.skeleton import skeleton
 from grader.edits.idiom import idiom_of, tokens_of
 from grader.edits.rewrites import is_sound
 from grader.exercise.fingerprint import fingerprint
@@ -63,24 +65,34 @@ def compile_exercise(name: str, public: Path, private: Path, data: dict[str, str
     reference = _reference(private / "solution.py", public / "data", own)
     files = {path.name: path.read_bytes() for path in sorted(reference.data.glob("*")) if path.is_file()}
     statements = {
-        path.suffixes[0][1:]: parse_statement(_replaced(path.read_text("utf-8-sig"), own), path)
+        path.suffixes[0][1:]: parse_statement(_replaced(_unmarked(path), own), path)
         for path in sorted(public.glob("statement.*.md"))
     }
-    linked: list[Task] = []
+    known: list[Task] = []
     for task in tasks:
-        _validate(task, linked, reference, statements, public)
-        task = _link(task, linked, reference)
-        linked.append(replace(task, probes=partial(_drawn, task, [private, public])) if task.probes else task)
+        _validate(task, known, reference, statements, public)
+        task = linked(task, known, reference)
+        known.append(replace(task, probes=partial(_drawn, task, [private, public])) if task.probes else task)
     outline = Outline(
         name,
         fingerprint([public, private], [*files.values(), repr(reference.cells).encode()]),
-        [TaskOutline(task.id, task.points, task.manual, task.names) for task in linked],
-        sorted({mistake.code for task in linked for mistake in task.mistakes}),
-        _words(linked, getattr(checks, "WORDS", {}), statements, public),
+        [TaskOutline(task.id, task.points, task.manual, task.names) for task in known],
+        sorted({mistake.code for task in known for mistake in task.mistakes}),
+        words_of(known, getattr(checks, "WORDS", {}), statements, public),
     )
     given = [statement for cell in reference.cells if not cell.task for statement in cell.statements()]
     variables = sorted({name for each in given if not isinstance(each, STANDALONE) for name in bound_names(each)})
-    return Exercise(outline, linked, public, files, _libraries(reference), variables, reference, statements)
+    return Exercise(outline, known, public, files, libraries_of(reference), variables, reference, statements)
+
+
+def _unmarked(path: Path) -> str:
+    """A statement without its marked solutions and mark schemes, and with every other line where it was."""
+    text = path.read_text("utf-8-sig")
+    try:
+        marked = split(text, code=False)
+    except MarkerError as error:
+        raise ExerciseError(f"{path}:{error.line}: {error.complaint}.") from error
+    return blanked(text, marked.removed)
 
 
 def _replaced(text: str, own: OwnData | None) -> str:
@@ -99,6 +111,11 @@ def _reference(path: Path, data: Path, own: OwnData | None) -> Reference:
     code = [node for node in ast.parse(text).body if not isinstance(node, ast.Expr)]
     if code and reference.cells and code[0].lineno < reference.cells[0].first_line:
         raise ExerciseError(f"{path}:{code[0].lineno}: this line is in no cell. Put `# %%` above it.")
+    for cell in reference.cells:
+        try:
+            split(cell.text)
+        except MarkerError as error:
+            raise ExerciseError(f"{path}:{cell.first_line + error.line - 1}: {error.complaint}.") from error
     if own:
         reference.cells = [c if c.task else replace(c, text=_replaced(c.text, own)) for c in reference.cells]
         reference.data = Path(tempfile.mkdtemp(prefix="thetacheck-data-"))
@@ -128,6 +145,15 @@ def _validate(
     bound = {name for statement in (cell.statements() if cell else []) for name in bound_names(statement)}
     for name in task.names:
         require(name in bound, f"the cell `# %% {task.id}` of solution.py does not define `{name}`.")
+    check_variations(task, reference)
+
+
+def check_variations(task: Task, reference: Reference) -> None:
+    def require(holds: object, complaint: str, where: str = task.written_at) -> None:
+        if not holds:
+            raise ExerciseError(f"{where}: {complaint}")
+
+    cell = reference.cell_of(task.id)
     for rewrite in task.rewrites:
         require(is_sound(rewrite), f"{rewrite.old!r} and {rewrite.new!r} must be expressions that share their holes.")
     codes = [variation.code for variation in task.variations]
@@ -141,7 +167,7 @@ def _validate(
             require(times == 1, f"{old!r} occurs {times} times in the solution's cell '{task.id}', not once.", where)
 
 
-def _link(task: Task, earlier: list[Task], reference: Reference) -> Task:
+def linked(task: Task, earlier: list[Task], reference: Reference) -> Task:
     """The task, with what the solution says of it."""
     cell = reference.cell_of(task.id) or Cell("", 1, "")
     statements = cell.statements()
@@ -158,6 +184,7 @@ def _link(task: Task, earlier: list[Task], reference: Reference) -> Task:
         if isinstance(statement, ast.FunctionDef) and [statement.name] == task.names:
             required = len(statement.args.args) - len(statement.args.defaults)
             parameters = [arg.arg for arg in statement.args.args[:required]]
+    parameters = ["session"] if task.kind == "class" else task.parameters or parameters
     for name in {*task.vectors, *task.lists} - set(parameters):
         raise ExerciseError(f"{task.written_at}: `{task.names[0]}` has no parameter `{name}`.")
     return replace(
@@ -165,9 +192,15 @@ def _link(task: Task, earlier: list[Task], reference: Reference) -> Task:
         variations=[replace(each, tokens=_tokens(each, cell.text)) for each in task.variations],
         needs=[each.id for each in earlier if each.id in needs],
         parameters=parameters,
+        skeleton="" if task.derived else _skeleton(task, cell),
         constants=sorted(set(constants)),
         idiom=sorted({feature for statement in statements for feature in idiom_of(statement)}),
     )
+
+
+def _skeleton(task: Task, cell: Cell) -> str:
+    marked = split(cell.text)
+    return marked.text if marked.solution else skeleton(cell.text, YOUR_CODE) if task.kind == "class" else ""
 
 
 def _drawn(task: Task, folders: list[Path], rng: object) -> list[Any]:
@@ -177,6 +210,8 @@ def _drawn(task: Task, folders: list[Path], rng: object) -> list[Any]:
         probes = list(task.probes(rng))
     except Exception as error:
         raise author_error(error, folders, task.written_at) from error
+    if task.kind == "class":
+        return probes
     calls = [probe.args if isinstance(probe, Probe) else probe for probe in probes]
     if not calls or not all(isinstance(args, tuple | list) and len(args) == len(task.parameters) for args in calls):
         arguments = ", ".join(task.parameters) + "," * (len(task.parameters) == 1)
@@ -197,7 +232,7 @@ def _tokens(variation: Variation, text: str) -> list[int]:
     return sorted(tokens_of(text.split("\n")[text.count("\n", 0, max(start, 0))]))
 
 
-def _words(
+def words_of(
     tasks: list[Task], more: dict[str, str], statements: dict[str, Statement], public: Path
 ) -> dict[str, dict[str, str]]:
     words = {path.stem: _catalogue(path) for path in sorted(public.glob("locale/*.po"))}
@@ -212,7 +247,7 @@ def _words(
     return words
 
 
-def _libraries(reference: Reference) -> list[str]:
+def libraries_of(reference: Reference) -> list[str]:
     modules = ["numpy"]
     for statement in (statement for cell in reference.cells for statement in cell.statements()):
         if isinstance(statement, ast.Import):

@@ -7,6 +7,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import combinations, product
 from typing import Any
 
@@ -15,6 +16,7 @@ import numpy as np
 from grader.core.compare import Mismatch, numbers
 from grader.exercise.reference import Given, Reference, Solution, SolutionStopped
 from grader.exercise.task import Probe, Task, Variation
+from grader.observer.invoke import invoke
 from grader.observer.values import decode, encode
 
 Variant = tuple[str, ...]  # the ids of the variations that are applied together
@@ -27,7 +29,8 @@ def draw_probes(task: Task, secret: str | None) -> list[Probe]:
     probes = []
     for salt in ["", secret] if secret else [""]:
         rng = np.random.default_rng(list(hashlib.sha256(f"{task.id}/{salt}".encode()).digest()))
-        for drawn in task.probes(rng) if task.probes else []:
+        draw = task.further if salt and task.further else task.probes
+        for drawn in draw(rng) if draw else []:
             args, view = (drawn.args, drawn.view) if isinstance(drawn, Probe) else (tuple(drawn), None)
             probes.append(Probe(args, view, secret=bool(salt)))
     return probes
@@ -69,6 +72,10 @@ class PublicKey:
         if entry not in self._decoded:
             self._decoded[entry] = decode(self.table.get(entry, NO_VALUE))
         return self._decoded[entry]
+
+    def put(self, task: Task, value: Any) -> None:
+        """The solution's own value of a task's variables, as JSON data, where it is known already."""
+        self.table[_value_entry(task, (), 0)] = value
 
     def clues(self, task: Task) -> Any:
         """What the task's `find` is told of the solution."""
@@ -198,7 +205,8 @@ class Key(PublicKey):
     def _value(self, task: Task, case: int, solution: Solution) -> Any:
         if task.called:
             probe = self.probes[task.id][case]
-            return read(task, probe, _as_observed(getattr(solution, task.names[0])(*_as_observed(probe.args))))
+            target, args = getattr(solution, task.names[0]), _as_observed(probe.args)
+            return read(task, probe, _as_observed(invoke(target, args, partial(getattr, solution))))
         if task.expect:
             return task.expect(solution)
         return read_variables(task, {name: _as_observed(getattr(solution, name)) for name in task.names})
@@ -217,7 +225,8 @@ class Key(PublicKey):
 
     def right_result(self, task: Task, args: list[Any]) -> Any:
         assert self.reference
-        args = [_like(usual, arg) for usual, arg in zip(self.probes[task.id][0].args, args, strict=False)]
+        longest = max((probe.args for probe in self.probes[task.id]), key=len)
+        args = [_like(usual, arg) for usual, arg in zip(longest, args, strict=False)]
         with self.reference.running(self.reference.cells) as solution:
             return encode(getattr(solution, task.names[0])(*args))
 

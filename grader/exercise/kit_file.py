@@ -4,6 +4,7 @@ import gzip
 import json
 import zlib
 from base64 import b64decode, b64encode
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,8 @@ from grader.core.model import FULL_MARKS, Finding, Outline, Result
 from grader.exercise.key import Key, PublicKey
 from grader.exercise.key_cache import KeyCache
 from grader.exercise.model import Exercise
-from grader.exercise.public_code import PublicCode, are_installed
+from grader.exercise.packed import PackedExercise
+from grader.exercise.public_code import PublicCode, are_installed, own_folder
 from grader.exercise.public_task import PublicTask, public_task
 from grader.exercise.scheme import Scheme
 from grader.exercise.task import Probe
@@ -23,6 +25,7 @@ from grader.messages.words import Words
 
 FORMAT = 2
 FORMATS_READ = (1, 2)
+PACKED = "packed.json"  # in the own wheel of an open kit
 LARGEST_MB = 500  # unpacked
 
 
@@ -32,8 +35,11 @@ class Kit(Exercise):
     scheme: Scheme
     probes: dict[str, list[Probe]] = field(repr=False)
     table: dict[str, Any] = field(repr=False)
+    opened: Exercise | None = None  # the whole exercise, if it was released with its solution
 
     def key(self, secret: str | None = None) -> PublicKey:
+        if self.opened:
+            return self.opened.key(secret)
         if secret:
             raise GraderError("A kit's marks are provisional, and it has no further probes. Grade with its exercise.")
         return PublicKey(self.tasks, self.probes, self.table)
@@ -45,7 +51,10 @@ class Kit(Exercise):
             if task.provisional and task.root in accepted:  # so there is nothing to fix first
                 task.findings = [Finding(code="kit-cannot-follow", params={"task": str(task.root)}, credit=0.0)]
                 task.root = None
-        return result
+            # Credit for a mistake that no author lists rests on further probes, which only the teacher has.
+            listed = any(finding.code in self.outline.codes for finding in task.findings)
+            task.provisional |= task.status in ("failed", "error") and not (listed or task.root or self.opened)
+        return result.add_up()
 
 
 def pack(exercise: Exercise, code: PublicCode, scheme: Scheme, lang: str, starter: str) -> bytes:
@@ -61,6 +70,7 @@ def pack(exercise: Exercise, code: PublicCode, scheme: Scheme, lang: str, starte
         "format": FORMAT,
         "lang": lang,
         "starter": starter,
+        "opens": code.package if PACKED in code.own else None,
         "code": code.digests(),
         "scheme": {
             "skip": scheme.skip,
@@ -69,7 +79,7 @@ def pack(exercise: Exercise, code: PublicCode, scheme: Scheme, lang: str, starte
             "free_form": scheme.free_form,
         },
         "outline": msgspec.to_builtins(scheme.outline(exercise.outline)),
-        "files": {name: b64encode(content).decode() for name, content in exercise.files.items()},
+        "files": {name: b64encode(content).decode() for name, content in exercise.public_files.items()},
         "preload": exercise.preload,
         "given": exercise.given,
         "tasks": msgspec.to_builtins(tasks),
@@ -79,7 +89,8 @@ def pack(exercise: Exercise, code: PublicCode, scheme: Scheme, lang: str, starte
     return gzip.compress(json.dumps(record, separators=(",", ":")).encode(), mtime=0)
 
 
-def load_kit(path: Path) -> Kit:
+def load_kit(path: Path, load_exercise: Callable[[Path, dict[str, str]], Exercise] | None = None) -> Kit:
+    """`load_exercise` loads the solution of an open kit, which is installed code like any other."""
     words = Words("en")
     try:
         with gzip.open(path) as file:
@@ -87,7 +98,12 @@ def load_kit(path: Path) -> Kit:
         words = Words(record.get("lang", "en"))
         if record["format"] not in FORMATS_READ or not are_installed(record["code"]):
             raise GraderError(words("kit.other_version", file=path))
-        return _unpacked(record, path.parent)
+        kit = _unpacked(record, path.parent)
+        if load_exercise and (root := own_folder(record.get("opens") or "")):
+            packed = msgspec.json.decode((root / PACKED).read_bytes(), type=PackedExercise)
+            kit.opened = packed.load(root, load_exercise)
+            kit.reference, kit.tasks, kit.files = kit.opened.reference, kit.opened.tasks, kit.opened.files
+        return kit
     except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError, AttributeError, ImportError) as error:
         raise GraderError(words("kit.damaged", file=path, reason=error)) from error
 

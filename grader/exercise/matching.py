@@ -6,6 +6,7 @@ from typing import Any
 
 from grader.core.compare import Mismatch, compare
 from grader.core.observations import Failure, Outcome
+from grader.exercise.alignment import aligned
 from grader.exercise.key import NO_VALUE, PublicKey, Variant, read
 from grader.exercise.reference import Given
 from grader.exercise.task import Probe, Task, Variation
@@ -51,6 +52,8 @@ class Matcher:
         try:
             if self.task.match:
                 return self.task.match(reading, want) or Right()
+            if self.task.derived or self.task.kind == "class":
+                reading, want = aligned(reading, want, self.task)
             compare(reading, want, self.task.rtol, self.task.atol)
         except Mismatch as mismatch:
             return mismatch
@@ -69,6 +72,9 @@ class Matcher:
 
     def right(self, readings: Readings) -> Right | None:
         found = self.fit(readings, self.key.variants(self.task, 0))
+        variations = [self.key.variations[id] for id in found[0]] if found else []
+        if noted := [each.code for each in variations if each.noted and each.task == self.task.id]:
+            return Right(note=noted[0], aside=True)
         return found[1] if found else None
 
     def known_mistakes(self, readings: Readings, count: int) -> list[Variation]:

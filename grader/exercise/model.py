@@ -9,6 +9,8 @@ from grader.exercise.reference import Reference
 from grader.exercise.statement import Statement
 from grader.exercise.task import Task
 
+NOTEBOOK = "solution.ipynb"  # in an exercise's folder, in place of its statement and solution.py
+
 
 @dataclass
 class Exercise:
@@ -21,6 +23,11 @@ class Exercise:
     reference: Reference | None = None  # a kit has none
     statements: dict[str, Statement] = field(default_factory=dict)  # by language
     lang: str = "en"  # the one that a kit was released in
+    private_files: set[str] = field(default_factory=set)  # of `files`, those that students do not get
+
+    @property
+    def public_files(self) -> dict[str, bytes]:
+        return {name: content for name, content in self.files.items() if name not in self.private_files}
 
     @property
     def name(self) -> str:

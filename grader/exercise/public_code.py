@@ -1,4 +1,4 @@
-"""An exercise's public code. It travels in the wheel, and a kit's file only names it.
+"""An exercise's public code. It travels in a wheel, and a kit's file only names it.
 
 So a kit's file that turns up beside a submission can make the grader run nothing that is not installed.
 """
@@ -16,6 +16,7 @@ from grader.exercise.model import Exercise
 from grader.exercise.task import Hook
 
 PACKAGE = "thetacheck_exercises"
+OWN_PREFIX = "thetacheck_own_"  # of the package that holds one exercise's own code
 ENGINE_MODULES = ("grader.reading", "grader.core.compare", "grader.exercise.plots")
 OTHER_PACKAGE = re.compile(rf"(?:{PACKAGE}|from \.)\.(\w+)")
 
@@ -27,29 +28,31 @@ def installed_folder() -> Path:
 
 
 class PublicCode:
-    """Every bundled exercise's public modules, so that their kits share one wheel; and an author's reading.py."""
+    """Every bundled exercise's public modules, which the engine's wheel holds; and an author's reading.py."""
 
     def __init__(self, exercise: Exercise) -> None:
         root = installed_folder()
         self.used: set[str] = set()
         self.names = {path: path.relative_to(root).as_posix() for path in sorted(root.rglob("*.py"))}
         self.files = {name: path.read_bytes() for path, name in self.names.items()}
+        self.package = OWN_PREFIX + re.sub(r"\W", "_", exercise.name.lower(), flags=re.ASCII).strip("_")
+        self.own: dict[str, bytes] = {}
         reading = exercise.public.resolve() / "reading.py"
         if reading.is_file() and not reading.is_relative_to(root):
             _refuse_private_imports(reading)
-            package = "own_" + re.sub(r"\W", "_", exercise.name, flags=re.ASCII)
-            self.names[reading] = f"{package}/reading.py"
-            self.files |= {f"{package}/__init__.py": b"", self.names[reading]: reading.read_bytes()}
+            self.names[reading] = f"{self.package}/reading.py"
+            self.own["reading.py"] = reading.read_bytes()
 
     def digests(self) -> dict[str, str]:
         """Of the packages whose hooks were named, and of those that they import."""
         digests: dict[str, str] = {}
         pending = set(self.used)
+        files = self.files | {f"{self.package}/{name}": content for name, content in self.own.items()}
         while pending:
             package = pending.pop()
-            for name in [name for name in self.files if name.startswith(f"{package}/") and name not in digests]:
-                digests[name] = _digest(self.files[name])
-                pending.update(OTHER_PACKAGE.findall(self.files[name].decode(errors="replace")))
+            for name in [name for name in files if name.startswith(f"{package}/") and name not in digests]:
+                digests[name] = _digest(files[name])
+                pending.update(OTHER_PACKAGE.findall(files[name].decode(errors="replace")))
         return dict(sorted(digests.items()))
 
     def name_of(self, hook: Hook | None, written_at: str) -> str | None:
@@ -62,7 +65,8 @@ class PublicCode:
             if hook.__globals__.get(name) is hook:
                 if path in self.names:
                     self.used.add(self.names[path].partition("/")[0])
-                    return f"{PACKAGE}.{self.names[path].removesuffix('.py').replace('/', '.')}:{name}"
+                    module = self.names[path].removesuffix(".py").replace("/", ".")
+                    return f"{module if module.startswith(OWN_PREFIX) else f'{PACKAGE}.{module}'}:{name}"
                 if hook.__module__ in ENGINE_MODULES:
                     return f"{hook.__module__}:{name}"
             if path.parent == Path(written_at.rpartition(":")[0]).resolve().parent or path in self.names:
@@ -88,10 +92,20 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
+def own_folder(package: str) -> Path | None:
+    """Never one in the working folder, which may be a student's."""
+    folder = package_folder(package) if package.startswith(OWN_PREFIX) and package.isidentifier() else None
+    return folder if folder and folder.parent.resolve() != Path.cwd().resolve() else None
+
+
 def are_installed(digests: dict[str, str]) -> bool:
     """Other code would read the key's values in another way."""
     root = installed_folder()
     installed = {path.relative_to(root).as_posix(): _digest(path.read_bytes()) for path in root.rglob("*.py")}
+    for package in {name.partition("/")[0] for name in digests if name.startswith(OWN_PREFIX)}:
+        if folder := own_folder(package):
+            own = (path for path in folder.rglob("*") if path.is_file())
+            installed |= {path.relative_to(folder.parent).as_posix(): _digest(path.read_bytes()) for path in own}
     return digests.items() <= installed.items()
 
 
@@ -99,7 +113,7 @@ def hook_named(name: str | None) -> Hook | None:
     if name is None:
         return None
     module, _, function = name.partition(":")
-    if module in ENGINE_MODULES or module.startswith(f"{PACKAGE}."):
+    if module in ENGINE_MODULES or module.startswith(f"{PACKAGE}.") or own_folder(module.partition(".")[0]):
         hook = getattr(importlib.import_module(module), function)
         if inspect.isfunction(hook) and hook.__module__ == module:
             return hook

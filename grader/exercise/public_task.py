@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec import Struct, structs
 
+from grader.core.teacher_test import TeacherTest
 from grader.edits.rewrites import Rewrite
 from grader.exercise.public_code import PublicCode, hook_named
 from grader.exercise.task import Probe, Task, Variation
@@ -20,6 +21,7 @@ class PublicVariation(Struct, kw_only=True):
     credit: float = 0.5
     raises: str | None = None
     at: str | None = None
+    noted: bool = False
     tokens: list[int] = []
 
 
@@ -44,6 +46,11 @@ class PublicTask(Struct, kw_only=True):
     lists: list[str] = []
     needs: list[str] = []
     rewrites: list[Rewrite] = []
+    tests: list[TeacherTest] = []
+    derived: bool = False
+    attributes: list[str] = []
+    free_signs: bool = False
+    guard: float | None = None
     parameters: list[str] = []
     constants: list[int | float] = []
     idiom: list[int] = []
@@ -66,6 +73,7 @@ def public_task(task: Task, probes: list[Probe], code: PublicCode) -> PublicTask
         PublicVariation(**_fields(v, PublicVariation)) for v in task.variations if v.kind != "style"
     ]
     fields["probes"] = [(encode(p.args), code.name_of(p.view, task.written_at)) for p in probes if not p.secret]
+    fields["tests"] = [test.for_students() for test in task.tests]
     return PublicTask(**fields)
 
 

@@ -1,9 +1,10 @@
 """A task, its probes, and the variations of its right answer."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from grader.core.teacher_test import TeacherTest
 from grader.edits.rewrites import Rewrite
 
 Hook = Callable[..., Any]
@@ -22,6 +23,7 @@ class Variation:
     hint: str = ""
     raises: str | None = None
     at: str | None = None
+    noted: bool = False  # a convention that the report remarks on, as `finding.<code>`
     task: str = ""
     tokens: list[int] = field(default_factory=list)  # of the solution's line that it edits; see edits.idiom
     written_at: str = ""  # the author's file and line
@@ -49,7 +51,7 @@ class Probe:
 @dataclass
 class Task:
     id: str
-    kind: Literal["function", "variables", "figure", "prose"]
+    kind: Literal["function", "class", "variables", "figure", "tested", "prose"]
     names: list[str]
     points: float
     manual: bool = False
@@ -65,12 +67,20 @@ class Task:
     lists: list[str] = field(default_factory=list)
     needs: list[str] = field(default_factory=list)  # earlier tasks, in their order
     rewrites: list[Rewrite] = field(default_factory=list)  # edits of the subject's own, for the search to try
+    tests: list[TeacherTest] = field(default_factory=list)
+    derived: bool = False  # it comes from a solution notebook, so no author has said how to read its values
+    attributes: list[str] = field(default_factory=list)  # those of an object that are compared
+    free_signs: bool = False  # it rests on eigenvectors, which may point either way
+    guard: float | None = None  # a student's guarding epsilon is forgiven if the answer is right with this one
     # Read off the solution:
     parameters: list[str] = field(default_factory=list)
     constants: list[float] = field(default_factory=list)  # the numbers that the search for the line tries first
     idiom: list[int] = field(default_factory=list)  # breaks ties between repairs; see edits.idiom
     # The teacher's alone:
     probes: Hook | None = None
+    further: Hook | None = None  # the probes that a course secret adds, if `probes` cannot draw them
+    skeleton: str = ""  # the starter's code, where the solution says what it is
+    between: tuple[str, str] | None = None  # the given cells around a written answer
     fresh: Hook | None = None  # probes of other sizes and magnitudes, on which a mend must hold too
     expect: Hook | None = None
     clues: Hook | None = None  # what `find` is told of the solution, as plain data
@@ -80,7 +90,7 @@ class Task:
     @property
     def called(self) -> bool:
         """Its answer is called on probes, as against read off the notebook's run."""
-        return self.kind == "function"
+        return self.kind in ("function", "class")
 
     @property
     def has_code(self) -> bool:
@@ -93,3 +103,21 @@ class Task:
     @property
     def mistakes(self) -> list[Variation]:
         return [variation for variation in self.variations if variation.kind == "mistake"]
+
+
+@dataclass
+class Additions:
+    """What an author adds to a task that is read off a solution notebook."""
+
+    id: str
+    variations: list[Variation]
+    strict: bool
+    fields: dict[str, Any]
+    written_at: str
+
+    def applied_to(self, task: Task) -> Task:
+        own = [replace(variation, task=self.id) for variation in self.variations]
+        task = replace(task, variations=own if self.strict else [*task.variations, *own], written_at=self.written_at)
+        if "probes" in self.fields:
+            task = replace(task, further=None, fresh=None)
+        return replace(task, guard=None if self.strict else task.guard, **self.fields)

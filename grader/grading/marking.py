@@ -6,6 +6,8 @@ import numpy as np
 
 from grader.core.model import FULL_MARKS, Finding, TaskResult, score_of
 from grader.exercise.task import Task
+from grader.grading.teacher_tests import apply_tests
+from grader.grading.written_answers import answer_in_place
 from grader.judging.evidence import Evidence
 from grader.judging.verdict import Verdict
 from grader.kinds import kind_of
@@ -27,6 +29,10 @@ def judge(evidence: Evidence, task: Task, partial_credit: bool = True) -> Verdic
             verdict = kind_of(task).judge(evidence, task)
             if verdict.lead and not task.manual:
                 verdict = charged_once(evidence, task, verdict)
+            if task.derived and any(
+                evidence.verdicts[id].wrong_in_itself for id in task.needs if id in evidence.verdicts
+            ):
+                verdict.lead = None  # its own mistake is sought once the earlier one is corrected
             if verdict.lead and not task.manual and partial_credit:
                 credit_slips(evidence, task, verdict)
             # A function that earned nothing may be a stub.
@@ -53,7 +59,9 @@ def mark(evidence: Evidence, search: bool, only: str | None = None) -> list[Task
                     tell(evidence, task, verdict)
             except Exception as error:  # the marks are fixed by now, and stand
                 verdict.findings.append(our_fault(error, "search-failed"))
-    return [_task_result(evidence, task, verdict) for task, verdict in verdicts]
+    results = [_task_result(evidence, task, verdict) for task, verdict in verdicts]
+    apply_tests(evidence, results)
+    return results
 
 
 def _task_result(evidence: Evidence, task: Task, verdict: Verdict) -> TaskResult:
@@ -73,5 +81,9 @@ def _task_result(evidence: Evidence, task: Task, verdict: Verdict) -> TaskResult
 
 def _written_answer(evidence: Evidence, task: Task) -> str | None:
     strings = [each.value for each in evidence.seen.history.get(task.id, []) if isinstance(each.value, str)]
-    texts = [evidence.runner.submission.prose.get(task.id, ""), *strings[-1:]]
+    submission = evidence.runner.submission
+    texts = [
+        submission.prose.get(task.id) or answer_in_place(submission, task, list(evidence.key.tasks)),
+        *strings[-1:],
+    ]
     return "\n\n".join(text.strip() for text in texts if text.strip())[:20_000] or None

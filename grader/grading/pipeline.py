@@ -1,6 +1,7 @@
 """Grades one submission after another: read, run, judge, word."""
 
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
 from grader.core.free_form import in_free_form
@@ -11,6 +12,7 @@ from grader.exercise.model import Exercise
 from grader.grading.cell_starts import cell_starts
 from grader.grading.figures import plots_of
 from grader.grading.marking import judge, mark, our_fault
+from grader.grading.second_chances import needs_second_chances, reconsider
 from grader.grading.trial_run import try_solution
 from grader.judging.evidence import Evidence
 from grader.judging.failures import Failures
@@ -66,8 +68,13 @@ class Grader(ExitStack):
     def grade_submission(self, submission: Submission, seed: int = 0, only: str | None = None) -> Result:
         """`seed` picks the entropy that the student's unseeded generators get; `only` is the one task to report."""
         try:
-            with closing(self.runner_for(submission, seed)) as runner:
-                result = self.judge_run(runner, only)
+            if needs_second_chances(self.exercise):
+                result, evidence = self._run_and_judge(submission, seed)
+                reconsider(self.exercise, result, evidence, partial(self._run_and_judge, seed=seed))
+                result.tasks = [task for task in result.tasks if only in (None, task.id)]
+            else:
+                with closing(self.runner_for(submission, seed)) as runner:
+                    result = self.judge_run(runner, only)
         except Exception as error:
             tasks = [
                 TaskResult(id=t.id, status="ungraded", score=None, max_score=t.points) for t in self.exercise.tasks
@@ -81,6 +88,13 @@ class Grader(ExitStack):
 
     def judge_run(self, runner: Runner, only: str | None = None) -> Result:
         """Run the runner's submission, and mark it. The result has neither totals nor words yet."""
+        return self._judged(runner, only)[0]
+
+    def _run_and_judge(self, submission: Submission, seed: int) -> tuple[Result, Evidence]:
+        with closing(self.runner_for(submission, seed)) as runner:
+            return self._judged(runner, None)
+
+    def _judged(self, runner: Runner, only: str | None) -> tuple[Result, Evidence]:
         seen = runner.run()
         functions = runner.describe(self.watch.functions)
         failures = Failures(runner.submission, seen, runner.limits)
@@ -88,4 +102,4 @@ class Grader(ExitStack):
         tasks = mark(evidence, self.settings.search, only)
         result = Result(exercise=self.exercise.name, student="", tasks=tasks, findings=failures.of_the_file())
         result.figures = plots_of(seen, runner.submission) if self.settings.figures else []
-        return result
+        return result, evidence

@@ -10,10 +10,11 @@ from grader.core.model import Finding
 from grader.core.observations import Failure, Function, Outcome, Place
 from grader.exercise.matching import Matcher, Readings, reading_of
 from grader.exercise.task import Task
+from grader.judging.calls_shown import call_shown
 from grader.judging.evidence import Evidence, drawn, not_answered, under_another_name
 from grader.judging.stand_ins import ROUNDS, StandIns, wrong_helpers
 from grader.judging.symptoms import earned, first_failure, ignores_input, symptom
-from grader.judging.verdict import Verdict, finding_of, findings_of, put_at, shown, with_values
+from grader.judging.verdict import Verdict, finding_of, findings_of, put_at, with_values
 from grader.runner.protocol import Case
 
 OTHER_FUNCTIONS_TRIED = 8
@@ -39,8 +40,8 @@ def judge_function(evidence: Evidence, task: Task) -> Verdict:
     if function is None or _is_stub(evidence, function):
         return _absent(evidence, task)
     attempts = _attempts(evidence, task, function)
-    if matcher.right(attempts[-1].readings):
-        return Verdict("passed")
+    if right := matcher.right(attempts[-1].readings):
+        return Verdict("passed", [Finding(code=right.note)] if right.note else [])
     if shared := _sharing_a_mistake(evidence, matcher, attempts):
         return shared
     touched = {name for attempt in attempts for outcome in attempt.outcomes for name in outcome.touched}
@@ -149,10 +150,7 @@ def _diagnose(evidence: Evidence, matcher: Matcher, attempts: list[Attempt]) -> 
     probe, first, difference = evidence.key.probes[task.id][case], verdict.findings[0], differences[case] or Mismatch()
     if probe.secret:
         return _kept_secret(verdict, task)
-    args = ",\n    ".join(
-        f"{name}={shown(arg)}" for name, arg in zip(task.parameters, attempt.cases[case][1], strict=True)
-    )
-    with_values(first, difference).call = f"{task.names[0]}(\n    {args},\n)"
+    with_values(first, difference).call = call_shown(task, attempt.cases[case][1], next(iter(difference.path), None))
     verdict.pictures = drawn(task, attempt.readings[case], matcher.want(variant, case), *probe.args)
     return verdict
 
@@ -168,7 +166,9 @@ def _raised(evidence: Evidence, task: Task, attempt: Attempt, case: int) -> Verd
     verdict = evidence.failures.verdict(task, failure, function.place, in_probe=True)
     if verdict.status == "ungraded":
         return verdict
-    if _other_signature(task, function) or (failure.kind == "TypeError" and not failure.frames):
+    if task.kind == "function" and (
+        _other_signature(task, function) or (failure.kind == "TypeError" and not failure.frames)
+    ):
         signature = f"{task.names[0]}({', '.join(task.parameters)})"
         finding = Finding(code="wrong-signature", cause=True, params={"signature": signature}, credit=0.0)
         verdict.findings, verdict.mistakes = [put_at(finding, function.place, evidence.texts)], []

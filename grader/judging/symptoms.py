@@ -104,7 +104,7 @@ def _only_when(task: Task, probes: list[Probe], differences: list[Mismatch | Non
     """A setting that is zero in just the probes that pass, or a trait of an array that all those which fail have."""
     passes = [difference is None for difference in differences]
     for at, parameter in enumerate(task.parameters):
-        zero = [isinstance(probe.args[at], int | float) and probe.args[at] == 0 for probe in probes]
+        zero = [any(isinstance(arg, int | float) and arg == 0 for arg in probe.args[at : at + 1]) for probe in probes]
         if zero == passes and sum(passes) > 1:
             return Mismatch("wrong-unless-zero", credit=CREDIT_FOR_A_SLIP, parameter=parameter)
     for (code, has_trait), (at, parameter) in product(TRAITS.items(), enumerate(task.parameters)):

@@ -9,6 +9,7 @@ from grader.core.compare import Mismatch, kind_of
 from grader.core.model import FULL_MARKS, Excerpt, Finding, Status, score_of
 from grader.core.observations import Place
 from grader.exercise.task import Task, Variation
+from grader.observer.invoke import TAG
 from grader.observer.values import Estimator, Opaque
 from grader.pictures import Picture
 from grader.submission.reader import MODULE
@@ -90,7 +91,9 @@ def findings_of(mistakes: list[Variation], task: Task) -> list[Finding]:
 
 def what_is(task: Task, path: tuple[Any, ...]) -> str:
     """The part of an answer that a path leads to, as code."""
-    if task.called:
+    if task.kind == "class" and path:
+        head, path = f"{task.names[0]}.{path[0]}", path[1:]
+    elif task.called:
         head = f"{task.names[0]}(…)"
     elif path and path[0] in task.names:
         head, path = path[0], path[1:]
@@ -119,6 +122,9 @@ def _text(value: Any) -> str:
     if isinstance(value, list | tuple):
         items = [*map(_text, value[:4]), "…", _text(value[-1])] if len(value) > 16 else map(_text, value)
         return f"[{', '.join(items)}]"
+    if isinstance(value, dict) and TAG in value:
+        brackets = "()" if value[TAG] == "tuple" else "{}"
+        return value.get("source") or brackets[0] + _text(value["items"])[1:-1] + brackets[1]
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_text(key)}: {_text(item)}" for key, item in list(value.items())[:16]) + "}"
     if isinstance(value, np.ndarray | np.generic):

@@ -13,12 +13,13 @@ from grader.checking.checker import Checker
 from grader.checking.work import find_work
 from grader.core.model import Outline, Result
 from grader.core.settings import Limits, Settings
-from grader.exercise.bundled import bundled_exercises
 from grader.exercise.loading import load_exercise
 from grader.exercise.model import Exercise
+from grader.exercise.packed import PackedExercise
 from grader.exercise.public_code import installed_folder
 from grader.exercise.scheme import Scheme
 from grader.kit.contents import template
+from grader.kit.private_files import private_files
 from grader.kit.wheel import build_wheel, files_under, requirements, zipped
 from grader.reports.report import Report, lost_points
 from grader.reports.summary import file_notes, score_line
@@ -30,40 +31,23 @@ LIMITS = Limits(cell_seconds=60, probe_seconds=10, total_seconds=240, memory_mb=
 
 
 class AutograderConfig(Struct):
-    """Paths are relative to the zip's folder `private`."""
-
-    exercise: str
-    bundled: bool
+    exercise: PackedExercise  # in the zip's folder `private`
     starter: str
     lang: str
     scheme: Scheme
-    data_files: dict[str, str]
 
 
 def gradescope_zip(exercise: Exercise, scheme: Scheme, data: dict[str, str], lang: str, starter: str) -> bytes:
-    folder = exercise.hidden[0]
-    bundled = (exercise.public, folder) in bundled_exercises().values()
-    if bundled:
-        private = files_under(folder.parent, f"{folder.parent.name}/")
-    else:
-        private = {
-            f"exercise/{exercise.name}/{name}": content
-            for pattern in ("*.py", "statement.*.md", "locale/*.po", "data/*")
-            for name, content in files_under(folder, pattern=pattern).items()
-        }
-    data_files = {key: f"data/{key}/{Path(value).name}" for key, value in data.items() if Path(value).is_file()}
-    private |= {name: Path(data[key]).read_bytes() for key, name in data_files.items()}
+    packed, private = private_files(exercise, data)
     # Gradescope keeps the deadlines itself.
-    secret = scheme.secret or secrets.token_hex()
-    scheme = msgspec.structs.replace(scheme, late=None, secret=secret, data=data | data_files)
-    name = exercise.name if bundled else f"exercise/{exercise.name}"
-    private["assignment.json"] = msgspec.json.encode(AutograderConfig(name, bundled, starter, lang, scheme, data_files))
+    scheme = msgspec.structs.replace(scheme, late=None, secret=scheme.secret or secrets.token_hex(), data={})
+    private["assignment.json"] = msgspec.json.encode(AutograderConfig(packed, starter, lang, scheme))
     wheel, content = build_wheel(files_under(installed_folder()))
     return zipped(
         {
             "setup.sh": template("setup.sh"),
             "run_autograder": template("run_autograder"),
-            "requirements.txt": requirements(wheel, exercise.preload),
+            "requirements.txt": requirements(wheel, exercise.preload, for_grading=True),
             wheel: content,
             **{f"private/{name}": content for name, content in private.items()},
         }
@@ -92,16 +76,17 @@ def main(root: Path) -> int:
     private = root / "source" / "private"
     assignment = msgspec.json.decode((private / "assignment.json").read_bytes(), type=AutograderConfig)
     scheme = assignment.scheme
-    sys.path.insert(0, str(private))
-    data = scheme.data | {key: str(private / name) for key, name in assignment.data_files.items()}
-    exercise = load_exercise(assignment.exercise if assignment.bundled else private / assignment.exercise, data)
+    exercise = assignment.exercise.load(private, load_exercise)
     work = find_work(root / "submission", exercise, assignment.starter)
     settings = Settings(limits=LIMITS, secret=scheme.secret)
     with Checker() as checker:
         checker.warm_up(exercise, settings)
         if not isolation().available:
             # Each submission has a container of its own, and all that these files say is in memory by now.
-            for path in [private / "assignment.json", *private.rglob("*.py"), *private.rglob("*.pyc")]:
+            for path in [
+                private / "assignment.json",
+                *(p for kind in ("py", "pyc", "ipynb") for p in private.rglob(f"*.{kind}")),
+            ]:
                 path.unlink()
         checked = checker.check(exercise, work, settings, assignment.lang, scheme=scheme)
     result = checked.result

@@ -6,6 +6,7 @@ import re
 import sys
 import zipfile
 from base64 import urlsafe_b64encode
+from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
 
@@ -13,7 +14,10 @@ from grader.exercise.public_code import PACKAGE
 
 DISTRIBUTION = "thetacheck"
 ENGINE = Path(__file__).parent.parent
-TEACHERS_ONLY = ("scaffold/",)
+TEACHERS_ONLY = ("scaffold/", "classroom/", "verify/")
+FOR_A_CLASS = ("filelock", "flask", "python-dateutil", "waitress")
+# A kit lists any of these that its exercise needs.
+NOT_FOR_STUDENTS = (*FOR_A_CLASS, "ipywidgets", "openpyxl", "pyyaml", "scikit-learn", "seaborn", "tqdm")
 ENTRY_POINTS = "[console_scripts]\ngrader = grader.cli.student:main\n\n[pytest11]\nthetacheck = grader.pytest_plugin\n"
 
 
@@ -35,30 +39,38 @@ def zipped(files: dict[str, bytes]) -> bytes:
     return buffer.getvalue()
 
 
+def _version() -> str:
+    return metadata.version(DISTRIBUTION).partition("+")[0]
+
+
 def build_wheel(public: dict[str, bytes]) -> tuple[str, bytes]:
-    """Its file's name and content. `public` is all that it holds of the exercises' package."""
+    """The engine's file name and content. `public` is all that it holds of the bundled exercises."""
     files = {f"grader/{name}": data for name, data in files_under(ENGINE).items() if not name.startswith(TEACHERS_ONLY)}
     files |= {f"{PACKAGE}/{name}": data for name, data in public.items()}
     installed = metadata.distribution(DISTRIBUTION)
+    headers = [f"{key}: {installed.metadata[key]}" for key in ("Summary", "Requires-Python")]
+    headers += [f"Requires-Dist: {each}" for each in _dependencies() if _name_in(each) not in NOT_FOR_STUDENTS]
+    licence = {path.name: path.read_text("utf-8") for path in installed.files or [] if path.name == "LICENSE"}
+    return _wheel(DISTRIBUTION, files, headers, {"entry_points.txt": ENTRY_POINTS, **licence})
+
+
+def exercise_wheel(package: str, files: dict[str, bytes]) -> tuple[str, bytes]:
+    """One exercise's own code, which is installed beside the engine and beside any other exercise's."""
+    return _wheel(package, {f"{package}/{name}": data for name, data in {"__init__.py": b"", **files}.items()}, [], {})
+
+
+def _wheel(name: str, files: dict[str, bytes], headers: list[str], more: dict[str, str]) -> tuple[str, bytes]:
     # pip keeps an installed wheel of the same version, so the version follows the content.
-    version = f"{installed.version.partition('+')[0]}+kit{hashlib.sha256(_record(files).encode()).hexdigest()[:8]}"
-    headers = [
-        "Metadata-Version: 2.1",
-        f"Name: {DISTRIBUTION}",
-        f"Version: {version}",
-        *(f"{key}: {installed.metadata[key]}" for key in ("Summary", "Requires-Python")),
-        *(f"Requires-Dist: {requirement}" for requirement in _dependencies()),
-    ]
+    version = f"{_version()}+kit{hashlib.sha256(_record(files).encode()).hexdigest()[:8]}"
     texts = {
-        "METADATA": "\n".join(headers) + "\n",
+        "METADATA": "\n".join(["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}", *headers]) + "\n",
         "WHEEL": f"Wheel-Version: 1.0\nGenerator: {DISTRIBUTION}\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-        "entry_points.txt": ENTRY_POINTS,
-        **{path.name: path.read_text("utf-8") for path in installed.files or [] if path.name == "LICENSE"},
+        **more,
     }
-    info = f"{DISTRIBUTION}-{version}.dist-info"
-    files |= {f"{info}/{name}": text.encode() for name, text in texts.items()}
+    info = f"{name}-{version}.dist-info"
+    files = files | {f"{info}/{file}": text.encode() for file, text in texts.items()}
     files[f"{info}/RECORD"] = f"{_record(files)}{info}/RECORD,,\n".encode()
-    return f"{DISTRIBUTION}-{version}-py3-none-any.whl", zipped(files)
+    return f"{name}-{version}-py3-none-any.whl", zipped(files)
 
 
 def _record(files: dict[str, bytes]) -> str:
@@ -70,8 +82,18 @@ def _dependencies() -> list[str]:
     return [requirement for requirement in metadata.requires(DISTRIBUTION) or [] if "extra ==" not in requirement]
 
 
-def requirements(wheel: str, modules: list[str]) -> bytes:
-    """The wheel, and the libraries that an exercise imports beyond those which the wheel brings."""
+def _name_in(requirement: str) -> str:
+    return re.split(r"[^\w.-]", requirement)[0].lower()
+
+
+def requirements(
+    wheel: str, modules: list[str], own_wheels: Iterable[str] = (), *, shared: bool = False, for_grading: bool = False
+) -> bytes:
+    """The engine's wheel, an exercise's own, and the libraries that it imports beyond those which the engine brings.
+
+    A `shared` engine goes by its version, which a full installation or an earlier kit's wheel satisfies. `for_grading`
+    adds the libraries that any submission may use.
+    """
     # By their files, since `packages_distributions` misses most libraries on Python 3.10.
     homes = {
         line.partition("/")[0].partition(".py,")[0]: library
@@ -79,7 +101,11 @@ def requirements(wheel: str, modules: list[str]) -> bytes:
         for line in (library.read_text("RECORD") or "").splitlines()
     }
     imported = {module.partition(".")[0] for module in modules} - sys.stdlib_module_names
-    brought = {re.split(r"[^\w.-]", requirement)[0] for requirement in _dependencies()}
     # A build that is named `library-cpu` may not exist for every student's machine.
     wanted = {homes[module].name.lower().removesuffix("-cpu") for module in imported if module in homes}
-    return "".join(f"{line}\n" for line in [f"./{wheel}", *sorted(wanted - brought - {DISTRIBUTION})]).encode()
+    known = {_name_in(requirement): requirement for requirement in _dependencies()}
+    wanted |= (set(NOT_FOR_STUDENTS) - set(FOR_A_CLASS)) & set(known) if for_grading else set()
+    wanted -= {DISTRIBUTION, *(set(known) - set(NOT_FOR_STUDENTS))}
+    lines = ["--find-links .", f"{DISTRIBUTION}=={_version()}"] if shared else [f"./{wheel}"]
+    lines += [f"./{name}" for name in own_wheels]
+    return "".join(f"{line}\n" for line in [*lines, *(known.get(name, name) for name in sorted(wanted))]).encode()

@@ -7,18 +7,20 @@ from grader.core.model import FULL_MARKS, POINTS_LOST, Finding, Outline, Result,
 from grader.core.text import visible
 from grader.messages.words import Words
 
-# A state is a status, or "marked" once a person has scored what the grader did not.
+# A state is a status, or "marked" once a person has scored what the grader did not, or "waiting".
 MARKS = {
     "passed": "✓",
     "follow_through": "↳",
     "failed": "✗",
     "missing": "○",
     "error": "!",
+    "waiting": "…",
     "manual": "…",
     "marked": "✎",
     "ungraded": "?",
 }
 NOTHING_THERE = ("missing", "missing-figure")  # the findings on a blank answer
+WAITING = ("fix-first", "kit-cannot-follow")  # a kit cannot judge such a task yet
 LONG_RUN = 3
 MOST_FRAMES = 8
 
@@ -30,6 +32,8 @@ class CodeLine(NamedTuple):
 
 
 def state_of(task: TaskResult) -> str:
+    if task.provisional and any(finding.code in WAITING for finding in task.findings):
+        return "waiting"
     return "marked" if task.status in ("manual", "ungraded") and task.score is not None else task.status
 
 
@@ -85,13 +89,15 @@ class Report:
         return points_text(points, self.words)
 
     def out_of(self, scored: Result | TaskResult) -> str:
-        return f"{self.points(scored.score)} / {self.points(scored.max_score)}"
+        waiting = isinstance(scored, TaskResult) and state_of(scored) == "waiting"
+        return f"{self.points(None if waiting else scored.score)} / {self.points(scored.max_score)}"
 
     def task_title(self, task_id: str) -> str:
         return task_title(task_id, self.words)
 
     def status(self, task: TaskResult) -> str:
-        return self.words(f"status.{state_of(task)}")
+        caveat = [self.words("report.provisional")] * (task.provisional and state_of(task) != "waiting")
+        return " · ".join([self.words(f"status.{state_of(task)}"), *caveat])
 
     def score_parts(self) -> list[tuple[str, str]]:
         """Labelled figures that explain the total, wherever it is not simply the sum of automatic marks."""
@@ -100,7 +106,7 @@ class Report:
         if automatic and len(automatic) < len(tasks):
             earned, possible = sum(task.score or 0.0 for task in automatic), sum(task.max_score for task in automatic)
             parts.append((self.words("report.automatic"), f"{self.points(earned)} / {self.points(possible)}"))
-        for state in ("manual", "ungraded"):
+        for state in ("waiting", "manual", "ungraded"):
             if waiting := [task.max_score for task in tasks if state_of(task) == state]:
                 parts.append((self.words(f"report.points_{state}"), self.points(sum(waiting))))
         if self.result.penalty:
@@ -128,7 +134,7 @@ class Report:
 
     def root_note(self, task: TaskResult) -> str:
         """Words that the root task's title completes."""
-        if task.provisional:
+        if state_of(task) == "waiting":
             return self.words("report.root_provisional")
         return self.words("report.root_inherited" if task.status in FULL_MARKS else "report.root_waiting")
 

@@ -2,7 +2,7 @@
 
 import re
 
-from grader.core.model import Outline, Result, TaskResult
+from grader.core.model import Outline, Result
 from grader.reports.report import MARKS, Report, lost_points, state_of
 from grader.reports.terminal import finding_text, task_text
 
@@ -22,14 +22,10 @@ def score_line(report: Report) -> str:
     return " · ".join([score, *report.score_caveats(), *parts])
 
 
-def status_of(task: TaskResult, report: Report) -> str:
-    return report.words("report.provisional") if task.provisional else report.status(task)
-
-
 def markdown_summary(result: Result, outline: Outline) -> str:
     report = Report(result, outline)
     rows = [
-        f"| {MARKS[state_of(task)]} | `{task.id}` | {status_of(task, report)} | {report.out_of(task)} |"
+        f"| {MARKS[state_of(task)]} | `{task.id}` | {report.status(task)} | {report.out_of(task)} |"
         for task in result.tasks
     ]
     table = "\n".join([f"| | {report.words('kit.task')} | | {report.words('report.score')} |", "|-|-|-|-:|", *rows])

@@ -18,6 +18,7 @@ COLOURS = {
     "failed": "red",
     "missing": "yellow",
     "error": "red",
+    "waiting": "blue",
     "manual": "blue",
     "marked": "blue",
     "ungraded": "magenta",

@@ -10,14 +10,16 @@ from pathlib import Path
 from grader.core.errors import GraderError
 from grader.core.kits import kits_in
 from grader.core.settings import require_language
+from grader.dialects.markers import YOUR_CODE, split
 from grader.exercise.bundled import bundled_exercises
+from grader.exercise.derived.model import NotebookExercise
 from grader.exercise.model import Exercise
 from grader.exercise.reference import Cell
+from grader.exercise.task import Task
 from grader.kinds import kind_of
 from grader.messages.words import Words
 from grader.observer.syntax import bound_names, read_names
-
-Piece = tuple[str, str]  # `markdown`, `code` or `answer`, and its text; an answer's text is its task's id
+from grader.starter.from_notebook import Piece, notebook_pieces
 
 
 def _given(cells: list[Cell]) -> Iterator[str]:
@@ -30,7 +32,7 @@ def _given(cells: list[Cell]) -> Iterator[str]:
             typing = isinstance(statement, ast.ImportFrom) and statement.module in ("typing", "collections.abc")
             if typing and not bound_names(statement) & used:
                 del lines[statement.lineno - cell.first_line : (statement.end_lineno or 0) - cell.first_line + 1]
-        yield "\n".join(lines).strip()
+        yield split("\n".join(lines)).text.strip()
 
 
 def pieces(exercise: Exercise, lang: str, solved: list[Cell] | None = None) -> Iterator[Piece]:
@@ -38,6 +40,9 @@ def pieces(exercise: Exercise, lang: str, solved: list[Cell] | None = None) -> I
     if not exercise.reference:
         raise GraderError("A kit comes with its starter, and cannot make another.")
     statement, words = exercise.statements.get(lang, exercise.statements["en"]), Words(lang, exercise.outline)
+    if isinstance(exercise, NotebookExercise):
+        yield from notebook_pieces(exercise, f"# {words('starter.your_code')}", bool(solved), lambda task: iter(()))
+        return
     cells = solved or exercise.reference.cells
     yield "markdown", f"# {statement.title}\n\n{statement.introduction}"
     given = [cell.text for cell in cells if not cell.task] if solved else _given(cells)
@@ -47,6 +52,8 @@ def pieces(exercise: Exercise, lang: str, solved: list[Cell] | None = None) -> I
         yield "markdown", f"## {title}\n\n{text}"
         if solved:
             yield from (("code", cell.text) for cell in cells if cell.task == task.id)
+        elif task.skeleton:
+            yield "code", task.skeleton.replace(YOUR_CODE, f"# {words('starter.your_code')}")
         elif stub := kind_of(task).stub(task, f"# {words('starter.your_code')}"):
             yield "code", stub
         if task.writing and not solved:
@@ -57,15 +64,24 @@ def with_checks(exercise: Exercise, lang: str, skip: Container[str] = (), named:
     """The starter's pieces, with a cell that checks each task. Outside a kit, the exercise must be `named`."""
     language = [f'lang="{lang}"'] if named and lang != "en" else []
     first = ", ".join([f"exercise={json.dumps(named, ensure_ascii=False)}", *language] if named else [])
-    title, *given = pieces(replace(exercise, tasks=[]), lang)
-    yield title
     # From the import on, the check can tell a cell that is run again from a new one.
-    yield "code", f"import grader\n\ngrader.check({first})  # {Words(lang)('kit.check_all')}"
+    opening = "code", f"import grader\n\ngrader.check({first})  # {Words(lang)('kit.check_all')}"
+
+    def check_of(task: Task) -> Iterator[Piece]:
+        if not task.manual and task.id not in skip:
+            yield "code", "grader.check({})".format(", ".join([f'"{task.id}"', *language]))
+
+    if isinstance(exercise, NotebookExercise):
+        own = list(notebook_pieces(exercise, f"# {Words(lang)('starter.your_code')}", False, check_of))
+        titled = own[0][0] == "markdown"
+        yield from [*own[:titled], opening, *own[titled:]]
+        return
+    title, *given = pieces(replace(exercise, tasks=[]), lang)
+    yield from (title, opening)
     yield from given
     for task in exercise.tasks:
         yield from list(pieces(replace(exercise, tasks=[task]), lang))[1 + len(given) :]
-        if not task.manual and task.id not in skip:
-            yield "code", "grader.check({})".format(", ".join([f'"{task.id}"', *language]))
+        yield from check_of(task)
 
 
 def as_notebook(exercise: Exercise, content: Iterator[Piece], lang: str = "en") -> str:
@@ -118,11 +134,12 @@ def write_starter(
         content = with_checks(exercise, lang, named=named)
     path = out / starter_name(exercise, module, solved)
     text = as_module(content, lang) if module else as_notebook(exercise, content, lang)
-    files = {path: text.encode(), **{out / name: data for name, data in exercise.files.items()}}
+    beside = exercise.files if solved else exercise.public_files
+    files = {path: text.encode(), **{out / name: data for name, data in beside.items()}}
     for target, data in files.items():
         if target.exists() and target.read_bytes() != data:
             raise GraderError(f"{target} exists already, and was left as it is. Choose another folder with --out.")
-    out.mkdir(parents=True, exist_ok=True)
     for target, data in files.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(data)
     return path

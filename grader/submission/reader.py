@@ -21,7 +21,7 @@ from grader.submission.magics import as_python
 MODULE = "<module>"
 MEGABYTE = 2**20
 FILES_BESIDE = 500
-ANSWER_HEADING = re.compile(r"\A\s*\*\*(\w+):?\*\*:?")
+ANSWER_HEADING = re.compile(r"\A\s*\*\*(\w[\w.-]*):?\*\*:?")
 TOP_LEVEL_LINE = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 MODULE_LANGUAGE = re.compile(r"^# thetacheck: lang=(\w+)$", re.M)
 MERGE_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.M)
@@ -53,6 +53,13 @@ class Unit:
 
 
 @dataclass
+class WrittenCell:
+    text: str
+    is_code: bool
+    grade_id: str | None  # nbgrader's
+
+
+@dataclass
 class Submission:
     units: list[Unit]
     texts: dict[str, str]  # by origin, as the student wrote them
@@ -60,6 +67,7 @@ class Submission:
     files: dict[str, bytes] = field(default_factory=dict)  # helper modules and data
     exercise: str | None = None  # as a starter names it
     lang: str | None = None  # likewise
+    cells: list[WrittenCell] = field(default_factory=list)  # of a notebook, among which a written answer is sought
     in_markdown: dict[str, int] = field(
         default_factory=dict
     )  # names that a text cell would bind as code, and its number
@@ -129,6 +137,9 @@ def from_cells(cells: list[dict[str, Any]], metadata: dict[str, Any], limits: Li
     submission = Submission([], {}, exercise=own.get("exercise"), lang=own.get("lang"))
     for number, cell in enumerate(cells, 1):
         text = re.sub(r"\r\n?", "\n", "".join(cell.get("source") or ""))
+        tagged = (cell.get("metadata") or {}).get("nbgrader")
+        grade_id = tagged.get("grade_id") if isinstance(tagged, dict) else None
+        submission.cells.append(WrittenCell(text, cell["cell_type"] == "code", grade_id))
         if cell["cell_type"] != "code":
             if heading := ANSWER_HEADING.match(text):
                 earlier = submission.prose.get(heading[1], "")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,6 +14,7 @@ from grader.core.model import FULL_MARKS, Result, TaskResult
 from grader.core.settings import Limits, Settings
 from grader.edits.statements import edits_of
 from grader.exercise.compile import author_error
+from grader.exercise.derived.model import NotebookExercise
 from grader.exercise.model import Exercise
 from grader.exercise.reference import Cell
 from grader.exercise.task import Task, Variation
@@ -35,6 +37,15 @@ class Proof:
     name: str
     fault: str = ""
     remark: str = ""
+    survived: bool = False  # a mutant, with no reason given
+
+
+def grouped(survivors: list[Proof]) -> Iterator[str]:
+    """One thing to do for each task, with one example of each line."""
+    for task, own in groupby(survivors, lambda proof: proof.name.partition(":")[0]):
+        lines = {proof.fault.partition(" it survives")[0]: proof.name.partition(": ")[2] for proof in own}
+        examples = "".join(f"\n    {where} it survives as: {line}" for where, line in lines.items())
+        yield f"mutants of {task}. Add a probe that tells them apart, or give the reason in `equivalent`.{examples}"
 
 
 def submission_of(cells: list[Cell]) -> Submission:
@@ -45,8 +56,9 @@ def submission_of(cells: list[Cell]) -> Submission:
 def verify(exercise: Exercise, mutants: bool = True) -> Iterator[Proof]:
     if not exercise.reference:
         raise GraderError("A kit holds no solution, so it cannot be verified. Verify its exercise.")
+    settings = Settings(search=False) if isinstance(exercise, NotebookExercise) else SETTINGS
     # What is right must pass the further probes too.
-    with Grader(exercise, structs.replace(SETTINGS, secret="verify")) as grader:
+    with Grader(exercise, structs.replace(settings, secret="verify")) as grader:
         prover = _Prover(grader)
         prover.run_reference()
         yield from prover.strays()
@@ -55,7 +67,7 @@ def verify(exercise: Exercise, mutants: bool = True) -> Iterator[Proof]:
         for task in exercise.tasks:
             yield from (prover.variation(task, each) for each in task.variations if each.kind != "mistake")
     # What is wrong must show on the public probes alone, which are all that a kit has.
-    with Grader(exercise, SETTINGS) as grader:
+    with Grader(exercise, settings) as grader:
         prover = _Prover(grader)
         for task in exercise.tasks:
             yield from (prover.variation(task, mistake) for mistake in task.mistakes)
@@ -86,7 +98,8 @@ class _Prover:
     def run_reference(self) -> None:
         """Meet the author's own errors here, where their line is known."""
         key = self.grader.key
-        given = [statement for cell in self.reference.cells if not cell.task for statement in cell.statements()]
+        cells = [] if isinstance(self.exercise, NotebookExercise) else self.reference.cells  # it ran when it was loaded
+        given = [statement for cell in cells if not cell.task for statement in cell.statements()]
         try:
             with self.reference.running(self.reference.cells) as solution:
                 for name in (name for statement in given for name in bound_names(statement)):
@@ -116,12 +129,15 @@ class _Prover:
 
     def whole_files(self) -> Iterator[Proof]:
         with TemporaryDirectory() as folder:
-            for module, form in (False, "notebook"), (True, "module"):
+            forms = [(False, "notebook"), *[(True, "module")] * (not isinstance(self.exercise, NotebookExercise))]
+            for module, form in forms:
                 solved = self.grader.grade(write_starter(self.exercise, Path(folder), module=module, solved=True))
                 faults = [task for task in solved.tasks if task.status not in ("passed", "manual")]
                 yield Proof("solution", form, "; ".join(map(self.describe, faults)))
                 blank = self.grader.grade(write_starter(self.exercise, Path(folder), module=module))
                 faults = [task for task in blank.tasks if task.status not in ("missing", "manual")]
+                if isinstance(self.exercise, NotebookExercise):  # its partial code may well raise
+                    faults = [task for task in faults if task.score != 0]
                 yield Proof("starter", form, "; ".join(map(self.describe, faults)))
 
     def words(self) -> Iterator[Proof]:
@@ -158,10 +174,17 @@ class _Prover:
         return Proof("mistake" if variation.kind == "mistake" else "convention", variation.id, fault)
 
     def mutants(self, task: Task) -> Iterator[Proof]:
+        if isinstance(self.exercise, NotebookExercise):  # they were tried when its probes were chosen
+            count = next(each.part.mutants for each in self.exercise.placed if each.task.id == task.id)
+            yield from [Proof("mutant", task.id)] * count
+            return
+        given = set(task.skeleton.split("\n"))  # such as a constructor's defaults: no student writes these
         cells = [cell for cell in self.reference.cells if cell.task in ("", task.id, *task.needs)]
         own = next(cell for cell in cells if cell.task == task.id)
         for statement in top_level(Unit("", 1, own.text)):
             for edit in (edit for edit in edits_of(statement.source) if edit.tier == 0 and edit.kind != "copy"):
+                if statement.source.split("\n")[edit.line - 1] in given:
+                    continue
                 mutant = replace(own, text=own.text.replace(statement.source, edit.source, 1))
                 submission = submission_of([mutant if cell is own else cell for cell in cells])
                 graded = self.grader.grade_submission(submission, only=task.id).tasks
@@ -178,4 +201,4 @@ class _Prover:
                     yield Proof("mutant", f"{task.id}: {line}", remark=reasons[0])
                 else:
                     advice = "it survives. Add a probe that catches it, or give the reason in `equivalent`."
-                    yield Proof("mutant", f"{task.id}: {line}", f"{where}: {advice}")
+                    yield Proof("mutant", f"{task.id}: {line}", f"{where}: {advice}", survived=True)

@@ -132,6 +132,8 @@ class Environment:
         )
 
     def install(self, folder: Path) -> "Environment":
-        done = self.run("python", "-m", "pip", "install", "--no-compile", "-r", "requirements.txt", cwd=folder)
+        # The borrowed libraries include the record of the full installation, which would satisfy requirements.txt.
+        own = "--ignore-installed", "--no-deps", *sorted(folder.glob("*.whl"))
+        done = self.run("python", "-m", "pip", "install", "--no-compile", *own, cwd=folder)
         assert done.returncode == 0, done.stderr
         return self

@@ -161,7 +161,7 @@ def test_a_damaged_kit_gets_one_sentence(tmp_path, content):
 
 def test_further_libraries_that_an_exercise_imports_are_required():
     lines = requirements("a.whl", ["numpy", "math", "sklearn.tree", "scipy.stats"]).decode().split()
-    assert lines == ["./a.whl", "scipy"]
+    assert lines == ["./a.whl", "scikit-learn>=1.5", "scipy"]
 
 
 def test_renamed_work_is_found_among_other_files(plain, tmp_path):

@@ -1,0 +1,96 @@
+"""Puts an answer and the solution's in one form, where no author wrote a view: tables, objects, gaps and signs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from grader.core.compare import Mismatch, kind_of, numbers, same
+from grader.exercise.task import Task
+from grader.observer.values import Estimator
+
+TABLES = ("Series", "DataFrame")
+# Of a library's estimator: these say how it was fed and how long it worked, not what it learnt.
+INCIDENTAL = ("n_iter_", "t_", "feature_names_in_", "refit_time_", "cv_results_", "loss_curve_", "scorer_")
+
+
+def aligned(got: Any, want: Any, task: Task) -> tuple[Any, Any]:
+    if isinstance(want, Estimator):
+        got, want = _objects(got, want, task.attributes)
+    elif kind_of(want) in TABLES:
+        got, want = _tables(got, want)
+    if isinstance(want, Mapping):
+        got = dict(got.items()) if kind_of(got) == "Series" else got
+        if not isinstance(got, Mapping):
+            return got, want
+        pairs = {key: aligned(got[key], want[key], task) for key in want if key in got}
+        return {**got, **{k: p[0] for k, p in pairs.items()}}, {**want, **{k: p[1] for k, p in pairs.items()}}
+    try:
+        right = numbers(want)
+    except Mismatch:
+        if isinstance(want, list) and kind_of(got) in ("ndarray", *TABLES):
+            got = np.asarray(got).tolist()
+        if isinstance(want, list) and isinstance(got, list) and len(got) == len(want):
+            items = [aligned(*pair, task) for pair in zip(got, want, strict=True)]
+            return [item[0] for item in items], [item[1] for item in items]
+        return got, want
+    try:
+        own = numbers(got)
+    except Mismatch:
+        return got, want
+    if own.shape != right.shape:
+        return got, want
+    # Where the right answer has a gap, as a moving average has at its start, the same gap is right.
+    gaps = ~np.isfinite(right) & ((own == right) | (np.isnan(own) & np.isnan(right)))
+    own, right = np.where(gaps, 0.0, own), np.where(gaps, 0.0, right)
+    return _signed_like(own, right, task) if task.free_signs else own, right
+
+
+def _objects(got: Any, want: Estimator, attributes: list[str]) -> tuple[Any, Any]:
+    """The attributes and settings that the task names; for a library's estimator, also what it has learnt."""
+    right = {**want.params, **want.fitted}
+    learnt = [name for name in want.fitted if want.params and name not in INCIDENTAL]
+    names = [name for name in right if name in attributes or name == "steps" or name in learnt]
+    if not isinstance(got, Estimator) or (want.params and got.kind != want.kind):
+        raise Mismatch("wrong-type", got=got, kind=kind_of(got), wanted=want.kind)
+    own = {**got.params, **got.fitted}
+    if want.params and want.fitted and not got.fitted:
+        raise Mismatch("not-fitted", credit=0.3, kind=want.kind)
+    if "steps" in want.params and "steps" in got.params:  # a pipeline's steps may bear any names
+        own["steps"], right["steps"] = ([step for _, step in side["steps"]] for side in (own, right))
+    return {name: own[name] for name in names if name in own}, {name: right[name] for name in names}
+
+
+def _tables(got: Any, want: Any) -> tuple[Any, Any]:
+    labelled = want.index.is_unique and want.index.inferred_type == "string"
+    if kind_of(want) == "Series" and isinstance(got, Mapping):
+        return got, dict(want.items())
+    if kind_of(got) in TABLES and got.index.is_unique and set(got.index) == set(want.index):
+        # Rows in the order of their labels were not put in that order on purpose.
+        if want.index.is_monotonic_increasing and list(want.index) != list(range(len(want))):
+            got = got.loc[want.index]
+        if labelled and list(got.index) != list(want.index):
+            return list(got.index), list(want.index)
+    elif labelled and kind_of(got) in TABLES and got.index.inferred_type == "string":
+        return list(got.index), list(want.index)
+    if kind_of(got) == kind_of(want) == "DataFrame" and set(got.columns) & set(want.columns):
+        return tuple({name: _cells(column) for name, column in side.items()} for side in (got, want))  # type: ignore[return-value]
+    return _cells(got) if kind_of(got) in TABLES else got, _cells(want)
+
+
+def _cells(table: Any) -> Any:
+    values = table.to_numpy()
+    if values.dtype.kind == "M":
+        return values.astype("M8[s]").astype(str).tolist()
+    return (
+        values if values.dtype.kind in "biuf" else table.astype(object).where(table.notna(), None).to_numpy().tolist()
+    )
+
+
+def _signed_like(own: np.ndarray, right: np.ndarray, task: Task) -> np.ndarray:
+    """An eigenvector may point either way: each column, or else each row, is turned to agree."""
+    for axis in (0, -1)[: own.ndim]:
+        turned = own * np.where((own * right).sum(axis=axis, keepdims=True) < 0, -1, 1)
+        if same(turned, right, task.rtol, task.atol):
+            return turned
+    return own

@@ -1,0 +1,211 @@
+"""Turns the calls that a solution made into probes: a function's arguments, or a session with an object."""
+
+import ast
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from grader.dialects.prose import mentions
+from grader.dialects.skeleton import FUNCTIONS
+from grader.exercise.derived.fresh import Habits, leaves, shape_of
+from grader.exercise.derived.parts import IMPORTS, Asked
+from grader.exercise.derived.solution_run import Workshop
+from grader.exercise.session import CONSTRUCTOR, Action, session
+from grader.observer.invoke import TAG
+from grader.observer.syntax import bound_names, read_names
+
+CALLS_OF_A_METHOD = 3
+Record = dict[str, Any]  # as the recorder notes a call
+
+
+@dataclass
+class Example:
+    """The calls of one probe, each with its arguments by name."""
+
+    calls: list[Record]
+    hidden: bool = False  # a hidden test made it
+
+    @property
+    def arguments(self) -> list[dict[str, Any]]:
+        return [call["arguments"] for call in self.calls]
+
+    @property
+    def form(self) -> str:
+        """Alike for examples that differ only in their numbers."""
+        return repr([(type(leaf).__name__, shape_of(leaf)) for leaf in leaves(self.arguments)][:40])
+
+
+@dataclass
+class Signature:
+    positional: list[str]
+    required: set[str]
+    told: set[str]  # the parameters that students know they must take
+
+
+class Callee:
+    """A function or class that a question asks for."""
+
+    def __init__(self, name: str, asked: Asked, records: list[Record], shop: Workshop) -> None:
+        self.name, self.asked, pieces = name, asked, shop.pieces
+        self.cell, self.node = asked.definitions[name]
+        self.is_class = isinstance(self.node, ast.ClassDef)
+        self.refused = next((record["refused"] for record in records if "refused" in record), None)
+        self.records = [record for record in records if "arguments" in record and "returns" in record]
+        try:
+            for record in self.records:
+                record["arguments"] = _portable(record["arguments"], shop)
+        except LookupError as error:
+            self.refused, self.records = str(error), []
+        classes = [s for piece in pieces for s in piece.unit.statements if isinstance(s, ast.ClassDef)]
+        bases = [each for each in classes if each.name in read_names(ast.Tuple(getattr(self.node, "bases", [])))]
+        nodes = [each for cls in [*bases, self.node] for each in getattr(cls, "body", [])] if self.is_class else []
+        self.methods = {each.name: each for each in nodes or [self.node] if isinstance(each, FUNCTIONS)}
+        self.signatures = {name: self._signature(node) for name, node in self.methods.items()}
+
+    def _signature(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> Signature:
+        positional = [arg.arg for arg in [*node.args.posonlyargs, *node.args.args]][self.is_class :]
+        required = set(positional[: len(positional) - len(node.args.defaults)])
+        required |= {
+            arg.arg for arg, value in zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True) if not value
+        }
+        passed = {name for record in self.records if record["method"] == node.name for name in record["passed"]}
+        names = [*positional, *(arg.arg for arg in node.args.kwonlyargs)]
+        prose = self.asked.prose
+        told = {name for name in names if name in required or name in passed or f"`{name}`" in prose}
+        stated = {name for name in names if re.search(rf"\b{name} ?=", prose)}
+        return Signature(positional, required, told | stated)
+
+    @property
+    def parameters(self) -> list[str]:
+        if self.is_class:
+            return ["session"]
+        signature = self.signatures[self.name]
+        last = max((at for at, name in enumerate(signature.positional) if name in signature.told), default=-1)
+        return signature.positional[: last + 1]
+
+    def habits(self) -> Habits:
+        habits = Habits()
+        for record in self.records:
+            for name, value in record["arguments"].items():
+                if isinstance(value, int | float | str) and value not in habits.seen.setdefault(name, []):
+                    habits.seen[name].append(value)
+        for node in ast.walk(self.node):
+            picked: list[ast.expr] = []
+            match node:
+                case ast.Compare(left=left, ops=[ast.Eq() | ast.NotEq() | ast.In() | ast.NotIn()], comparators=[right]):
+                    picked = [left, right]
+                    words = [n.value for n in ast.walk(right) if isinstance(n, ast.Constant) and type(n.value) is str]
+                    habits.seen.setdefault(_name_of(left), []).extend(w for w in words if mentions(self.asked.prose, w))
+                case ast.keyword(arg="axis" | "ord" | "ddof", value=value) | ast.Subscript(slice=value):
+                    picked = getattr(value, "elts", [value])
+            habits.fixed.update(map(_name_of, picked))
+        habits.fixed |= {name for each in self.signatures.values() for name in each.positional if name not in each.told}
+        return habits
+
+    def examples(self, is_hidden: Callable[[Any], bool]) -> list[Example]:
+        if not self.is_class:
+            usable = [each for each in self.records if set(each["passed"]) <= set(self.parameters)]
+            return [Example([record], is_hidden(record["site"])) for record in usable]
+        sessions = (self._calls_on(number) for number in sorted({record["object"] for record in self.records}))
+        return [Example(calls, any(is_hidden(call["site"]) for call in calls)) for calls in sessions if len(calls) > 1]
+
+    def _is_public(self, name: str) -> bool:
+        special = name.startswith("__") and name.endswith("__")
+        told = name in self.asked.public or mentions(self.asked.prose, name) or name in (CONSTRUCTOR, "__call__")
+        return name in self.methods and told and (special or not name.startswith("_"))
+
+    def _calls_on(self, number: int) -> list[Record]:
+        records = [each for each in self.records if each["object"] == number and self._is_public(each["method"])]
+        calls: list[Record] = []
+        for record in (record for record in records if not record["inner"]):
+            if sum(call["method"] == record["method"] for call in calls) < CALLS_OF_A_METHOD:
+                calls.append(record)
+        if CONSTRUCTOR not in self.methods:
+            calls.insert(0, {"method": CONSTRUCTOR, "arguments": {}, "passed": [], "site": ("", 0), "changed": []})
+        if not calls or calls[0]["method"] != CONSTRUCTOR:
+            return []
+        return calls + list(self._never_called(calls, records))
+
+    def _never_called(self, calls: list[Record], records: list[Record]) -> Iterator[Record]:
+        """A method that only others call gets what they gave it; one that none calls, what they got by that name."""
+        known = {name: value for call in calls[1:] for name, value in call["arguments"].items()}
+        for name, node in self.methods.items():
+            if self._is_public(name) and not node.decorator_list and all(call["method"] != name for call in calls):
+                required = self.signatures[name].required
+                inner = [record for record in records if record["method"] == name]
+                if inner and not inner[-1]["changed"]:
+                    yield inner[-1]
+                elif not inner and required <= set(known) and any(isinstance(n, ast.Return) for n in ast.walk(node)):
+                    arguments = {key: known[key] for key in self.signatures[name].positional if key in required}
+                    call = {"method": name, "arguments": arguments, "passed": list(arguments), "site": ("", 0)}
+                    yield {**call, "returns": "value", "changed": []}
+
+    def probe(self, example: Example, arguments: list[dict[str, Any]], as_called: bool) -> list[Any]:
+        """`as_called` leaves out the defaults that the solution's own call left out."""
+        actions = []
+        for call, values in zip(example.calls, arguments, strict=True):
+            signature = self.signatures.get(call["method"], Signature([], set(), set()))
+            names = [name for name in values if name in (call["passed"] if as_called else signature.told)]
+            last = max((at for at, name in enumerate(signature.positional) if name in names), default=-1)
+            args = [values[name] for name in signature.positional[: last + 1]]
+            if not self.is_class:
+                return args
+            keywords = {name: values[name] for name in names if name not in signature.positional}
+            chains = call.get("returns") == "self" and "return" in self.asked.prose and "`self`" in self.asked.prose
+            actions.append(Action(call["method"], args, keywords, call.get("returns") == "value" or chains))
+            actions += [Action(name) for name in call["changed"] if self._is_read(name, call["method"])]
+        properties = [
+            name for name, node in self.methods.items() if "property" in map(ast.unparse, node.decorator_list)
+        ]
+        return [session([*actions, *(Action(name) for name in properties if self._is_public(name))])]
+
+    def _is_read(self, attribute: str, method: str) -> bool:
+        """The question names it. What a constructor only stores or clears is its own affair."""
+        if attribute.startswith("_") or attribute not in self.asked.attributes:
+            return False
+        node = self.methods.get(method)
+        assigned = [each for each in ast.walk(node) if isinstance(each, ast.Assign)] if node else []
+        made = [each.value for each in assigned if f"self.{attribute}" in map(ast.unparse, each.targets)]
+        return method != CONSTRUCTOR or any(isinstance(value, ast.Call | ast.BinOp) for value in made)
+
+
+def _name_of(node: ast.expr) -> str:
+    return getattr(node, "id", None) or getattr(node, "attr", "")
+
+
+def _portable(value: Any, shop: Workshop) -> Any:
+    """A function that is passed goes by its name if it is a task's, or as its source if students may see that."""
+    if isinstance(value, list):
+        return [_portable(item, shop) for item in value]
+    if not isinstance(value, dict):
+        return value
+    tasks = {name for each in shop.asked for name in each.definitions}
+    if value.get(TAG) == "object" and value["source"] in tasks:
+        raise LookupError(value["source"])
+    if value.get(TAG) != "function":
+        return {key: _portable(item, shop) for key, item in value.items()}
+    if value["source"] in tasks:
+        return {TAG: "name", "source": value["source"]}
+    return _as_source(value, shop)
+
+
+def _as_source(function: dict[str, Any], shop: Workshop) -> dict[str, Any]:
+    cell = next(cell for cell in shop.notebook.cells if f"<cell {cell.number}>" == function["origin"])
+    nodes = [node for statement in cell.statements for node in ast.walk(statement)]
+    found = [n for n in nodes if isinstance(n, ast.Lambda | ast.FunctionDef) and n.lineno == function["line"]]
+    if len(found) != 1 or (cell.withholds(found[0]) and isinstance(found[0], ast.FunctionDef)):
+        raise LookupError("function")
+    [node] = found
+    setup: list[ast.stmt] = [node] if isinstance(node, ast.FunctionDef) else []
+    wanted = read_names(node) - {arg.arg for arg in node.args.args}
+    given = [s for p in shop.pieces for s in p.unit.statements if p.question is None or isinstance(s, IMPORTS)]
+    for statement in reversed(given):
+        if bound_names(statement) & wanted:
+            setup.insert(0, statement)
+            wanted |= read_names(statement)
+    return {
+        TAG: "expression",
+        "setup": "\n".join(map(ast.unparse, setup)),
+        "source": getattr(node, "name", None) or ast.unparse(node),
+    }

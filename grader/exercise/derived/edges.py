@@ -1,0 +1,56 @@
+"""Arguments at the edge of what a function takes. They are tried only where the question speaks of that edge."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from grader.exercise.derived.fresh import is_numbers, labels_in
+
+Arguments = dict[str, Any]
+
+
+def _floats(arguments: Arguments) -> Iterator[tuple[str, np.ndarray]]:
+    for name, value in arguments.items():
+        if (isinstance(value, np.ndarray) or is_numbers(value)) and np.asarray(value).dtype.kind == "f":
+            yield name, np.array(value)
+
+
+def _with(arguments: Arguments, name: str, array: np.ndarray) -> Arguments:
+    return {**arguments, name: array.tolist() if isinstance(arguments[name], list) else array}
+
+
+def degenerate(arguments: Arguments) -> Iterator[Arguments]:
+    """One argument empty, all zeros, with a constant column, or lacking a class."""
+    for name, array in _floats(arguments):
+        yield _with(arguments, name, np.zeros_like(array))
+        if array.ndim == 2 and array.size:
+            yield _with(arguments, name, np.column_stack([np.ones(len(array)), array[:, 1:]]))
+            yield _with(arguments, name, np.vstack([array[:-1], array[-1:] + 1000]))  # nothing is near that row
+    for name, value in arguments.items():
+        if isinstance(value, list | dict | str):
+            yield {**arguments, name: type(value)()}
+        if labels_in(value) is not None and isinstance(value, np.ndarray | list) and np.ndim(value) == 1:
+            array = np.array(value)
+            kinds = np.unique(array)
+            yield _with(arguments, name, np.where(array == kinds[-1], kinds[0], array))
+
+
+def saturated(arguments: Arguments) -> Iterator[Arguments]:
+    """Probabilities of just 0 and 1."""
+    for name, array in _floats(arguments):
+        if array.size > 1 and array.min() >= 0 and array.max() <= 1 and (array % 1).any():
+            if array.ndim == 2 and np.allclose(array.sum(axis=1), 1):
+                array[: len(array.T)] = np.eye(len(array.T))[: len(array)]
+            else:
+                array.flat[:2] = 0.0, 1.0
+            yield _with(arguments, name, array)
+
+
+def tied(arguments: Arguments, constants: list[float]) -> Iterator[Arguments]:
+    """An entry that equals another argument, or a number that the solution compares with."""
+    levels = [*(value for value in arguments.values() if type(value) is float), *constants]
+    for name, array in _floats(arguments):
+        if array.ndim == 1 and (array % 1).any():
+            for level in (level for level in levels if array.min() < level < array.max()):
+                yield _with(arguments, name, np.where(array == array[np.abs(array - level).argmin()], level, array))

@@ -1,0 +1,44 @@
+"""The solution's figures, as what `same_plot` holds a student's to."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from grader.core.observations import Figure
+from grader.exercise.derived.parts import Asked
+
+LABELLED = re.compile(
+    r"\blabel(l?ed)? (the |both |your )?ax[ei]s|ax[ei]s labels?|ax[ei]s (\w+ ){0,2}label|etiquet|etichett", re.I
+)
+LOGARITHMIC = re.compile(r"\blog(arithmic)?[- ](scale|axis|y)|semilog|logar[ií]tmic", re.I)
+UNREAD = re.compile(r"\.(imshow|matshow|contourf?|pcolor\w*|heatmap|boxplot|violinplot|pie|plot_surface)\(")
+BINNED = re.compile(r"\.(hist|histplot|kdeplot)\(|kind=.hist")
+
+
+def code_of(asked: Asked) -> str:
+    lines = [(cell, cell.code.split("\n")) for cell in asked.question.answers if cell.kind == "code"]
+    return "\n".join(line for cell, own in lines for number, line in enumerate(own, 1) if number in cell.withheld)
+
+
+def marks_of(asked: Asked, figures: list[Figure]) -> list[dict[str, Any]]:
+    """Without the guides beside the data: a diagonal, a level, a point that is picked out."""
+    code = code_of(asked)
+    lines = {f"<cell {cell.number}>": cell.code.split("\n") for cell in asked.question.answers}
+    marks = []
+    for mark in (mark for figure in figures for panel in figure.panels for mark in panel.marks if mark.place):
+        line = lines[mark.place.origin][mark.place.line - 1] if mark.place else ""
+        guide = len(mark.x) == 1 or (len(mark.x) == 2 and (np.ptp(mark.x) * np.ptp(mark.y) == 0 or "[0, 1]" in line))
+        marks.append(({"x": mark.x, "y": mark.y, "joined": mark.joined, "bars": "bar" in line}, guide))
+    if BINNED.search(code) and not re.search(r"\d+\W* bins|bins ?= ?\d", asked.prose):
+        return []  # any bins would do
+    return [mark for mark, guide in marks if not guide] or [mark for mark, _ in marks]
+
+
+def demands(asked: Asked, figures: list[Figure]) -> dict[str, bool]:
+    panels = [panel for figure in figures for panel in figure.panels if panel.marks]
+    labelled = any(panel.x_label for panel in panels) and any(panel.y_label for panel in panels)
+    return {
+        "labels": labelled and bool(LABELLED.search(asked.prose)),
+        "log_y": all(panel.log_y for panel in panels) and bool(LOGARITHMIC.search(asked.prose)),
+    }

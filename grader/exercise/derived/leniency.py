@@ -1,0 +1,158 @@
+"""Other ways to write the solution that any teacher accepts, unless the question rules them out."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from grader.edits.guards import guards_in
+
+SENTENCE = re.compile(r"(?<=[.;!?])\s+|\n\n")
+LEFT_OPEN = re.compile(
+    r"\b(either|both|any|whichever|arbitrar\w+|accepted|fine|free|doesn't matter|does not matter|not matter"
+    r"|cualquiera?|ambas|qualsiasi|entramb\w)\b",
+    re.I,
+)
+DIVISOR = re.compile(
+    r"ddof|bessel|(un)?biased|population|poblacional|muestral|campionaria|maximum[- ]likelihood|StandardScaler"
+    r"|sample (standard|std|variance|covariance)|\b[nm] ?[-−] ?1\b"
+    r"|divid\w+ (it )?by (\W?[nm]\b|the (number|count|class))"
+    r"|(\\frac\{1\}\{|1 ?/ ?)[nm]\b|np\.(std|var|cov)\b",
+    re.I,
+)
+TIE = re.compile(r"\b(ties?|tied|empates?|pareggi\w|parità)\b", re.I)
+SIDE = re.compile(
+    r"at (least|most)|or (more|less|equal|above|below|higher|lower|greater)|strictly|inclusive|exceed|equal to"
+    r"|\b(above|below|greater than|less than|more than)\b|[≥≤<>]|\\[gl]eq?\b|al menos|almeno",
+    re.I,
+)
+GUARD = re.compile(r"\bclip|\beps|\blog ?\(?0|away from|\de-\d|10\^\{?-", re.I)
+EXACT_GUARD = re.compile(r"\de-\d|10\^\{?-", re.I)
+LOOSE = re.compile(r"e\.g\.|for example|such as|\bsay\b|\blike\b|small", re.I)
+EDGE = re.compile(r"\b(empty|zeros?|constant|no (points|members|rows|samples)|vac[ií]\w+|vuot\w|cero)\b|\b0\b", re.I)
+FLIPPED: dict[type, str] = {ast.Lt: "<=", ast.LtE: "<", ast.Gt: ">=", ast.GtE: ">"}
+DECOMPOSITIONS = re.compile(r"\b(eigh?|svd|PCA)\b")
+
+# Run before the solution, these make each choice that the mathematics leaves open the other way.
+TURNED_EIGENVECTORS = """
+def _turn():
+    import numpy as np
+    def turned(decompose):
+        def run(*args, **kwargs):
+            parts = decompose(*args, **kwargs)
+            if not isinstance(parts, tuple):
+                return parts
+            return (parts[0], -parts[1]) if len(parts) == 2 else (-parts[0], parts[1], -parts[2])
+        return run
+    for name in ("eig", "eigh", "svd"):
+        setattr(np.linalg, name, turned(getattr(np.linalg, name)))
+_turn()
+"""
+LAST_OF_EQUALS = """
+def _nudged(values, sign, axis):
+    import numpy as np
+    if type(values).__name__ in ("Series", "DataFrame") or np.asarray(values).dtype.kind not in "biuf":
+        return values
+    values = np.asarray(values, float)
+    ramp = np.arange(values.size).reshape(values.shape) if axis is None else np.indices(values.shape)[axis]
+    return values + sign * 1e-11 * ramp * (np.abs(values[np.isfinite(values)]).max(initial=0) or 1)
+"""
+
+
+def settles(topic: re.Pattern[str], prose: str) -> bool:
+    """The question speaks of it, and not to leave it open."""
+    sentences = [each for each in SENTENCE.split(prose) if topic.search(each)]
+    return bool(sentences) and not any(LEFT_OPEN.search(each) for each in sentences)
+
+
+def fixes_guard(prose: str) -> bool:
+    sentences = [each for each in SENTENCE.split(prose) if EXACT_GUARD.search(each)]
+    return settles(EXACT_GUARD, prose) and not any(LOOSE.search(each) for each in sentences)
+
+
+def guard_of(texts: list[str]) -> float | None:
+    guards = guards_in(ast.Module([statement for text in texts for statement in ast.parse(text).body], []))
+    return next((guard.value for guard in guards if isinstance(guard.value, float)), None)
+
+
+def _called(node: ast.AST) -> str:
+    return (getattr(node.func, "attr", None) or getattr(node.func, "id", "")) if isinstance(node, ast.Call) else ""
+
+
+def _edits(text: str, changes: list[tuple[ast.expr, str]]) -> dict[str, str]:
+    """As a variation's edits: each old text is the run of lines that makes it occur once."""
+    lines = text.encode().split(b"\n")
+    changes = [(node, new) for node, new in changes if node.lineno == node.end_lineno]
+    if not changes:
+        return {}
+    edited = list(lines)
+    for node, new in sorted(changes, key=lambda change: -change[0].col_offset):
+        line = edited[node.lineno - 1]
+        edited[node.lineno - 1] = line[: node.col_offset] + new.encode() + line[node.end_col_offset :]
+    first, last = min(node.lineno for node, _ in changes) - 1, max(node.lineno for node, _ in changes)
+    while text.count(b"\n".join(lines[first:last]).decode()) > 1:
+        first, last = max(first - 1, 0), last + 1
+    return {b"\n".join(lines[first:last]).decode(): b"\n".join(edited[first:last]).decode()}
+
+
+def other_divisors(text: str, ddof: int) -> dict[str, str]:
+    """Every spread divided by n - `ddof`, which may be what the solution does already."""
+    changes: list[tuple[ast.expr, str]] = []
+    for node in ast.walk(ast.parse(text)):
+        if isinstance(node, ast.Call) and _called(node) in ("std", "var", "nanstd", "nanvar", "cov"):
+            rest = [each for each in node.keywords if each.arg not in ("ddof", "bias")]
+            call = ast.Call(node.func, node.args, [*rest, ast.keyword("ddof", ast.Constant(ddof))])
+            changes.append((node, ast.unparse(call)))
+    return _edits(text, changes)
+
+
+def other_sides(text: str) -> Iterator[dict[str, str]]:
+    """One comparison at a time, with equality on its other side."""
+    for node in ast.walk(ast.parse(text)):
+        if isinstance(node, ast.Compare) and len(node.ops) == 1 and type(node.ops[0]) in FLIPPED:
+            left, right = (f"({ast.unparse(side)})" for side in (node.left, node.comparators[0]))
+            if edits := _edits(text, [(node, f"{left} {FLIPPED[type(node.ops[0])]} {right}")]):
+                yield edits
+
+
+class _LastOfEquals(ast.NodeTransformer):
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        name, function = _called(node), node.func
+        if name in ("argmax", "argmin", "argsort"):
+            library = not isinstance(function, ast.Attribute) or ast.unparse(function.value) in ("np", "numpy")
+            axes = [each.value for each in node.keywords if each.arg == "axis"] or node.args[library:]
+            axis = ast.unparse(axes[0]) if axes else "-1" if name == "argsort" else "None"
+            sign = 1 if name == "argmax" else -1
+            if library and node.args:
+                node.args[0] = _expression(f"_nudged({ast.unparse(node.args[0])}, {sign}, {axis})")
+            elif isinstance(function, ast.Attribute):
+                function.value = _expression(f"_nudged({ast.unparse(function.value)}, {sign}, {axis})")
+        elif name in ("max", "min", "sorted") and len(node.args) == 1 and any(k.arg == "key" for k in node.keywords):
+            node.args[0] = _expression(f"list({ast.unparse(node.args[0])})[::-1]")
+        elif name == "most_common" and isinstance(function, ast.Attribute):
+            function.value = _expression(
+                f"(lambda c: type(c)(dict([*c.items()][::-1])))({ast.unparse(function.value)})"
+            )
+        return node
+
+    def visit_If(self, node: ast.If) -> ast.AST:
+        """The best so far."""
+        self.generic_visit(node)
+        stored = {each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
+        for test in (each for each in ast.walk(node.test) if isinstance(each, ast.Compare)):
+            sides = [each for each in ast.walk(test) if isinstance(each, ast.Name)]
+            if type(test.ops[0]) in FLIPPED and stored & {each.id for each in sides}:
+                other = _expression(f"a {FLIPPED[type(test.ops[0])]} b")
+                assert isinstance(other, ast.Compare)
+                test.ops[0] = other.ops[0]
+        return node
+
+
+def _expression(source: str) -> ast.expr:
+    return ast.parse(source, mode="eval").body
+
+
+def other_winners(text: str) -> str:
+    """The code, with the last of equals winning wherever the first did. As it was, if it picks no winner."""
+    edited = ast.unparse(_LastOfEquals().visit(ast.parse(text)))
+    return text if edited == ast.unparse(ast.parse(text)) else edited

@@ -1,0 +1,170 @@
+"""What each question asks for, read off its words and its solution: functions, classes and variables."""
+
+import ast
+import re
+from dataclasses import dataclass, field
+
+from grader.dialects.asserts import checks
+from grader.dialects.markers import YOUR_CODE, split
+from grader.dialects.model import NotebookCell, Question, SolutionNotebook
+from grader.dialects.prose import mentions, names_in
+from grader.observer.syntax import DEFINITIONS, bound_names, changed_names, in_scope, read_names
+from grader.submission.reader import Unit, first_line_of
+
+IMPORTS = (ast.Import, ast.ImportFrom)
+BLOCKS = (ast.For, ast.While, ast.With)
+COMMENTS = re.compile(r'"""(.*?)"""|#([^\n]*)', re.S)
+REST = ""  # the part of a question that is no definition
+FIGURE = "<figure>"
+
+
+@dataclass
+class Piece:
+    """A run of a cell's statements that serve one part of one question; or, with no `question`, given code."""
+
+    cell: NotebookCell
+    first_line: int
+    text: str
+    question: int | None = None
+    part: str = REST  # the name of a definition
+
+    @property
+    def unit(self) -> Unit:
+        return Unit(f"<cell {self.cell.number}>", self.first_line, self.text)
+
+
+@dataclass
+class Asked:
+    """One question's answers. `public` is every name that students can know of: from its words, tests and starter."""
+
+    question: Question
+    prose: str
+    public: set[str]
+    attributes: set[str]  # of those, the ones that are said or tested, and not just there in the starter
+    definitions: dict[str, tuple[NotebookCell, ast.stmt]] = field(default_factory=dict)
+    variables: list[str] = field(default_factory=list)
+
+
+def _words_of_code(text: str) -> set[str]:
+    return set(re.findall(r"[^\W\d]\w*", COMMENTS.sub("", text)))
+
+
+def asked_in(notebook: SolutionNotebook) -> list[Asked]:
+    """Text above the first question is taken to be about them all."""
+    first = min((cell.number for q in notebook.questions for cell in [*q.prompts, *q.answers]), default=0)
+    preface = "\n\n".join(c.starter or "" for c in notebook.cells if c.kind == "markdown" and c.number < first)
+    libraries = {n for c in notebook.cells for s in c.statements if isinstance(s, IMPORTS) for n in bound_names(s)}
+    return [_asked(notebook, question, preface, libraries) for question in notebook.questions]
+
+
+def _asked(notebook: SolutionNotebook, question: Question, preface: str, libraries: set[str]) -> Asked:
+    answers = [cell for cell in question.answers if cell.kind == "code"]
+    starter = "\n".join(cell.starter or "" for cell in answers)
+    docstrings = COMMENTS.findall(starter.replace(YOUR_CODE, ""))
+    words = "\n\n".join([*(cell.starter or "" for cell in question.prompts), *map("".join, docstrings)])
+    tests = [statement for test in question.tests for statement in ast.parse(test.source).body]
+    given = [s for cell in notebook.cells if cell.role == "given" for s in cell.statements]
+    dotted = {node.attr for each in [*tests, *given] for node in ast.walk(each) if isinstance(node, ast.Attribute)}
+    used = _read_before_set(tests) | _read_by_given_code(notebook, question)
+    asked = Asked(
+        question,
+        f"{preface}\n\n{words}",
+        names_in(words) | used | dotted | _words_of_code(starter),
+        names_in(words) | dotted,
+    )
+    if question.manual:
+        return asked
+    own = [(cell, statement) for cell in answers for statement in cell.statements if cell.withholds(statement)]
+    for cell, statement in own:
+        name = statement.name if isinstance(statement, DEFINITIONS) else "_"
+        if not name.startswith("_") and (name in asked.public or (len(name) > 2 and mentions(words, name))):
+            asked.definitions[name] = cell, statement
+    made = _made([statement for _, statement in own if not isinstance(statement, DEFINITIONS + IMPORTS)], words)
+    made = [name for name in made if name not in libraries and name not in asked.definitions]
+    named = names_in(re.sub(r"(?<=\w)\([^()`]*\)", "()", words)) | used | _words_of_code(starter)
+    asked.variables = [name for name in made if name in named] or [
+        name for name in made if len(name) > 2 and mentions(words, name) and not asked.definitions and "`" not in words
+    ]
+    return asked
+
+
+def _read_before_set(statements: list[ast.stmt]) -> set[str]:
+    read: set[str] = set()
+    own: set[str] = set()
+    for statement in statements:
+        loops = [node.target for node in ast.walk(statement) if isinstance(node, ast.For | ast.comprehension)]
+        read |= read_names(statement) - own.union(*map(bound_names, loops))
+        own |= bound_names(statement)
+    return read
+
+
+def _read_by_given_code(notebook: SolutionNotebook, question: Question) -> set[str]:
+    """What later given cells read before they set it themselves."""
+    read: set[str] = set()
+    own: set[str] = set()
+    for cell in notebook.cells:
+        if question.answers and cell.number > question.answers[-1].number:
+            for statement in cell.statements:
+                if cell.role == "given":
+                    read |= _read_before_set([statement]) - own
+                own |= bound_names(statement)
+    return read
+
+
+def _made(statements: list[ast.stmt], words: str) -> list[str]:
+    """The names that these statements set or change, without a loop's own and without settings that the words give."""
+    names: list[str] = []
+    for statement in statements:
+        changed = {name for name in changed_names(statement) if name and name.isidentifier()}
+        if isinstance(statement, BLOCKS):
+            changed -= bound_names(statement) - set(names) if not isinstance(statement, ast.With) else set()
+        elif isinstance(statement, ast.Expr) and not _changes_its_object(statement):
+            changed = set()
+        elif isinstance(statement, ast.Assign) and not read_names(statement) - {"np", "range"}:
+            changed = {name for name in changed if not re.search(rf"\b{name}`? ?= ?[^= ]", words)}
+        names += sorted(changed - set(names), key=lambda name: ast.unparse(statement).find(name))
+    return names
+
+
+def _changes_its_object(statement: ast.Expr) -> bool:
+    methods = {node.attr for node in in_scope(statement) if isinstance(node, ast.Attribute)}
+    return bool(methods & {"fit", "append", "extend", "update", "sort"}) or "inplace=True" in ast.unparse(statement)
+
+
+def pieces_of(notebook: SolutionNotebook, asked: list[Asked]) -> list[Piece]:
+    """The solution without its tests, in order."""
+    pieces: list[Piece] = []
+    owners = {id(cell): number for number, each in enumerate(asked) for cell in each.question.answers}
+    tests = {test.cell: test for each in asked for test in each.question.tests}
+    for cell in (cell for cell in notebook.cells if "raises-exception" not in cell.metadata.get("tags", [])):
+        lines, hidden = cell.code.split("\n"), split(cell.text).hidden if cell.statements else set()
+        for statement in cell.statements:
+            first, last = first_line_of(statement), statement.end_lineno or 0
+            tested = cell.number in tests and statement.lineno > max(cell.withheld, default=0)
+            if first in hidden or (tested and not _needed_later(notebook, cell, statement)):
+                continue
+            number = None if isinstance(statement, IMPORTS) and not cell.withholds(statement) else owners.get(id(cell))
+            name = getattr(statement, "name", REST)
+            part = name if number is not None and name in asked[number].definitions else REST
+            above = pieces[-1] if pieces and pieces[-1].cell is cell else None
+            end = above.first_line + above.text.count("\n") if above else 0
+            if above and (end >= first or (above.question, above.part, tested) == (number, part, False)):
+                above.text = "\n".join(lines[above.first_line - 1 : last])
+            else:
+                pieces.append(Piece(cell, first, "\n".join(lines[first - 1 : last]), number, part))
+    return pieces
+
+
+def _needed_later(notebook: SolutionNotebook, cell: NotebookCell, statement: ast.stmt) -> bool:
+    """A test cell may also set what the work goes on with."""
+    if cell.starter is None or checks(statement):
+        return False
+    later = [each for other in notebook.cells if other.number > cell.number for each in other.statements]
+    work = {id(each) for other in notebook.cells if other.role != "test" for each in other.statements}
+    names = bound_names(statement)
+    for each in later:
+        if id(each) in work and names & read_names(each):
+            return True
+        names -= bound_names(each)
+    below = [each for each in cell.statements if each.lineno > statement.lineno]
+    return any(bound_names(statement) & read_names(each) and _needed_later(notebook, cell, each) for each in below)

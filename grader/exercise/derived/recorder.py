@@ -1,0 +1,120 @@
+"""Notes the arguments with which a solution calls its own functions and methods.
+
+This file's text is run in the solution's kernel, so it imports nothing of the grader.
+"""
+
+import inspect
+import sys
+from collections import Counter
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import numpy as np
+
+TAG = "__as__"
+KEPT = (1, 2, 3, 4, 6, 9, 14, 20, 30, 50, 100)  # of the calls from one line: the first, then ever fewer
+CALLS_KEPT = 60
+OBJECTS_KEPT = 12
+LARGEST = 400_000  # items of all the calls to one name, past which only small ones are kept
+
+calls: dict[str, list[dict[str, Any]]] = {}
+_counts: Counter[Any] = Counter()
+_objects: list[Any] = []  # held, so that each keeps its number
+_busy: list[Any] = []
+
+
+def plain(value: Any) -> Any:
+    """A copy that survives the journey as data. Raises TypeError for what cannot."""
+    kind = type(value)
+    if isinstance(value, int | float | str | np.generic) or kind is type(None):
+        return value
+    if kind.__name__ in ("ndarray", "Series", "DataFrame"):
+        return value.copy()
+    if isinstance(value, list | range):
+        return [plain(item) for item in value]
+    if isinstance(value, tuple | set | frozenset):
+        items = value if isinstance(value, tuple) else sorted(value, key=repr)
+        return {TAG: "tuple" if isinstance(value, tuple) else "set", "items": [plain(item) for item in items]}
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, np.random.Generator | np.random.RandomState):
+        maker = "default_rng" if isinstance(value, np.random.Generator) else "RandomState"
+        return {TAG: "expression", "setup": "import numpy as np", "source": f"np.random.{maker}(7)"}
+    code: Any = getattr(inspect.unwrap(value), "__code__", None) if callable(value) else None
+    if code and code.co_filename.startswith("<cell ") and not code.co_freevars:
+        return {TAG: "function", "origin": code.co_filename, "line": code.co_firstlineno, "source": code.co_name}
+    for module in ("numpy", "math", "builtins") if callable(value) else ():
+        if getattr(sys.modules[module], name := getattr(value, "__name__", ""), None) is value:
+            return {TAG: "expression", "setup": f"import {module}", "source": f"{module}.{name}"}
+    if kind.__module__ == "__main__" and hasattr(value, "__dict__"):
+        return {TAG: "object", "source": kind.__name__, "attributes": plain(vars(value))}
+    raise TypeError(kind.__name__)
+
+
+def _site() -> tuple[str, int]:
+    """The top-level line that is running."""
+    frames = [sys._getframe()]
+    while frames[-1].f_back:
+        frames.append(frames[-1].f_back)
+    own = [frame for frame in frames if frame.f_code.co_filename.startswith("<cell ")]
+    return (own[-1].f_code.co_filename, own[-1].f_lineno) if own else ("", 0)
+
+
+def _note(name: str, function: Callable[..., Any], args: Any, kwargs: Any, owner: Any) -> dict[str, Any]:
+    """The record of a call, or an empty one if it is not kept."""
+    number = next((at for at, each in enumerate(_objects) if each is owner), len(_objects))
+    site = _site()
+    _counts[key := (name, function.__name__, number, site)] += 1
+    if _counts[key] not in KEPT or len(calls.setdefault(name, [])) >= CALLS_KEPT or number >= OBJECTS_KEPT:
+        return {}
+    record = {"method": function.__name__, "object": number, "site": site, "inner": any(b is owner for b in _busy)}
+    try:
+        bound = inspect.signature(function).bind(*args, **kwargs)
+        record["passed"] = list(bound.arguments)
+        bound.apply_defaults()
+        given = list(bound.arguments.items())[owner is not None :]
+        size = sum(getattr(value, "size", 1) for _, value in given if isinstance(getattr(value, "size", 1), int))
+        if size > 1000 and _counts[name] > LARGEST and owner is None:
+            return {}
+        _counts[name] += size
+        record["arguments"] = {key: plain(value) for key, value in given}
+    except (TypeError, RecursionError) as error:
+        record["refused"] = str(error)
+    _objects.extend([owner] if owner is not None and number == len(_objects) else [])
+    calls[name].append(record)
+    return record
+
+
+def _state(owner: Any) -> dict[str, str]:
+    with np.printoptions(precision=17):
+        return {key: repr(value) for key, value in getattr(owner, "__dict__", {}).items()}
+
+
+def _recording(name: str, function: Callable[..., Any], is_method: bool) -> Callable[..., Any]:
+    @wraps(function)
+    def record(*args: Any, **kwargs: Any) -> Any:
+        owner = args[0] if is_method and args else None
+        noted = _note(name, function, args, kwargs, owner)
+        before = _state(owner) if noted else {}
+        _busy.append(owner)
+        try:
+            result = function(*args, **kwargs)
+        finally:
+            _busy.pop()
+        if noted:
+            noted["returns"] = "nothing" if result is None else "self" if result is owner else "value"
+            noted["changed"] = [key for key, value in _state(owner).items() if before.get(key) != value]
+        return result
+
+    return record
+
+
+def watch(name: str, target: Any) -> Any:
+    if not isinstance(target, type):
+        return _recording(name, target, False)
+    for base in (base for base in reversed(target.__mro__) if base.__module__ == "__main__"):
+        for key, method in list(vars(base).items()):
+            if inspect.isfunction(method) and key not in ("__repr__", "__str__", "__eq__", "__hash__"):
+                setattr(target, key, _recording(name, inspect.unwrap(method), True))
+    return target

@@ -1,0 +1,115 @@
+"""Makes tasks of the parts of a notebook's questions: their ids, points, tests and probes."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from grader.core.teacher_test import TeacherTest
+from grader.dialects.model import Question, SolutionNotebook
+from grader.dialects.prose import plain_title, slug
+from grader.exercise.derived import leniency
+from grader.exercise.derived.parts import FIGURE, REST, Asked
+from grader.exercise.derived.record import Derivation, DerivedPart
+from grader.exercise.plots import same_plot
+from grader.exercise.task import Probe, Task, Variation
+from grader.observer.syntax import read_names
+from grader.observer.values import decode
+from grader.reading import finite
+
+NO_GUARD = 1e-30  # what a student's guard is set to where the solution has none
+
+
+@dataclass
+class Placed:
+    """A task, and where in the notebook it comes from."""
+
+    task: Task
+    title: str
+    asked: Asked
+    part: DerivedPart
+
+
+def placed_tasks(notebook: SolutionNotebook, asked: list[Asked], derivation: Derivation) -> list[Placed]:
+    placed: list[Placed] = []
+    for number, each in enumerate(asked):
+        parts = [part for part in derivation.parts if part.question == number]
+        for new in _of_question(
+            notebook, each, parts or [DerivedPart(question=number, part=REST, kind="prose")], derivation
+        ):
+            stem, count = new.task.id, 1
+            while any(new.task.id == other.task.id for other in placed):
+                new.task.id = f"{stem}_{(count := count + 1)}"
+            new.task.variations = [replace(variation, task=new.task.id) for variation in new.task.variations]
+            placed.append(new)
+    return placed
+
+
+def _of_question(
+    notebook: SolutionNotebook, asked: Asked, parts: list[DerivedPart], derivation: Derivation
+) -> Iterator[Placed]:
+    question = asked.question
+    steady = [test for test in question.tests if test.cell not in derivation.unsteady_tests]
+    tests = [replace(test, expected=derivation.test_values[test.cell]) for test in steady]
+    own: list[list[TeacherTest]] = [[] for _ in parts]
+    for test in tests:
+        read = read_names(ast.parse(f"{test.setup}\n{test.source}"))
+        own[max((at for at, part in enumerate(parts) if read & set(part.names)), default=0)].append(test)
+    weights = [sum(test.points or 0 for test in each) for each in own]
+    weights = weights if all(weights) else [1.0] * len(parts)
+    points = float(len(parts)) if question.points is None else question.points
+    shares = [round(points * weight / sum(weights), 2) for weight in weights[:-1]]
+    for part, its_tests, share in zip(parts, own, [*shares, round(points - sum(shares), 2)], strict=True):
+        name = "plot" if part.part == FIGURE else part.names[0] if part.names else ""
+        title = plain_title(question.title) or question.id or name
+        if question.id:
+            id = question.id if len(parts) == 1 else f"{question.id}_{name}"
+        else:
+            id = name if part.part not in (REST, FIGURE) or not question.title else slug(question.title)
+            id = f"{id}_plot" if part.part == FIGURE and len(parts) > 1 else id or "question"
+        task = _task(re.sub(r"[^\w.-]+", "_", id), share, part, asked, its_tests)
+        task.written_at = notebook.place((question.answers or question.prompts or notebook.cells)[0].number)
+        task.between = _between(notebook, question) if task.manual else None
+        yield Placed(task, title if len(parts) == 1 else f"{title}: {name}", asked, part)
+
+
+def _task(id: str, points: float, part: DerivedPart, asked: Asked, tests: list[TeacherTest]) -> Task:
+    if part.kind == "prose" or (part.trouble and not tests):
+        in_words = part.kind == "prose" and not any(cell.kind == "code" for cell in asked.question.answers)
+        return Task(id, "prose", [], points, manual=True, writing=in_words, derived=True)
+    task = Task(id, "tested", part.names, points, tests=tests, derived=True)
+    if part.trouble:
+        return task
+    kind: Any = part.kind
+    task = replace(task, kind=kind, attributes=part.attributes, free_signs=part.free_signs, parameters=part.parameters)
+    task.variations = [Variation("convention", each.code, each.edits, noted=True) for each in part.forgiven]
+    for variation in task.variations:
+        variation.group = variation.code[:7]
+    if not leniency.fixes_guard(asked.prose):
+        task.guard = leniency.guard_of([cell.code for cell in asked.question.answers]) or NO_GUARD
+    if task.called:
+        task.probes = partial(_probes, part.probes)
+        task.further = task.fresh = partial(_probes, [(args, False) for args in part.spare_probes] or part.probes)
+    elif part.part == FIGURE:
+        task.match, task.expect = same_plot, partial(_expected, part.expected)
+    return task
+
+
+def _probes(encoded: list[tuple[Any, bool]], rng: object) -> list[Probe]:
+    return [Probe(tuple(decode(args)), finite if only_finite else None) for args, only_finite in encoded]
+
+
+def _expected(encoded: Any, solution: object) -> Any:
+    return decode(encoded)
+
+
+def _between(notebook: SolutionNotebook, question: Question) -> tuple[str, str]:
+    """The given cells just before and just after a written answer."""
+    start = question.answers[0].number if question.answers else question.last_cell + 1
+    end = question.answers[-1].number if question.answers else question.last_cell
+    given = [cell for cell in notebook.cells if cell.starter and cell.role != "answer"]
+    before = [cell.starter for cell in given if cell.number < start]
+    after = [cell.starter for cell in given if cell.number > end]
+    return "".join(filter(None, before[-1:])), "".join(filter(None, after[:1]))

@@ -1,0 +1,154 @@
+"""Holds a student's figures to the one that the solution draws: the same data, in any style."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from grader.core.compare import Mismatch, close
+from grader.core.observations import Figure, Mark, Panel
+from grader.reading import Answer, Right
+
+RTOL = 1e-4
+CURVE_TOLERANCE = 0.02  # of the curve's height, for one that is sampled at other points
+Drawn = dict[str, Any]  # a mark of the solution's: `x`, `y` and `joined`
+
+
+def same_plot(answer: Answer, want: dict[str, Any]) -> Right:
+    """`want` holds the right `versions`, each a list of marks; the marks of `other` tasks; and what else is asked."""
+    turns = list(product((1, -1), repeat=2)) if want["free_signs"] else [(1, 1)]
+    versions = [
+        [{**mark, "x": across * mark["x"], "y": up * mark["y"]} for mark in marks]
+        for marks in want["versions"]
+        for across, up in turns
+    ]
+    faults = []
+    for marks in versions:
+        homes = [[pair for pair in answer.panels() if _shows(pair[1], mark)] for mark in marks]
+        if all(homes):
+            flaws = [[_flaw(figure, panel, want) for figure, panel in each] for each in homes]
+            faults += [each[0] for each in flaws if all(each)]
+            if not any(all(each) for each in flaws):
+                return Right(figure=homes[0][0][0])
+    raise next(filter(None, faults), None) or _difference(answer, versions[0], want["others"])
+
+
+def _flaw(figure: Figure, panel: Panel, want: dict[str, Any]) -> Mismatch | None:
+    where: dict[str, Any] = {"credit": 0.5, "figure": figure, "place": panel.marks[0].place}
+    # Panels that share an axis label it once.
+    if want["labels"] and not all(
+        any(getattr(each, side) for each in figure.panels) for side in ("x_label", "y_label")
+    ):
+        return Mismatch("plot-unlabelled", **where)
+    return Mismatch("plot-not-log", **where) if want["log_y"] and not panel.log_y else None
+
+
+def _difference(answer: Answer, marks: list[Drawn], others: list[Drawn]) -> Mismatch:
+    """About the figure that is most like the right one, among those that answer no other task."""
+    figures = [each for each in answer.figures if any(panel.marks for panel in each.panels)]
+    if not (ranked := sorted(_attempts(figures, marks, others), key=lambda attempt: attempt[0])):
+        return Mismatch("missing")
+    _, figure, lacking, spare = ranked[-1]
+    if not spare:
+        drawn = [mark for panel in figure.panels for mark in panel.marks]
+        return Mismatch("plot-incomplete", credit=0.5, figure=figure, place=drawn[-1].place, count=len(lacking))
+    wanted = lacking[0]
+    own = min(spare, key=lambda mark: (mark.joined != wanted["joined"], abs(len(mark.y) - len(wanted["y"]))))
+    where: dict[str, Any] = {"figure": figure, "place": own.place}
+    if _same_points(own.y, own.x, wanted["x"], wanted["y"]):
+        return Mismatch("plot-axes-swapped", credit=0.5, **where)
+    if len(own.y) != len(wanted["y"]):
+        return Mismatch("plot-other-length", count=len(own.y), asked=len(wanted["y"]), **where)
+    if _alike(own.y, wanted["y"]):
+        return Mismatch("plot-other-x", credit=0.5, **where)
+    return Mismatch("plot-other-y", **where)
+
+
+def _attempts(
+    figures: list[Figure], marks: list[Drawn], others: list[Drawn]
+) -> Iterator[tuple[tuple[int, bool], Figure, list[Drawn], list[Mark]]]:
+    for figure in figures:
+        lacking = [mark for mark in marks if not any(_shows(panel, mark) for panel in figure.panels)]
+        own = [mark for panel in figure.panels for mark in panel.marks]
+        elsewhere = any(_shows(panel, mark) for panel in figure.panels for mark in others)
+        spare = [mark for mark in own if len(mark.y) > 1 and not any(_within(mark, each) for each in marks + others)]
+        if lacking and (len(lacking) < len(marks) or (spare and not elsewhere)):
+            as_long = any(len(mark.y) == len(each["y"]) for mark in spare for each in lacking)
+            yield (-len(lacking), as_long), figure, lacking, spare
+
+
+def _shows(panel: Panel, wanted: Drawn) -> bool:
+    if any(_draws(mark, wanted) for mark in panel.marks):
+        return True
+    # One set of points may be drawn a group at a time, and several at once.
+    loose = [mark for mark in panel.marks if not mark.joined]
+    if wanted["joined"] or not loose:
+        return False
+    return _among(wanted["x"], wanted["y"], np.hstack([m.x for m in loose]), np.hstack([m.y for m in loose]))
+
+
+def _within(mark: Mark, wanted: Drawn) -> bool:
+    return _draws(mark, wanted) or (not wanted["joined"] and _among(mark.x, mark.y, wanted["x"], wanted["y"]))
+
+
+def _draws(mark: Mark, wanted: Drawn) -> bool:
+    x, y = wanted["x"], wanted["y"]
+    if _same_points(mark.x, mark.y, x, y):
+        return True
+    if _counts(x) and _counts(mark.x) and _alike(mark.y, y):  # steps are counted from 0 or from 1
+        return True
+    if wanted["bars"]:  # in any order and width, upright or lying
+        return any(_alike(np.sort(own), np.sort(_heights(x, y))) for own in (mark.y, _heights(mark.x, mark.y)))
+    return bool(wanted["joined"] and mark.joined and _on_curve(mark, x, y))
+
+
+def _heights(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """A lying bar is read as its middle and its thickness."""
+    return 2 * x if len(y) > 1 and np.ptp(y) < 1e-9 else y
+
+
+def _counts(x: np.ndarray) -> bool:
+    return any(_alike(x, np.arange(len(x), dtype=float) + start) for start in (0, 1))
+
+
+def _alike(one: np.ndarray, other: np.ndarray) -> bool:
+    return one.shape == other.shape and bool((close(one, other, RTOL, 1e-9) | (np.isnan(one) & np.isnan(other))).all())
+
+
+def _finite(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return np.column_stack([x, y])[np.isfinite(x) & np.isfinite(y)]
+
+
+def _same_points(x: np.ndarray, y: np.ndarray, right_x: np.ndarray, right_y: np.ndarray) -> bool:
+    return len(_finite(x, y)) == len(_finite(right_x, right_y)) and all(
+        (_among(x, y, right_x, right_y), _among(right_x, right_y, x, y))
+    )
+
+
+def _among(x: np.ndarray, y: np.ndarray, all_x: np.ndarray, all_y: np.ndarray) -> bool:
+    """Each point is one of the others."""
+    points, pool = _finite(x, y), _finite(all_x, all_y)
+    if not len(points) or not len(pool):
+        return False
+    slack = RTOL * np.ptp(points, axis=0) + 1e-7 * np.abs(points).max(axis=0) + 1e-12
+    pool = pool[np.argsort(pool[:, 0])]
+    starts, ends = (np.searchsorted(pool[:, 0], points[:, 0] + side * slack[0]) for side in (-1, 1))
+    return all(
+        (np.abs(pool[start:end, 1] - height) <= slack[1]).any()
+        for height, start, end in zip(points[:, 1], starts, ends, strict=True)
+    )
+
+
+def _on_curve(mark: Mark, x: np.ndarray, y: np.ndarray) -> bool:
+    """A function that the solution draws on an even grid of its own may be drawn on any other."""
+    gaps = np.diff(x)
+    on_a_grid = len(x) > 1 and gaps[0] > 0 and np.allclose(gaps, gaps[0]) and (len(x) == 2 or (x % 1 != 0).any())
+    own = _finite(mark.x, mark.y)
+    if not on_a_grid or len(own) < 2:
+        return False
+    own = own[np.argsort(own[:, 0])]
+    low, high = max(x[0], own[0, 0]), min(x[-1], own[-1, 0])
+    shared = np.linspace(low, high, 50)
+    gap = np.abs(np.interp(shared, *own.T) - np.interp(shared, x, y)).max()
+    return bool(high - low >= 0.5 * (x[-1] - x[0]) and gap <= CURVE_TOLERANCE * np.ptp(y) + 1e-9)

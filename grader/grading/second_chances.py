@@ -1,0 +1,131 @@
+"""Grades a submission again with small changes, so that a guard costs nothing and one mistake costs once."""
+
+import ast
+from collections.abc import Callable
+from dataclasses import replace
+
+from grader.core.model import FULL_MARKS, POINTS_LOST, Finding, Result, TaskResult
+from grader.edits.guards import with_guards
+from grader.exercise.model import Exercise
+from grader.exercise.task import Task
+from grader.grading.corrections import Correction, corrected, corrections_of
+from grader.judging.evidence import Evidence
+from grader.submission.reader import Submission
+
+ROOTS_FOLLOWED = 8
+Regrade = Callable[[Submission], tuple[Result, Evidence]]
+
+
+def needs_second_chances(exercise: Exercise) -> bool:
+    """The solution cannot go on from a student's object, nor from values that no author has said how to read."""
+    return any(task.derived or task.kind == "class" for task in exercise.tasks)
+
+
+def reconsider(exercise: Exercise, result: Result, evidence: Evidence, regrade: Regrade) -> None:
+    tasks = {task.id: task for task in exercise.tasks}
+    marks = {each.id: each for each in result.tasks}
+    submission = _forgive_guards(tasks, marks, evidence.runner.submission, regrade)
+    if exercise.reference:
+        _follow_through(exercise, marks, evidence, submission, regrade)
+    else:
+        _wait(tasks, marks)
+    result.tasks = list(marks.values())
+
+
+def _is_open(task: Task, mark: TaskResult) -> bool:
+    """It lost points, and may yet be right. A plot of wrong values may not have been recognised at all."""
+    unrecognised = task.kind == "figure" or mark.root
+    return mark.status in ("failed", "error") or (mark.status == "missing" and bool(unrecognised))
+
+
+def _forgive_guards(
+    tasks: dict[str, Task], marks: dict[str, TaskResult], submission: Submission, regrade: Regrade
+) -> Submission:
+    """The submission to go on with."""
+    failed = [tasks[id] for id, mark in marks.items() if mark.status == "failed" and tasks[id].guard]
+    sound = [unit for unit in submission.units if unit.statements]
+    if not failed or not failed[0].guard:
+        return submission
+    texts = with_guards([unit.source for unit in sound], failed[0].guard)
+    edited = {id(unit): text for unit, text in zip(sound, texts, strict=True)}
+    if all(
+        ast.dump(ast.parse(text)) == ast.dump(ast.parse(unit.source)) for unit, text in zip(sound, texts, strict=True)
+    ):
+        return submission
+    units = [replace(unit, source=edited.get(id(unit), unit.source)) for unit in submission.units]
+    again = {each.id: each for each in regrade(replace(submission, units=units))[0].tasks}
+    forgiven = [task.id for task in failed if again[task.id].status in FULL_MARKS]
+    for each in forgiven:
+        marks[each] = again[each]
+        marks[each].findings += [Finding(code="guarding-epsilon")] * (not set(tasks[each].needs) & set(forgiven))
+    return replace(submission, units=units) if forgiven else submission
+
+
+def _lends(task: Task, mark: TaskResult) -> bool:
+    """It was attempted, and later work on it may differ from the solution's. A blank answer lends nothing."""
+    if mark.status == "passed":
+        return any(each.noted and each.code in (f.code for f in mark.findings) for each in task.variations)
+    stopped = any(finding.code.startswith("limit-") or finding.code == "ignores-input" for finding in mark.findings)
+    return mark.status in ("failed", "error", "follow_through") and not stopped and bool(task.names)
+
+
+def _follow_through(
+    exercise: Exercise, marks: dict[str, TaskResult], evidence: Evidence, submission: Submission, regrade: Regrade
+) -> None:
+    assert exercise.reference
+    corrections: list[Correction] = []
+    tasks = [task for task in exercise.tasks if task.id in marks]
+    runs = 0
+    for at, root in enumerate(tasks):
+        later = [task for task in tasks[at + 1 :] if _is_open(task, marks[task.id])]
+        mark = marks[root.id]
+        if not later or runs >= ROOTS_FOLLOWED or not _lends(root, mark):
+            continue
+        if mark.status == "follow_through" and evidence.verdict(root).status == "passed":
+            continue  # the corrections so far have put it right
+        if not (more := corrections_of(evidence, exercise.reference, root)):
+            continue
+        corrections, runs = corrections + more, runs + 1
+        result, evidence = regrade(corrected(submission, corrections))
+        for again in (each for each in result.tasks if any(task.id == each.id for task in later)):
+            marks[again.id] = _reconsidered(marks[again.id], again, mark, root.id in evidence.key.tasks[again.id].needs)
+
+
+def _reconsidered(first: TaskResult, again: TaskResult, root: TaskResult, rests_on_it: bool) -> TaskResult:
+    if again.status in FULL_MARKS:
+        again.pictures = first.pictures if again.pictures else []  # a figure is shown as the student drew it
+        if root.status != "passed" and again.status == "passed":
+            again.status, again.root = "follow_through", root.root or root.id
+            again.findings.insert(0, Finding(code="follows", params={"task": again.root}))
+        return again
+    if again.score is None or again.score < (first.score or 0) or not (rests_on_it or again.score > (first.score or 0)):
+        return first
+    if again.status == "error" and first.status == "failed":
+        return first
+    # The solution was in that kernel, so nothing that the student's code wrote there is shown.
+    told = {finding.params.get("message") for finding in first.findings}
+    for finding in again.findings:
+        finding.got = None
+        if "kind" in finding.params and finding.params.get("message") not in told:
+            finding.params["message"] = "…"
+    again.pictures = first.pictures
+    return again
+
+
+def _wait(tasks: dict[str, Task], marks: dict[str, TaskResult]) -> None:
+    """A kit has no solution to go on from."""
+    for id, mark in marks.items():
+        roots = [marks[each] for each in tasks[id].needs if each in marks and marks[each].status in POINTS_LOST]
+        roots = [each for each in roots if each.status != "missing"]
+        if roots and _is_open(tasks[id], mark):
+            root = roots[0].root or roots[0].id
+            findings = [Finding(code="fix-first", params={"task": root}, credit=0.0)]
+            marks[id] = TaskResult(
+                id=id,
+                status="failed",
+                score=0.0,
+                max_score=mark.max_score,
+                findings=findings,
+                root=root,
+                provisional=True,
+            )

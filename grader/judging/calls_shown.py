@@ -1,0 +1,24 @@
+"""A probe as the code that a student would type to repeat it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from grader.exercise.task import Task
+from grader.judging.verdict import shown
+from grader.observer.invoke import is_session
+
+
+def call_shown(task: Task, args: Sequence[Any], as_far_as: object = None) -> str:
+    """A session with an object stops at the step labelled `as_far_as`."""
+    if not (args and is_session(args[0])):
+        listed = "".join(f"    {name}={shown(arg)},\n" for name, arg in zip(task.parameters, args, strict=False))
+        return f"{task.names[0]}(\n{listed})"
+    lines: list[str] = []
+    for step in args[0]["steps"]:
+        if "args" in step:
+            given = [*map(shown, step["args"]), *(f"{name}={shown(arg)}" for name, arg in step["keywords"].items())]
+            inside = ", ".join(given) if sum(map(len, given)) < 60 else "\n" + "".join(f"    {g},\n" for g in given)
+            lines.append(f"it.{step['name']}({inside})" if lines else f"it = {task.names[0]}({inside})")
+        if as_far_as and step["label"] == as_far_as:
+            return "\n".join([*lines, *([] if "args" in step else [f"it.{step['name']}"])])
+    return "\n".join(lines)
