@@ -39,7 +39,7 @@ class Contact(Struct):
     pid: int
 
 
-class Question(Struct):
+class RemoteCheck(Struct):
     folder: str  # the caller's working folder
     request: CheckRequest
 
@@ -113,7 +113,7 @@ def _ask(request: CheckRequest) -> Reply | None:
     unreachable = (OSError, EOFError, AuthenticationError, msgspec.DecodeError, UnicodeError)
     with suppress(*unreachable):
         question, stamp, file = (
-            msgspec.json.encode(Question(str(Path.cwd()), request)),
+            msgspec.json.encode(RemoteCheck(str(Path.cwd()), request)),
             installation_stamp(),
             contact_file(),
         )

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from grader.checking.resident import BUSY, OUTDATED, READY, Contact, Question, Reply, contact_file, idle_seconds
+from grader.checking.resident import BUSY, OUTDATED, READY, Contact, RemoteCheck, Reply, contact_file, idle_seconds
 from grader.core.errors import GraderError
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class Resident:
     def answer(self, connection: Connection, checker: "Checker") -> None:
         """A fault ends this process, and the caller meets it again in its own."""
         connection.send_bytes(READY)
-        question = msgspec.json.decode(connection.recv_bytes(), type=Question)
+        question = msgspec.json.decode(connection.recv_bytes(), type=RemoteCheck)
         done = threading.Event()
         watcher = threading.Thread(target=self.end_with_caller, args=(connection, done), daemon=True)
         watcher.start()

@@ -12,6 +12,7 @@ import polib
 from msgspec.structs import replace
 
 from grader.core.model import Finding, Outline, Result
+from grader.messages.python_errors import error_key
 
 LOCALE = Path(__file__).with_name("locale")
 PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")
@@ -65,8 +66,12 @@ class Words:
         if finding.message and not params.keys() >= set(PLACEHOLDER.findall(self(key))):
             return finding
         effect = f" {self('effect.' + params['effect'], **params)}" if "effect" in params else ""
+        error = finding.code in ("raised", "syntax-error") and error_key(
+            params.get("kind", ""), params.get("message", "")
+        )
+        sentence = f"{self(error)} " if error else ""
         return replace(
             finding,
-            message=self(key, **params) + effect if key in self else finding.message or key,
+            message=sentence + self(key, **params) + effect if key in self else finding.message or self("unworded"),
             hint=self.get(f"hint.{finding.code}", finding.hint, **finding.params),
         )
