@@ -24,13 +24,37 @@ MOVED = {
     "feedback": "reports",
     "feedback.text": "core.text",
     "feedback.words": "messages.words",
+    "judging.forms": "binding.forms",
+    "judging.marking": "grading.marking",
+    "judging.moments": "judging.states",
+    "judging.scale": "exercise.matching",
+    "judging.sharing": "repair.sharing",
     "kernel": "observer",
     "kernel.surroundings": "observer.environment",
+    **{f"kit.{name}": f"checking.{name}" for name in ("collection", "live", "replay", "work")},
+    "kit.hooks": "exercise.public_code",
     "kit.command": "cli.student",
     "kit.stored": "exercise.kit_file",
     "kit.summary": "reports.summary",
     "magics": "submission.magics",
     "notebook": "checking.notebook",
+    "search": "edits",
+    "search.edits": "edits.statements",
+    "search.expression_edits": "edits.expressions",
+    "search.slices": "submission.slices",
+    "session": "runner.protocol",
+}
+# By a module's old path: its names that changed, each with its new name.
+RENAMED = {
+    "execution.inside.life": {"live": "serve_requests"},
+    "execution.inside.sandbox": {"Walls": "Sandbox"},
+    "execution.inside.ward": {"Ward": "ResourceMonitor"},
+    "execution.sources": {"Source": "KernelFactory", "ForkSource": "ForkFactory", "SpawnSource": "SpawnFactory"},
+    "feedback.drawing.chart": {"Trace": "PlacedSeries"},
+    "feedback.drawing.paths": {"Frame": "Viewport"},
+    "judging.moments": {"Moment": "State", "moment_at": "state_at", "moments_of": "states_of"},
+    "judging.scale": {"Scale": "Matcher"},
+    "kernel.surroundings": {"furnish": "prepare_namespace"},
 }
 
 
@@ -51,7 +75,9 @@ class _Alias:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        sys.modules[module.__name__] = import_module(str(_new_path(module.__name__)))
+        moved = sys.modules[module.__name__] = import_module(str(_new_path(module.__name__)))
+        for old, new in RENAMED.get(module.__name__.removeprefix("grader."), {}).items():
+            setattr(moved, old, getattr(moved, new))
 
 
 def install() -> None:

@@ -12,6 +12,7 @@ import polib
 from msgspec.structs import replace
 
 from grader.core.model import Finding, Outline, Result
+from grader.core.settings import LANGUAGES
 from grader.messages.python_errors import error_key
 
 LOCALE = Path(__file__).with_name("locale")
@@ -72,6 +73,11 @@ class Words:
         sentence = f"{self(error)} " if error else ""
         return replace(
             finding,
-            message=sentence + self(key, **params) + effect if key in self else finding.message or self("unworded"),
+            message=sentence + self(key, **params) + effect if key in self else self._without_words(finding),
             hint=self.get(f"hint.{finding.code}", finding.hint, **finding.params),
         )
+
+    def _without_words(self, finding: Finding) -> str:
+        """Its stored message, if it has one of its own. A student is never shown a bare code."""
+        general = ["", *(_bundled(lang)["unworded"] for lang in LANGUAGES)]
+        return self("unworded") if finding.message in general else finding.message

@@ -75,4 +75,7 @@ def test_retell_reaches_the_findings_about_the_file():
 
 def test_a_code_that_no_catalogue_has_keeps_its_stored_words():
     result = result_of(findings=[Finding(code="gone", message="Stored."), Finding(code="never")])
-    assert [(each.message, each.hint) for each in result.findings] == [("Stored.", ""), ("finding.never", "")]
+    assert [(each.message, each.hint) for each in result.findings] == [
+        ("Stored.", ""),
+        ("This answer has a mistake.", ""),
+    ]

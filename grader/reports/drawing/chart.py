@@ -49,7 +49,7 @@ SPARE_LOOKS = (
 )
 
 
-class Trace(NamedTuple):
+class PlacedSeries(NamedTuple):
     series: Series
     points: np.ndarray
     look: Look
@@ -58,7 +58,9 @@ class Trace(NamedTuple):
 @np.errstate(all="ignore")
 def draw_chart(chart: Chart, words: Words) -> str:
     looks = _looks(chart.series)
-    traces = [Trace(series, _points(series, chart.log_y), looks[series.role, series.label]) for series in chart.series]
+    traces = [
+        PlacedSeries(series, _points(series, chart.log_y), looks[series.role, series.label]) for series in chart.series
+    ]
     title = words(chart.title)
     in_view = _in_view(traces)
     if not len(in_view):
@@ -87,7 +89,7 @@ def _points(series: Series, log_y: bool) -> np.ndarray:
     return points
 
 
-def _in_view(traces: list[Trace]) -> np.ndarray:
+def _in_view(traces: list[PlacedSeries]) -> np.ndarray:
     """The points that the axes must span. Guides never count, nor the far end of a student's runaway values."""
 
     def of(*roles: str) -> np.ndarray:
@@ -170,7 +172,7 @@ def _group(line: str, markers: str, look: Look) -> str:
     return f'<g class="{look.colour}" {PEN}>{paths}</g>'
 
 
-def _legend(traces: list[Trace], words: Words) -> str:
+def _legend(traces: list[PlacedSeries], words: Words) -> str:
     """One entry for each label. A role that has no label at all goes by the role's name."""
     named_roles = {trace.series.role for trace in traces if trace.series.label} | {"guide"}
     entries: dict[tuple[str, str], str] = {}
