@@ -9,8 +9,8 @@ from grader.classroom.files import on_disk
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.handin import listing
 from grader.classroom.lms import Account, System
-from grader.classroom.owners import find_owners, with_groups
-from grader.classroom.people import Directory, Person, shares_a_name
+from grader.classroom.owners import find_owners, may_be_a_groups, with_groups
+from grader.classroom.people import Directory, Person
 from grader.classroom.publish import Publisher
 from grader.classroom.sheets import GradeCell, Sheet, read_canvas, read_moodle
 from grader.classroom.store import Store
@@ -184,15 +184,13 @@ class _Filling:
             self.notices.append(f"Filled with {after}: {who}: {result.unreadable.message}")
 
     def _groups_without_members(self) -> list[str]:
-        """Canvas names a group's files after the group, with the id of one member."""
-        confirmed, found = {match.student for match in self.book.journal.matches.values()}, []
-        for student, account in self.book.accounts.items():
-            people = self.owners.people_of(student)
-            if account and account.system == "canvas" and len(people) == 1 and student not in confirmed:
-                [person] = people
-                if person.name and not person.group and not shares_a_name(account, person):
-                    found.append(student)
-        return found
+        confirmed = {match.student for match in self.book.journal.matches.values()}
+        return [
+            student
+            for student, account in self.book.accounts.items()
+            if student not in confirmed and len(people := self.owners.people_of(student)) == 1
+            if may_be_a_groups(account, people[0])
+        ]
 
 
 def _differ(old: str, new: str) -> bool:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.classroom.lms import Account
-from grader.classroom.people import Directory, Person, candidates
+from grader.classroom.people import Directory, Person, candidates, shares_a_name
 from grader.core.tables import fold
 
 MOST_MEMBERS = 12  # a roster's "Group" of more is a section of the course, whose members work alone
@@ -49,6 +49,13 @@ def with_groups(people: list[Person], grouped: list[Person]) -> list[Person]:
     directory = Directory(grouped)
     found = ((person, directory.find(person)) for person in people)
     return [person if at is None else replace(person, group=grouped[at].group or person.group) for person, at in found]
+
+
+def may_be_a_groups(account: Account | None, person: Person) -> bool:
+    """Canvas names a group's files after the group, with the id of one member."""
+    if account is None or account.system != "canvas" or person.group or not person.name:
+        return False
+    return not shares_a_name(account, person)
 
 
 def find_owners(students: Mapping[str, Account | None], people: list[Person], matches: Iterable[Match] = ()) -> Owners:

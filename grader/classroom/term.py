@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +15,8 @@ from grader.classroom.export import check_up_to_date
 from grader.classroom.files import from_disk
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.handin import listing
+from grader.classroom.lms import Account
+from grader.classroom.owners import may_be_a_groups
 from grader.classroom.people import Directory, Person
 from grader.classroom.store import Store
 from grader.core.errors import GraderError
@@ -45,6 +47,7 @@ def grade_term(
         check_up_to_date(book)
         assignments.append(Coursework(name, shares[name], book.words, path))
         register.add(name, book)
+    register.withhold_doubtful_zeros()
     rows = sorted(register.rows, key=lambda row: fold(row.name))
     term = GradedTerm(out / "term.csv", out / "term.html", assignments, rows, register.notices)
     out.mkdir(parents=True, exist_ok=True)
@@ -83,6 +86,8 @@ class _Register:
         self.rows: list[TermRow] = []
         self.notices: list[str] = []
         self._known = Directory([])
+        self._enrolled: set[int] = set()
+        self._lone: list[tuple[str, str, Account | None, int]] = []  # hand-ins that no marker or group accounts for
 
     def add(self, assignment: str, book: Gradebook) -> None:
         owners, outdated = book.owners, {mark.student for mark in book.outdated_marks()}
@@ -93,10 +98,7 @@ class _Register:
             found += [(one, TermEntry(book.result(student), "draft" if one.draft else doubt)) for one in people]
         found += [(book.people[index], TermEntry(None, "group undecided")) for index in owners.undecided]
         found += [(book.people[index], TermEntry(None)) for index in owners.absent]
-        if book.people and owners.strays:
-            self.notices.append(
-                f"{assignment}: not on its roster, so match them in `grader review`: {listing(owners.strays)}."
-            )
+        strays, confirmed = set(owners.strays), {match.student for match in book.journal.matches.values()}
         people = [_lasting(person) for person, _ in found]
         places = [self._known.find(person) for person in people]
         claims = Counter(places)
@@ -110,21 +112,41 @@ class _Register:
                 self.rows.append(TermRow(person.name or person.label, "", {}))
             self._learn(place, person)
             self.rows[place].entries[assignment] = entry
+            student = entry.result.student if entry.result else None
+            if student not in strays:
+                self._enrolled.add(place)
+            if student and student not in confirmed and not person.group:
+                self._lone.append((assignment, student, book.records[student].account, place))
+
+    def withhold_doubtful_zeros(self) -> None:
+        """Where a hand-in is nobody's, or may be a group's, whoever seems to have none may be its author."""
+        unclear = defaultdict(list)
+        for assignment, student, account, place in self._lone:
+            is_stray = self._enrolled and place not in self._enrolled
+            if is_stray or may_be_a_groups(account, Person(name=self.rows[place].name)):
+                unclear[assignment].append(student)
+        for assignment, students in unclear.items():
+            self.notices.append(
+                f"{assignment}: it is not clear whose work this is: {listing(students)}. Until `--roster`, `--groups`"
+                " or People in `grader review` settles it, missing work there leaves no total."
+            )
+            for row in self.rows:
+                if row.entry(assignment).is_missing:
+                    row.entries[assignment] = TermEntry(None, "missing?")
 
     def _learn(self, place: int, person: Person) -> None:
         known, row = self._known.learn(place, person), self.rows[place]
         row.id = next(iter([*known.accounts.values(), *known.ids]), "")
-        row.name = max(row.name, person.name, key=lambda name: " " in name)  # a roster's, over a file's
+        if person.line and place not in self._enrolled:  # a roster's name, over a file's
+            row.name = person.name or row.name
 
 
 def _as_person(student: str, book: Gradebook) -> Person:
     """Whoever handed in, where no roster says who that is."""
     account = book.records[student].account
-    return (
-        Person(name=account.name, accounts={account.system: account.id})
-        if account
-        else Person(name=student, ids=[student])
-    )
+    if account is None:
+        return Person(name=student, ids=[student])
+    return Person(name=account.name, accounts={account.system: account.id})
 
 
 def _lasting(person: Person) -> Person:

@@ -78,3 +78,12 @@ def test_a_fault_of_ours_or_an_unmarked_answer_is_no_zero(assignment, tmp_path):
 def test_bad_weights_are_explained(assignment, tmp_path, weights, said):
     with pytest.raises(GraderError, match=said):
         grade_term([assignment(name, {"s01.py": work()}) for name in "ab"], tmp_path, weights)
+
+
+@pytest.mark.parametrize("file", ["emailed.py", "red_11_502_w.py"])
+def test_work_of_unclear_authors_leaves_the_absent_without_a_zero(assignment, tmp_path, file):
+    roster = "Student,ID,SIS Login ID\nS Uno,11,a\nS Dos,12,b"
+    first = assignment("a", {"unos_11_501_w.py": work(), "doss_12_503_w.py": work()}, roster)
+    term = grade_term([assignment("b", {file: work()}), first], tmp_path)
+    assert ["S Dos", "12", "", "100.0", "", "incomplete", "", ""] in rows(term.sheet)
+    assert "not clear whose work" in term.notices[0]
