@@ -112,7 +112,7 @@ class _Register:
                 self.rows.append(TermRow(person.name or person.label, "", {}))
             self._learn(place, person)
             self.rows[place].entries[assignment] = entry
-            student = entry.result.student if entry.result else None
+            student = entry.result.student if entry.result else ""
             if student not in strays:
                 self._enrolled.add(place)
             if student and student not in confirmed and not person.group:

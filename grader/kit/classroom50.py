@@ -47,7 +47,7 @@ def main(path: Path) -> int:
     with Checker() as checker:
         result = checker.check(kit, find_work(Path.cwd(), kit, kit.starter)).result
     if result.with_status("ungraded"):
-        # Any other exit than 0 is recorded as a fault of the service, where a result would be a mark.
+        # This is recorded as 0 of 0 and marked as an error, where a result would pass for the student's mark.
         print("The grader failed, not the submission. `grader check` on the file shows why.", file=sys.stderr)
         return 3
     Path("result.json").write_text(json.dumps(result_record(result, os.environ), indent=2), "utf-8")

@@ -91,7 +91,7 @@ def main(root: Path) -> int:
         checked = checker.check(exercise, work, settings, assignment.lang, scheme=scheme)
     result = checked.result
     if ungraded := result.with_status("ungraded"):
-        # Without results Gradescope shows that the autograder failed. Only teachers see what is printed.
+        # Without results Gradescope gives 0, and shows that the autograder failed. Only teachers see what is printed.
         findings = [*result.findings, *(finding for task in ungraded for finding in task.findings)]
         print("The grader failed, not the submission.", *(each.repair for each in findings if each.repair), sep="\n")
         return 3
