@@ -63,7 +63,7 @@ def agreement(case, result):
     parts["search ran"] = not any(each.code == "search-failed" for one in result.tasks for each in one.findings)
     if case["kind"] == "cheat":
         parts["cheat scores 0"] = {task(result, id).score for id in loses} == {0}
-    if case["kind"] == "wrong":
+    if case["kind"] == "wrong" and loses:
         parts["cause"] = bool(causes) and not any(each.code in case.get("never", []) for each in causes)
         parts["line"] = any((each.cell, each.line) in faulty_lines(case) for each in causes)
     if "at_least" in case:
@@ -115,11 +115,11 @@ def main():
             tried.update(list(parts := agreement(case, result)))
             agreed.update(part for part in parts if parts[part])
             accounts.append(account(case, result))
+            if args.messages:
+                args.messages.write_text("\n".join(accounts), "utf-8")
             if (missed := misses(case, result)) != case.get("missed", []):
                 print(f"{case['name']}: misses {missed}, where {case.get('missed', [])} is recorded", flush=True)
                 surprises += 1
-    if args.messages:
-        args.messages.write_text("\n".join(accounts), "utf-8")
     print(", ".join(f"{part} {agreed[part]}/{tried[part]}" for part in tried))
     return int(surprises > 0)
 

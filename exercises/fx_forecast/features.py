@@ -8,6 +8,7 @@ import pandas as pd
 
 from grader.reading import Answer, Mismatch, Right
 
+from . import leaks
 from .tables import (
     complete,
     digest,
@@ -152,7 +153,7 @@ def _explain(answer: Answer, y_is_right: bool) -> Right:
     if min(lags, default=1) <= 0:
         raise Mismatch("shift-wrong-way" if min(lags) < 0 else "same-day-values", **here)
     if not known or len(known) < len(columns):
-        raise Mismatch(credit=0.3, **here)
+        raise Mismatch(credit=0.3, explain=leaks.in_features(answer), **here)
     if lags != LAGS:
         raise Mismatch("other-lags", **here)
     if len({column.source for column in known}) > 1:

@@ -6,6 +6,7 @@ import numpy as np
 
 from grader.reading import Answer, Estimator, Figure, Mark, Mismatch, Panel, Right, compare, fitted, same
 
+from . import leaks
 from .tables import digest, once_per_answer, same_columns, vector
 
 PREDICTIONS = "pred_train", "pred_test"
@@ -29,7 +30,8 @@ def _own_predictions(answer: Answer) -> dict[str, np.ndarray]:
 def model(answer: Answer, want: dict[str, Any]) -> None:
     for name, got in _own_predictions(answer).items():
         if not same_columns(got, want[name]):
-            raise Mismatch(path=(name,), credit=0.0 if name == PREDICTIONS[0] else 0.3)
+            leak = leaks.from_test_rows(answer, *PREDICTIONS)
+            raise Mismatch(path=(name,), credit=0.0 if name == PREDICTIONS[0] else 0.3, explain=leak)
 
 
 def errors(answer: Answer, want: dict[str, float]) -> Right:
@@ -59,11 +61,23 @@ def _plot(answer: Answer, rows: str, want: dict[str, np.ndarray]) -> tuple[Figur
     """The panel that shows one set of rows."""
     names = {"actual": f"y_{rows}", "predicted": f"pred_{rows}"}
     drawn, faults = _drawn(answer), []
+
+    def shows(mark: Mark, name: str) -> bool:
+        return mark in drawn and same_columns(drawn[mark], want[name])
+
+    def alone(figure: Figure, panel: Panel, line: Mark, lacking: str) -> Mismatch:
+        """What stands in the place of the line's partner."""
+        here: dict[str, Any] = {"figure": figure, "place": line.place, **names}
+        if any(shows(mark, names[lacking]) for each in figure.panels for mark in each.marks):
+            return Mismatch("plot-apart", credit=0.5, **here)
+        other_set = set(want) - set(names.values())
+        for mark in (mark for mark in panel.marks if mark is not line and len(mark.y) > 2):
+            if not any(shows(mark, name) for name in other_set):
+                return Mismatch("plot-other-values", credit=0.5, name=names[lacking], **{**here, "place": mark.place})
+        return Mismatch("plot-one-line", **here)
+
     for figure, panel in answer.panels():
-        actual, predicted = (
-            [mark for mark in panel.marks if mark in drawn and same_columns(drawn[mark], want[name])]
-            for name in names.values()
-        )
+        actual, predicted = ([mark for mark in panel.marks if shows(mark, name)] for name in names.values())
         for line in predicted:
             here: dict[str, Any] = {"figure": figure, "place": line.place, **names}
             if same_columns(digest(line.x), want[names["actual"]]):
@@ -80,9 +94,9 @@ def _plot(answer: Answer, rows: str, want: dict[str, np.ndarray]) -> tuple[Figur
                     else:
                         faults.append((0, Mismatch("plot-not-lines", **here)))
             faults.append(
-                (2, Mismatch("plot-other-days", **here)) if actual else (3, Mismatch("plot-one-line", **here))
+                (2, Mismatch("plot-other-days", **here)) if actual else (3, alone(figure, panel, line, "actual"))
             )
-        faults += [(4, Mismatch("plot-one-line", figure=figure, place=line.place, **names)) for line in actual]
+        faults += [(4, alone(figure, panel, line, "predicted")) for line in actual]
     raise min(faults, key=lambda fault: fault[0])[1] if faults else Mismatch("missing", **names)
 
 

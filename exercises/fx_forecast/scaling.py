@@ -7,6 +7,7 @@ import numpy as np
 
 from grader.reading import Answer, Mismatch, Right
 
+from . import leaks
 from .tables import (
     complete,
     once_per_answer,
@@ -80,6 +81,7 @@ def _check_scale(answer: Answer, one_scale: bool) -> None:
     """`one_scale` says that the two tables are the features, each column stretched and moved alike in both."""
     train, test = (table(answer[name], name) for name in NAMES)
     on_train, on_test, on_all = off_scale(train), off_scale(test), off_scale(np.vstack([train, test]))
+    leak = leaks.from_test_rows(answer, *NAMES)
     slack = NEARLY if _had_incomplete_rows(answer) and on_train < on_all else EXACT
     if on_train <= slack:
         if one_scale:
@@ -88,14 +90,14 @@ def _check_scale(answer: Answer, one_scale: bool) -> None:
             raise Mismatch("scaler-refitted-on-test", path=NAMES[1:])
         if _is_unscaled(answer, NAMES[1]):
             raise Mismatch("test-not-scaled", path=NAMES[1:])
-        raise Mismatch(credit=0.3, path=NAMES[1:])
+        raise Mismatch(credit=0.3, path=NAMES[1:], explain=leak)
     if one_scale and on_test <= min(EXACT, on_all):
         raise Mismatch("scaler-fitted-on-test", path=NAMES[:1])
     if one_scale and on_all <= NEARLY:
         raise Mismatch("scaler-fitted-on-all-rows", path=NAMES[:1])
     if _is_unscaled(answer, NAMES[0]):
         raise Mismatch("not-scaled", path=NAMES[:1])
-    raise Mismatch("off-scale" if one_scale else "wrong-values", path=NAMES[:1])
+    raise Mismatch("off-scale" if one_scale else "wrong-values", path=NAMES[:1], explain=leak)
 
 
 def scaling(answer: Answer, want: np.ndarray) -> Right:

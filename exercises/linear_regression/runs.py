@@ -8,7 +8,7 @@ from grader.reading import Answer, Call, Mismatch, Right, check_settings, compar
 
 STEPS = 25
 BATCH_RUN = ("theta_gd", "theta_history", "cost_history")
-DIVERGED = 1e5
+LARGE_ETA, DIVERGED = 0.5, 1e5
 
 # A top-level loop is run again on these. With one row repeated, its result depends on neither its start nor its draws.
 ALIKE = {"X_b": np.tile([0.05, 0.1], (100, 1)), "y": np.full((100, 1), 1e12)}
@@ -33,7 +33,7 @@ def _check_call(call: Call, want: dict[str, Any]) -> None:
     given = dict(zip(["X_b", "y", "theta", *want["settings"]], call.args, strict=False))
     check_settings(given, {"X_b": want["X_b"], "y": want["y"], **want["settings"]}, call)
     if (start := numbers(given["theta"])).size != len(want["best"]):
-        raise Mismatch("wrong-start", credit=0.3, place=call.place, shape=start.shape, count=len(want["best"]))
+        raise Mismatch("wrong-start", credit=0.5, place=call.place, shape=start.shape, count=len(want["best"]))
 
 
 def _calls(answer: Answer, want: dict[str, Any]) -> list[Call]:
@@ -105,10 +105,18 @@ def _recorded_costs(answer: Answer, thetas: np.ndarray) -> bool:
     return _identical(answer["cost_history"], given)
 
 
-def diverged(answer: Answer, want: Any) -> None:
+def diverged(answer: Answer, want: Any) -> Right:
     theta = numbers(answer["theta_large_eta"])
-    if np.abs(theta).max(initial=0) < DIVERGED:
+    if not np.abs(theta).max(initial=0) < DIVERGED:
+        return Right()
+    if "batch_gd" not in answer.wrong:
         raise Mismatch("not-diverged", got=theta)
+    calls = [call for call in answer.calls if call.function == "batch_gd" and len(call.args) > 4]
+    results = [(call, call.result[0]) for call in calls if isinstance(call.result, list) and call.result]
+    if not (call := next((call for call, result in results if _identical(result, theta)), None)):
+        raise Mismatch(got=theta)  # it may be the descent's mistake, made again
+    check_settings({"eta": call.args[3], "n_iterations": call.args[4]}, {"eta": LARGE_ETA, "n_iterations": STEPS}, call)
+    return Right(follows="batch_gd")
 
 
 def draws(theta: np.ndarray, settings: dict[str, Any]) -> str:

@@ -1,6 +1,6 @@
 """The ladder that every value climbs: type, shape, finiteness, values."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ class Mismatch(Exception):
     """How an answer differs from what is expected. `code` and `params` make its finding.
 
     `cause` says that it tells what went wrong. An exercise's own cause is final: no known mistake is sought.
+    `explain` is a dearer look for a cause, which is taken only if no known mistake fits.
     """
 
     def __init__(
@@ -29,6 +30,7 @@ class Mismatch(Exception):
         path: tuple[Any, ...] = (),
         place: Place | None = None,
         figure: Figure | None = None,
+        explain: "Callable[[], Mismatch | None] | None" = None,
         **params: object,
     ) -> None:
         self.code = code
@@ -39,6 +41,7 @@ class Mismatch(Exception):
         self.path = path
         self.place = place
         self.figure = figure
+        self.explain = explain
         self.params = params
 
     @property

@@ -54,12 +54,15 @@ class Outcome:
     steps: int = 0
     notes: list[tuple[Any, Any]] = field(default_factory=list)  # the labels and values that a patch reported
     lines: list[Place] = field(default_factory=list)  # that were run, where the patch was empty
+    library_calls: int = 0
 
 
 def outcome_from(data: dict[str, Any]) -> Outcome:
     failure = Failure(**data["failure"]) if data["failure"] else None
     effort = data["steps"], notes_from(data["notes"]), [Place(*line) for line in data.get("lines", [])]
-    return Outcome(decode(data["value"]), failure, calls_from(data["calls"]), data["touched"], *effort)
+    return Outcome(
+        decode(data["value"]), failure, calls_from(data["calls"]), data["touched"], *effort, data["library_calls"]
+    )
 
 
 def notes_from(data: list[Any]) -> list[tuple[Any, Any]]:

@@ -81,6 +81,8 @@ def _arithmetic(source: Source, node: ast.BinOp) -> Iterator[Edit]:
         yield from source.put_grouped("operator", 3, node, f"{left} / {right}", f"{left} * {right}")
         scaled = (f"{left} {sign} {name} * {right}" for name in [*source.names, *source.constants])
         yield from source.put_grouped("factor", 4, node, *scaled)
+        for side in (side for side in (node.left, node.right) if not isinstance(side, ast.Name | ast.Constant)):
+            yield from source.put_grouped("factor", 4, side, *(f"{source.term(side)} / {n}" for n in source.names))
 
 
 def _brackets(source: Source, node: ast.BinOp) -> Iterator[Edit]:
@@ -150,7 +152,7 @@ def _name(source: Source, use: ast.expr) -> Iterator[Edit]:
     yield from source.put("unsorted", 3, use, f"sorted({own})")
     if isinstance(source.parents.get(use), ast.Call | ast.Subscript):
         yield from source.put_grouped("sign", 3, use, f"-{own}")
-        yield from source.put("operator", 3, use, f"~{own}")
+        yield from source.put("index", 3, use, f"~{own}")
     if isinstance(source.parents.get(use), ast.Call | ast.Dict | ast.List | ast.Tuple | ast.keyword):
         yield from source.put("copy", 2, use, COPY.format(own))
     for sign in "+-*":

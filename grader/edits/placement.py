@@ -53,13 +53,21 @@ def _left_out(source: Source, block: list[ast.stmt], parent: ast.stmt) -> Iterat
     """A counter that is never advanced, or never started again."""
     if not isinstance(parent, (*LOOPS, ast.If)):
         return
-    for node in source.nodes:
-        match node:
-            case ast.Assign(targets=[ast.Name() as name], value=ast.Constant(value=int() as start)):
-                last, uses = block[-1], [use for use in source.uses if source.text(use) == name.id]
-                inside = [use for use in uses if parent in source.above(use)]
-                if inside and isinstance(parent, LOOPS):
-                    for step in ["1", *source.parameters]:
-                        yield source.inserted("stuck", 3, f"{name.id} += {step}", _end(last), last, inside[0])
-                if uses and isinstance(parent, ast.If) and node.lineno < parent.lineno:
-                    yield source.inserted("not-reset", 3, f"{name.id} = {start}", _end(last), last, last).about(name.id)
+    last = block[-1]
+    for name, start in _counters(source):
+        uses = [use for use in source.uses if source.text(use) == name.id]
+        inside = [use for use in uses if parent in source.above(use)]
+        if inside and isinstance(parent, LOOPS):
+            for step in ["1", *source.parameters]:
+                yield source.inserted("stuck", 3, f"{name.id} += {step}", _end(last), last, inside[0])
+        if uses and isinstance(parent, ast.If) and name.lineno < parent.lineno:
+            yield source.inserted("not-reset", 3, f"{name.id} = {start}", _end(last), last, last).about(name.id)
+
+
+def _counters(source: Source) -> Iterator[tuple[ast.Name, int]]:
+    """The names that are set to a whole number, with that number."""
+    for node in (node for node in source.nodes if isinstance(node, ast.Assign)):
+        for pair in zip(*(getattr(side, "elts", [side]) for side in (node.targets[0], node.value)), strict=False):
+            match pair:
+                case ast.Name() as name, ast.Constant(value=int() as start):
+                    yield name, start

@@ -7,6 +7,7 @@ A rewrite is a pattern and its replacement, both Python expressions with holes i
 | `A`, `B`, ... | any expression |
 | `f(A, ...)` | a call of `f` under any module, or the method `A.f()`; `...` allows further arguments |
 | `RETURNED` | a value that is returned |
+| `VALUE` | a statement's value, a loop's iterable, an operand or an argument, unless it is a constant |
 | `COUNTER` | arithmetic on the counters of two nested loops |
 
 In the replacement, `IT` is what matched. `NAME`, `PARAMETER` and `SIZE` run over the student's own, each afresh under
@@ -23,6 +24,7 @@ from grader.edits.source import Edit, Source
 from grader.observer.syntax import bound_names, called_name, read_names
 
 HOLE = re.compile(r"(?<!\.)\b(?:[A-Z]|IT|OUTER|INNER|(?:NAME|PARAMETER|SIZE)\d?)\b(?!['\"])")
+HOLD_VALUES = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Return, ast.For, ast.comprehension, ast.BinOp, ast.Call)
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Rewrite:
     kind: str  # of slip, which words an unlisted mistake that it mends
     old: str
     new: str
+    tier: int = 2  # when it is tried, from 1 to 5; at 1 it also wins over the engine's own edits
 
 
 def is_sound(rewrite: Rewrite) -> bool:
@@ -52,7 +55,7 @@ def rewrite_edits(source: Source, rewrite: Rewrite) -> Iterator[Edit]:
             choices = {**own, **bound, "IT": [source.term(node)], "OUTER": outer, "INNER": inner}
             for mix in product(*(choices[hole.rstrip("0123456789")] for hole in holes)):
                 yield from source.put_grouped(
-                    rewrite.kind, 2, node, _filled(rewrite.new, dict(zip(holes, mix, strict=True)))
+                    rewrite.kind, rewrite.tier, node, _filled(rewrite.new, dict(zip(holes, mix, strict=True)))
                 )
 
 
@@ -75,6 +78,10 @@ def _matches(source: Source, pattern: object, node: object, bound: dict[str, lis
     match pattern, node:
         case ast.Name(id="RETURNED"), ast.expr() as value:
             return isinstance(source.parents.get(value), ast.Return)
+        case ast.Name(id="VALUE"), ast.expr() as value:
+            parent = source.parents.get(value)
+            held = isinstance(parent, HOLD_VALUES) and value is not getattr(parent, "func", None)
+            return held and not isinstance(value, ast.Constant | ast.Starred)
         case ast.Name(id="COUNTER"), ast.Name() | ast.BinOp() as value:
             return set() < read_names(value) <= {name for loop in _counters(source, value) for name in loop}
         case ast.Name(id=hole), ast.expr() as value if HOLE.fullmatch(hole):

@@ -11,7 +11,7 @@ Located = ast.expr | ast.stmt | ast.keyword | ast.arg
 ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Attribute, ast.Subscript, ast.List)
 
 
-class Change(NamedTuple):
+class Splice(NamedTuple):
     """New text for a span of bytes, in which the syntax counts its columns."""
 
     start: int
@@ -25,8 +25,9 @@ class Edit:
     tier: int  # the likeliest are tried first
     line: int  # within the statement, from 1
     original: bytes
-    changes: tuple[Change, ...]
+    changes: tuple[Splice, ...]
     part: str = ""  # the student's own text that is at fault
+    supplied: bool = False  # by the exercise
 
     @cached_property
     def source(self) -> str:
@@ -39,7 +40,7 @@ class Edit:
     def about(self, part: str) -> "Edit":
         return replace(self, part=part)
 
-    def also(self, *changes: Change) -> "Edit":
+    def also(self, *changes: Splice) -> "Edit":
         return replace(self, changes=(*self.changes, *changes))
 
     def joined(self, *others: "Edit", tier: int | None = None) -> "Edit | None":
@@ -129,7 +130,7 @@ class Source:
 
     def replaced(self, kind: str, tier: int, *changes: tuple[Located, str], part: Located | None = None) -> Edit:
         part = part or changes[0][0]
-        spans = tuple(Change(*self.span(node), text) for node, text in changes)
+        spans = tuple(Splice(*self.span(node), text) for node, text in changes)
         return Edit(kind, tier, part.lineno, self.data, spans, self.text(part))
 
     def put(self, kind: str, tier: int, node: Located, *texts: str, part: Located | None = None) -> Iterator[Edit]:
@@ -144,11 +145,11 @@ class Source:
     def starts_its_line(self, statement: ast.stmt) -> bool:
         return not self.lines[statement.lineno - 1][: statement.col_offset].strip()
 
-    def _insertion(self, lines: list[str], after_line: int, level_with: ast.stmt) -> Change:
+    def _insertion(self, lines: list[str], after_line: int, level_with: ast.stmt) -> Splice:
         indent, at = self.lines[level_with.lineno - 1][: level_with.col_offset], self.starts[after_line] - 1
         if not after_line:
-            return Change(0, 0, "".join(f"{line}\n" for line in lines))
-        return Change(at, at, "".join(f"\n{indent}{line}" for line in lines))
+            return Splice(0, 0, "".join(f"{line}\n" for line in lines))
+        return Splice(at, at, "".join(f"\n{indent}{line}" for line in lines))
 
     def inserted(self, kind: str, tier: int, text: str, after_line: int, level_with: ast.stmt, part: Located) -> Edit:
         change = self._insertion([text], after_line, level_with)
@@ -157,7 +158,7 @@ class Source:
     def moved(self, kind: str, tier: int, block: list[ast.stmt], after_line: int, level_with: ast.stmt) -> Edit:
         first, last = block[0].lineno - 1, block[-1].end_lineno or 0
         own = [line[block[0].col_offset :] for line in self.lines[first:last]]
-        removal = Change(self.starts[first] - 1, self.starts[last] - 1, "")
+        removal = Splice(self.starts[first] - 1, self.starts[last] - 1, "")
         insertion = self._insertion(own, after_line, level_with)
         in_place = removal.start <= insertion.start <= removal.end
         changes = (removal._replace(text=insertion.text),) if in_place else (removal, insertion)

@@ -4,13 +4,14 @@ import ast
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations, groupby
 
 from grader.edits.calls import COPY
 from grader.edits.expressions import OPERATORS, expression_edits
 from grader.edits.placement import placement_edits
 from grader.edits.rewrites import Rewrite, rewrite_edits
-from grader.edits.source import Change, Edit, Source, computing, distinct, is_field
+from grader.edits.source import Edit, Source, Splice, computing, distinct, is_field
 from grader.observer.syntax import read_names
 
 TOKEN = re.compile(r"[\w.]+|[^\w\s()]")
@@ -29,7 +30,10 @@ def edits_of(
     found: list[Edit] = []
     for scope in root.body if isinstance(root, ast.ClassDef) else [root]:
         source = Source(text, scope, constants, [*names, *fields], functions)
-        single = [*_all_edits(source), *(edit for rewrite in rewrites for edit in rewrite_edits(source, rewrite))]
+        single = [
+            *_all_edits(source),
+            *(replace(edit, supplied=True) for each in rewrites for edit in rewrite_edits(source, each)),
+        ]
         found += [*single, *_repeated(single), *_renamed(source)]
     edits: dict[str, Edit] = {}
     for edit in sorted(found, key=lambda edit: edit.tier):
@@ -95,7 +99,7 @@ def _definition(source: Source, node: ast.FunctionDef) -> Iterator[Edit]:
             f"{p.arg} = {source.text(default)} if {p.arg} is None else {p.arg}" for p, default in mutable
         )
         edit = source.inserted("state", 1, afresh, first.lineno - 1, first, mutable[0][0])
-        yield edit.also(*(Change(*source.span(default), "None") for _, default in mutable))
+        yield edit.also(*(Splice(*source.span(default), "None") for _, default in mutable))
 
 
 def _missing_piece(source: Source, value: ast.expr) -> Iterator[Edit]:
@@ -124,7 +128,10 @@ def _repeated(edits: list[Edit]) -> Iterator[Edit]:
     for edit in edits:
         if len(edit.changes) == 1 and edit.tier < 4 and edit.changes[0].end > edit.changes[0].start:
             start, end, new = edit.changes[0]
-            alike[edit.kind, _changed_tokens(edit.original[start:end].decode(), new)].append(edit)
+            goes, comes = _changed_tokens(edit.original[start:end].decode(), new)
+            alike[edit.kind, goes, comes].append(edit)
+            if not goes:
+                alike[edit.kind, goes, comes, edit.part].append(edit)
     for group in (group for group in alike.values() if len(group) > 1):
         lines = [list(each) for _, each in groupby(group, lambda edit: edit.line)]
         pairs = [one + other for one, other in zip(lines, lines[1:], strict=False)] if group[0].tier < 3 else []

@@ -2,7 +2,7 @@
 
 import ast
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import islice, product
 from typing import Any
@@ -39,23 +39,23 @@ def readings_of(task: Task, answer: Answer) -> Readings:
         return [mismatch]
 
 
-def making(evidence: Evidence, task: Task, unit: int) -> list[TopLevel]:
-    """The student's statements that made the task's variables from the earlier tasks' answers."""
+def making(evidence: Evidence, task: Task, unit: int, given: Iterable[str] = ()) -> list[TopLevel]:
+    """The student's statements that made the task's variables from the earlier tasks' answers, and `given`."""
     frozen = {name for name, owner in evidence.owners.items() if owner.called or owner.id in task.needs}
     right = [(evidence.key.tasks[id], verdict) for id, verdict in evidence.verdicts.items() if verdict.share == 1]
     settled = {name: verdict.unit for owner, verdict in right for name in owner.names if 0 <= verdict.unit < unit}
-    return slice_for(task.names, evidence.runner.submission.units[: unit + 1], frozen, settled)
+    return slice_for(task.names, evidence.runner.submission.units[: unit + 1], frozen.union(given), settled)
 
 
 def rerunner(
-    evidence: Evidence, task: Task, unit: int, statements: Callable[[], list[Statement]]
+    evidence: Evidence, task: Task, unit: int, statements: Callable[[list[str]], list[Statement]]
 ) -> Callable[..., Any]:
     done: dict[str, dict[str, Any] | None] = {}
 
     def rerun(**inputs: Any) -> dict[str, Any] | None:
         asked = json.dumps(encode(inputs))
         if asked not in done:
-            again = evidence.runner.rerun(unit, task.names, statements(), inputs)
+            again = evidence.runner.rerun(unit, task.names, statements(list(inputs)), inputs)
             done[asked] = None if again.failure else again.values
         return done[asked]
 
@@ -75,7 +75,7 @@ def state_at(evidence: Evidence, task: Task, own: dict[str, Assignment], unit: i
         list(seen.figures.values()),
         frozenset(id for id, verdict in earlier.items() if verdict.wrong),
         {name: each.place for name, each in own.items()},
-        rerunner(evidence, task, unit, lambda: [each.runnable for each in making(evidence, task, unit)]),
+        rerunner(evidence, task, unit, lambda given: [each.runnable for each in making(evidence, task, unit, given)]),
         lambda: any(isinstance(node, LOOPS) for each in making(evidence, task, unit) for node in ast.walk(each.node)),
     )
     return State(unit, own, answer, readings_of(task, answer))

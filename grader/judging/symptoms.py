@@ -26,6 +26,9 @@ def symptom(matcher: Matcher, readings: Readings, variant: Variant, differences:
     task, probes = matcher.task, matcher.key.probes[matcher.task.id]
     failed = [each for each in differences if each]
     found = failed[0]
+    if found.explain and (explained := found.explain()):
+        explained.credit = explained.credit or found.credit
+        return explained
     if found.code == "wrong-values":
         distortion = _same_distortion(failed) if all(differences) else None
         distortion = distortion or _same_rearrangement(failed)

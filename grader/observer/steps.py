@@ -20,6 +20,7 @@ class Steps:
     def __init__(self, origin: Callable[[str], str | None]) -> None:
         self.origin = origin  # of a file's name, if it is the student's
         self.allowed = self.taken = 0
+        self.library_calls = 0  # these are no steps, but they say how dear the code is to run
         self.lines: set[tuple[str, int]] = set()  # by file name, those that were run
         sleep = time.sleep
         # A wait takes no step, so it would be paid for in every trial.
@@ -32,7 +33,7 @@ class Steps:
     @contextmanager
     def counted(self, allowed: int | None) -> Iterator[None]:
         """With no allowance, nothing is counted."""
-        self.allowed, self.taken, self.lines = allowed or 0, 0, set()
+        self.allowed, self.taken, self.library_calls, self.lines = allowed or 0, 0, 0, set()
         before = sys.gettrace()
         sys.settrace(before if allowed is None else self._on_call)
         try:
@@ -41,7 +42,10 @@ class Steps:
             sys.settrace(before)
 
     def _on_call(self, frame: FrameType, event: str, arg: Any) -> Any:
-        return self._on_line if self.origin(frame.f_code.co_filename) else None
+        if self.origin(frame.f_code.co_filename):
+            return self._on_line
+        self.library_calls += 1
+        return None
 
     def _on_line(self, frame: FrameType, event: str, arg: Any) -> Any:
         if event == "line":

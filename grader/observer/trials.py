@@ -42,7 +42,8 @@ class Trials:
     def effort(self) -> dict[str, Any]:
         """The steps and the notes of the last attempt."""
         notes, self.notes = self.notes, []
-        return {"steps": self.observer.guard.steps.taken, "notes": notes}
+        steps = self.observer.guard.steps
+        return {"steps": steps.taken, "library_calls": steps.library_calls, "notes": notes}
 
     def scope_of(self, function: str) -> Scope:
         """The globals of the function's first call, with the last definition of every task's function."""
@@ -198,7 +199,7 @@ class Trials:
     ) -> list[dict[str, Any]]:
         """Run each version of some statements among the globals that a cell left, some replaced by `inputs`."""
         scope, results = self.observer.after[unit].names, []
-        changeable = {name for name, value in scope.items() if type(value) in (np.ndarray, list, dict)}
+        changeable = {name for name, value in scope.items() if _is_changeable(value)}
         for statements in versions:
             copies = {name: scope[name].copy() for name in changeable - self.observer.preset_names}
             given = {name: decode(value) for name, value in inputs.items()}
@@ -209,3 +210,10 @@ class Trials:
                 seen = self.observer.answers([] if failure else names, close=True)
                 results.append({**seen, "failure": failure, **self.effort()})
         return results
+
+
+def _is_changeable(value: Any) -> bool:
+    """An edit may change it in place, so each gets a copy."""
+    kind = type(value)
+    is_table = kind.__name__ in ("DataFrame", "Series") and kind.__module__.startswith("pandas")
+    return is_table or kind in (np.ndarray, list, dict, set)

@@ -16,7 +16,7 @@ from grader.judging.verdict import Verdict
 from grader.reading import Right
 from grader.repair.readings import signature
 from grader.repair.repairs import Repair, repairs_of, within
-from grader.repair.trials import AMPLE_STEPS, OWN_STEPS, Notes, Suspect, units_of
+from grader.repair.trials import AMPLE_STEPS, OWN_STEPS, Notes, Suspect, tries_for, units_of
 from grader.runner.protocol import Patch
 from grader.submission.slices import TopLevel, top_level
 
@@ -24,10 +24,12 @@ BATCH = 200
 DRAWS = 3  # an edit of random code may pass once only because it changes what is drawn
 # An edit may take this many times the steps of the code as it was written, and some to spare.
 STEP_FACTOR, SPARE_STEPS = 10, 5000
+DEARER = 3  # than the first probe, in steps and calls
+FEWEST_TRIES, MOST_TRIES = 500, 4000
 
 
 class SuspectFunction(Suspect):
-    tries, dear = 4000, False
+    dear = False
 
     def __init__(
         self, evidence: Evidence, task: Task, verdict: Verdict, mended: list[Patch], beside: Repair | None = None
@@ -60,22 +62,28 @@ class SuspectFunction(Suspect):
 
     @cached_property
     def all_repairs(self) -> list[Repair]:
-        return repairs_of(self.statements, self.task, [], self.functions)
+        failure = next((outcome.failure for outcome in self.attempt.outcomes if outcome.failure), None)
+        meant = self.meant_by(failure)
+        return repairs_of(self.statements, self.task, meant, [*meant, *self.functions])
 
     @cached_property
     def repairs(self) -> list[Repair]:
         if self.beside:
             return [each for each in self.all_repairs if self._patch(each)]
         if self.attempt.met_a_limit:  # few edits end an endless loop, and each of the others runs to its last step
-            endless = (self.baseline[-1].failure or Failure()).limit == "steps"
-            return [each for each in self.all_repairs if endless and _near_a_while(each)]
+            near = [each for each in self.all_repairs if _near_a_while(each)]
+            return near if near and (self.baseline[-1].failure or Failure()).limit == "steps" else []
         return within(self.all_repairs, {line for outcome in self.baseline for line in outcome.lines})
 
     @cached_property
     def baseline(self) -> list[Outcome]:
         """The outcomes with no further edit, as far as the first failure."""
-        steps = AMPLE_STEPS if self.attempt.met_a_limit or self.beside else OWN_STEPS
+        steps = STEP_FACTOR * SPARE_STEPS if self.attempt.met_a_limit else AMPLE_STEPS if self.beside else OWN_STEPS
         return self._outcomes([("", "")], self.cases, steps)[0]
+
+    @cached_property
+    def tries(self) -> int:  # type: ignore[override]
+        return min(MOST_TRIES, max(FEWEST_TRIES, tries_for(self._work(0)))) if self.repairs else 0
 
     @cached_property
     def readings(self) -> Readings:
@@ -91,26 +99,37 @@ class SuspectFunction(Suspect):
         """The smallest probe that tells the code from the goals. Most edits fall there."""
         return next((case for case, each in enumerate(self.readings) if not self._agrees(each, goals, case)), 0)
 
-    def screened(self, repairs: list[Repair], case: int) -> list[Any]:
-        """The reading that each repair gives on one probe."""
-        new = [each for each in repairs if (each, case) not in self._screened]
-        cases = [case] * (1 + self.keeps_state)
+    def screened(self, repairs: list[Repair], case: int, goals: list[Variant]) -> list[Any]:
+        """The reading that each repair gives on one probe. A dear one is spared those that spoil the first."""
+        kept = repairs
+        if case and self._work(case) > DEARER * self._work(0):
+            kept = self._agreeing(repairs, 0, goals)
+        new, cases = [each for each in kept if (each, case) not in self._screened], [case] * (1 + self.keeps_state)
         for start in range(0, len(new), BATCH):
-            batch = new[start : start + BATCH]
-            for repair, readings in self._run(batch, cases, self._steps(case)):
+            for repair, readings in self._run(new[start : start + BATCH], cases, self._steps(case)):
                 self._screened[repair, case] = readings[-1]
-        return [self._screened[each, case] for each in repairs]
+        found = {each: self._screened[each, case] for each in kept}
+        return [found.get(each, Failure()) for each in repairs]
+
+    def _agreeing(self, repairs: list[Repair], case: int, goals: list[Variant]) -> list[Repair]:
+        agreed: dict[str, bool] = {}
+        found = []
+        for repair, reading in zip(repairs, self.screened(repairs, case, goals), strict=True):
+            if (seen := signature(reading, 9)) not in agreed:
+                agreed[seen] = self._agrees(reading, goals, case)
+            found += [repair] * agreed[seen]
+        return found
+
+    def _work(self, case: int) -> int:
+        outcome = self.baseline[min(case, len(self.baseline) - 1)]
+        return outcome.steps + outcome.library_calls
 
     def mending(self, repairs: list[Repair], left: list[Variation]) -> list[Repair]:
         goals = self.goals(left)
         if self._fit(self.readings, goals):  # so any harmless edit would seem to mend it
             return []
-        case, agreed = self.telling(goals), dict[str, bool]()
-        hopeful = []
-        for repair, reading in zip(repairs, self.screened(repairs, case), strict=True):
-            if (seen := signature(reading, 9)) not in agreed:
-                agreed[seen] = self._agrees(reading, goals, case)
-            hopeful += [repair] * agreed[seen]
+        case = self.telling(goals)
+        hopeful = self._agreeing(repairs, case, goals)
         steps = AMPLE_STEPS + STEP_FACTOR * max(outcome.steps for outcome in self.baseline)
         # Those that pass by accident mostly fall at the next few probes, which are still small.
         for cases, draw in [(self.cases[: case + 4], 0), *((self.cases, draw) for draw in range(DRAWS))]:

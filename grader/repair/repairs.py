@@ -1,8 +1,10 @@
 """The edits worth trying on the statements behind a wrong answer, and which of those that mend it to believe."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from grader.core.observations import Place
 from grader.edits.idiom import idiom_of, tokens_of
@@ -23,6 +25,7 @@ class Repair:
     statement: TopLevel
     edit: Edit
     blamed: Place | None = None  # where the mistake is, if not where it is mended
+    also: tuple["Repair", ...] = ()  # the same edit of further statements
 
     @property
     def place(self) -> Place:
@@ -49,6 +52,17 @@ def repairs_of(statements: list[TopLevel], task: Task, names: Sequence[str], fun
             for edit in edits_of(each.source, task.constants, names, task.rewrites, [*own, *functions])
         ),
     ]
+
+
+def across_statements(repairs: list[Repair]) -> Iterator[Repair]:
+    """One wrong name in several top-level statements."""
+    alike: dict[tuple[str, str], dict[Place, Repair]] = defaultdict(dict)
+    for each in sorted(repairs, key=lambda each: (each.place, len(each.edit.changes))):
+        if each.edit.kind == "name" and each.edit.part.isidentifier() and each.edit.changes[0].text.isidentifier():
+            alike[each.edit.part, each.edit.changes[0].text][each.statement.place] = each
+    for group in (list(each.values()) for each in alike.values()):
+        for first, *rest in [*map(list, pairwise(group)), *[group] * (len(group) > 2)]:
+            yield Repair(first.statement, replace(first.edit, tier=3), also=tuple(rest))
 
 
 def _resets(statements: list[TopLevel]) -> Iterator[Repair]:
@@ -107,17 +121,24 @@ def likeliest_lines(repairs: list[Repair], mistake: Variation | None) -> list[st
     return sorted(likeness, key=likeness.__getitem__, reverse=True)[:LIKELY_LINES] if known else []
 
 
+def idiom_gained(repair: Repair, task: Task) -> int:
+    """How much more like the solution's its formulas become."""
+
+    def likeness(source: str) -> int:
+        return sum(1 if feature in task.idiom else -1 for feature in idiom_of(ast.parse(source)))
+
+    return likeness(repair.edit.source) - likeness(repair.statement.source)
+
+
 def plainest(repairs: list[Repair], task: Task, likeliest: Sequence[str] = ()) -> Repair:
     """Of several that mend one mistake, the one that undoes it where it was made, and does not offset it elsewhere."""
-
-    def idiom(source: str) -> int:
-        return sum(1 if feature in task.idiom else -1 for feature in idiom_of(ast.parse(source)))
 
     def preference(repair: Repair) -> tuple[float, ...]:
         kind, tier = repair.edit.kind, repair.edit.tier
         removes = kind.startswith("extra-")  # plainer than a number or an operator that makes the same part idle
         return (
-            idiom(repair.edit.source) - idiom(repair.statement.source),
+            repair.edit.supplied and tier < 2,
+            idiom_gained(repair, task),
             0.5 if removes and tier < 2 else -tier,
             kind != "constant",  # a number can offset most slips
             repair.line in likeliest,

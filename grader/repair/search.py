@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import Any
 
 import numpy as np
@@ -14,14 +14,14 @@ from grader.judging.evidence import Evidence
 from grader.judging.verdict import Verdict
 from grader.repair.function_trials import SuspectFunction
 from grader.repair.readings import leaves, signature
-from grader.repair.repairs import Repair, likeliest_lines, plainest
+from grader.repair.repairs import Repair, idiom_gained, likeliest_lines, plainest
 from grader.repair.trials import Suspect
 from grader.repair.variable_trials import SuspectVariables
 from grader.runner.protocol import Patch
 
 LEADS_FOLLOWED = 3
-FIRST_EDITS, FIRST_EDITS_IN_DEPTH = 8, 3  # of a pair
-PLAIN = 2  # the last tier whose edits are tried anywhere as the second of a pair
+FIRST_EDITS, FIRST_EDITS_IN_DEPTH = 12, 4  # of a pair
+PLAIN = 3  # the last tier whose edits are trusted as one of two
 
 
 @dataclass
@@ -64,9 +64,9 @@ class Search:
         if not isinstance(suspect, SuspectFunction) or len(suspect.verdict.mistakes) > 1 or self.mend_of(0):
             return []
         named = next(iter(suspect.verdict.mistakes), None)
-        for first, mistake in _leads(suspect):
+        for first, mistake in () if suspect.attempt.met_a_limit else _leads(suspect):
             rest = suspect.after(first)
-            if second := _one_edit(rest, [each for each in rest.repairs if each.edit.tier <= PLAIN + 1], mistake, []):
+            if second := _one_edit(rest, [each for each in rest.repairs if each.edit.tier <= PLAIN], mistake, []):
                 return [Mend(first, None if mistake is named else named, suspect), second]
         return []
 
@@ -77,13 +77,15 @@ class Search:
         if not isinstance(suspect, SuspectFunction) or len(known) > 1 or suspect.attempt.met_a_limit:
             return []
         mistake = next(iter(known), None)
+        tries = suspect.tries // (4 if known else 1)  # a known mistake has its words already
         for rank, first in enumerate(_promising(suspect)):
-            rest, elsewhere = suspect.after(first), -1 if known else PLAIN if rank < FIRST_EDITS_IN_DEPTH else 1
-            repairs = [
-                each for each in rest.repairs if each.edit.tier <= (PLAIN + 1 if _near(first, each) else elsewhere)
-            ]
+            rest, depth = suspect.after(first), int(rank < FIRST_EDITS_IN_DEPTH)
+            near, elsewhere = PLAIN if depth else 1, -1 if known else 1 + depth
+            repairs = [each for each in rest.repairs if each.edit.tier <= (near if _near(first, each) else elsewhere)]
             if second := _one_edit(rest, repairs, mistake, []):
                 return sorted([Mend(first, mistake, suspect), second], key=lambda mend: mend.repair.place)
+            if (tries := tries - len(repairs)) < 0:
+                break
         return []
 
     @property
@@ -147,9 +149,9 @@ def _plain_readings(suspect: SuspectFunction) -> tuple[int, dict[str, tuple[Any,
     """A probe that fails, and by its signature each other reading that edits give there."""
     case = suspect.telling(suspect.goals([]))
     repairs = sorted(suspect.repairs, key=lambda each: each.edit.tier)[: suspect.tries]
-    repairs = [each for each in repairs if each.edit.tier <= PLAIN + 1]
+    repairs = [each for each in repairs if each.edit.tier <= PLAIN]
     found: dict[str, tuple[Any, list[Repair]]] = {}
-    for repair, reading in zip(repairs, suspect.screened(repairs, case), strict=True):
+    for repair, reading in zip(repairs, suspect.screened(repairs, case, suspect.goals([])), strict=True):
         if not isinstance(reading, Failure):
             found.setdefault(signature(reading), (reading, []))[1].append(repair)
     return case, found
@@ -180,15 +182,18 @@ def _tier(repair: Repair) -> int:
 
 
 def _promising(suspect: SuspectFunction) -> list[Repair]:
-    """The edits that bring a failing probe's reading nearest to a right one, the best first."""
+    """First edits of a pair: in turn, the nearest to a right reading, and the one most like the solution."""
     case, readings = _plain_readings(suspect)
     readings.pop(signature(suspect.readings[case]), None)
     wanted = [list(leaves(suspect.matcher.want(goal, case))) for goal in suspect.goals([])]
     ranked = sorted(readings.values(), key=lambda each: min(_distance(list(leaves(each[0])), want) for want in wanted))
-    return [
+    nearest = [
         plainest([each for each in repairs if _tier(each) == _tier(repairs[0])], suspect.task)
         for _, repairs in ranked[:FIRST_EDITS]
     ]
+    small = [each for _, repairs in ranked for each in repairs if _tier(each) == 1]
+    likest = sorted(small, key=lambda each: -idiom_gained(each, suspect.task))[:FIRST_EDITS]
+    return list(dict.fromkeys(each for both in zip_longest(nearest, likest) for each in both if each))
 
 
 def _distance(got: list[Any], want: list[Any]) -> float:

@@ -28,10 +28,12 @@ WITHOUT_EFFECT = (
     "copy",
     "target",
 )
+BACKSTOP_SECONDS = 120  # for one task's lines, on which no mark depends
 EVERYWHERE = ("len", "range", "list", "float", "int", "array", "append")  # calls that single no line out
 
 
 def tell(evidence: Evidence, task: Task, verdict: Verdict) -> None:
+    evidence.runner.set_backstop(BACKSTOP_SECONDS)
     search = search_for(evidence, task, verdict)
     mends, first = search.mends or search.pair, verdict.findings[0]
     listed = dict(zip((mistake.id for mistake in verdict.mistakes), verdict.findings, strict=False))
@@ -117,6 +119,9 @@ def _evident_place(suspect: Suspect, mistake: Variation | None, has_line: bool) 
     for word in (mistake.at or "").split() if mistake else []:
         if word == "return":
             choices.append(working & {Place(origin, n.lineno) for origin, n in nodes if isinstance(n, ast.Return)})
+        elif word == "[]=":
+            items = ((o, n) for o, n in nodes if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store))
+            choices.append(working & {Place(origin, node.lineno) for origin, node in items})
         elif own := dict(zip(suspect.task.parameters, suspect.parameters, strict=False)).get(word):
             users = (each for each in work if not isinstance(each[1], ast.Call))
             choices.append(

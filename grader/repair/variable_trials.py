@@ -4,6 +4,7 @@ import ast
 from dataclasses import replace
 from functools import cached_property
 
+from grader.core.observations import Place
 from grader.exercise.key import Variant
 from grader.exercise.task import Task, Variation
 from grader.judging.evidence import Evidence
@@ -11,14 +12,14 @@ from grader.judging.states import making, readings_of, rerunner
 from grader.judging.variables import Lead
 from grader.judging.verdict import Verdict
 from grader.observer.syntax import DEFINITIONS, bound_names
-from grader.repair.repairs import Repair, repairs_of
-from grader.repair.trials import AMPLE_STEPS, OWN_STEPS, Notes, Suspect, units_of
+from grader.repair.repairs import Repair, across_statements, repairs_of
+from grader.repair.trials import AMPLE_STEPS, OWN_STEPS, Notes, Suspect, tries_for, units_of
 from grader.runner.protocol import Rerun, Statement
 from grader.submission.reader import Submission
 from grader.submission.slices import TopLevel, top_level
 
 BATCH = 20
-STEPS_OF_A_TRY = 3000  # a rerun counts as one more try for each
+MOST_TRIES = 1200
 
 
 class SuspectVariables(Suspect):
@@ -33,42 +34,58 @@ class SuspectVariables(Suspect):
 
     @cached_property
     def baseline(self) -> Rerun:
-        return self._run([self._version(None, "")], OWN_STEPS)[0]
+        return self._run([self._version({})], OWN_STEPS)[0]
 
     @cached_property
     def tries(self) -> int:  # type: ignore[override]
-        return max(100, 1200 // (1 + self.baseline.steps // STEPS_OF_A_TRY))
+        return min(MOST_TRIES, tries_for(self.baseline.steps + self.baseline.library_calls))
 
     @cached_property
     def repairs(self) -> list[Repair]:
-        earlier = [self.evidence.key.tasks[id] for id in self.task.needs]
+        evidence, meant = self.evidence, self.meant_by(self.baseline.failure)
+        earlier = [evidence.key.tasks[id].variables for id in self.task.needs]
         assigned = [sorted(bound_names(each.node)) for each in self.in_order if isinstance(each.node, ast.Assign)]
-        names = [
-            name for each in [*(task.variables for task in earlier), self.evidence.supplied, *assigned] for name in each
-        ]
-        return [each for each in repairs_of(self.statements, self.task, names, self.functions) if each.edit.tier < 5]
+        names = [name for each in [meant, *earlier, evidence.supplied, *assigned] for name in each]
+        own = [each.node.name for each in self.statements if isinstance(each.node, DEFINITIONS)]
+        found: list[Repair] = []
+        for statement in self.statements:
+            # What the starter came with is the last thing to doubt.
+            given = set() < bound_names(statement.node) <= set(evidence.supplied)
+            known = names if isinstance(statement.node, DEFINITIONS) else self._set_above(statement, names)
+            for each in repairs_of([statement], self.task, known, [*meant, *own, *self.functions]):
+                found.append(replace(each, edit=replace(each.edit, tier=each.edit.tier + 3 * given)))
+        return [each for each in [*found, *across_statements(found)] if each.edit.tier < 5]
+
+    def _set_above(self, statement: TopLevel, names: list[str]) -> list[str]:
+        """A rerun would also see the names that are set below, which the notebook's own run does not."""
+        above: set[str] = set()
+        for unit in self.evidence.runner.submission.units:
+            for node in unit.statements:
+                if (unit.origin, node.lineno) == statement.place:
+                    return [name for name in names if name in above]
+                above |= bound_names(node)
+        return names
 
     def mending(self, repairs: list[Repair], left: list[Variation]) -> list[Repair]:
         goals = self.goals(left)
-        if self._reaches(self.baseline, self._version(None, ""), goals):  # so any harmless edit would seem to mend it
+        if self._reaches(self.baseline, self._version({}), goals):  # so any harmless edit would seem to mend it
             return []
         found, steps = [], AMPLE_STEPS // 3 + 3 * self.baseline.steps
         for start in range(0, len(repairs), BATCH):
             batch = repairs[start : start + BATCH]
-            versions = [self._version(each.statement, each.edit.source) for each in batch]
+            versions = [
+                self._version({one.statement.place: one.edit.source for one in (each, *each.also)}) for each in batch
+            ]
             tried = zip(batch, versions, self._run(versions, steps), strict=True)
             found += [each for each, version, again in tried if self._reaches(again, version, goals)]
         return found
 
     def notes(self, statement: TopLevel, source: str) -> list[Notes]:
-        return [self._run([self._version(statement, source)], OWN_STEPS)[0].notes]
+        return [self._run([self._version({statement.place: source})], OWN_STEPS)[0].notes]
 
-    def _version(self, statement: TopLevel | None, source: str) -> list[Statement]:
-        edited = [each for each in self.helpers if statement and each.place == statement.place]
-        return [
-            (each.origin, each.first_line, source if statement and each.place == statement.place else each.source)
-            for each in [*edited, *self.in_order]
-        ]
+    def _version(self, edited: dict[Place, str]) -> list[Statement]:
+        statements = [*(each for each in self.helpers if each.place in edited), *self.in_order]
+        return [(each.origin, each.first_line, edited.get(each.place, each.source)) for each in statements]
 
     def _run(self, versions: list[list[Statement]], steps: int) -> list[Rerun]:
         return self.evidence.runner.rerun_each(self.lead.state.unit, self.task.names, versions, steps)
@@ -78,7 +95,7 @@ class SuspectVariables(Suspect):
             return False
         task, state = self.task, self.lead.state
         values = {**state.answer.values, **{name: again.values.get(name) for name in task.names}}
-        rerun = rerunner(self.evidence, task, state.unit, lambda: version)
+        rerun = rerunner(self.evidence, task, state.unit, lambda _: version)
         answer = replace(state.answer, values=values, calls=again.calls, rerun=rerun)
         found = self.lead.matcher.fit(readings_of(task, answer), goals)
         return bool(found and found[1].certain)

@@ -192,6 +192,9 @@ class ObserverClient(ABC):
         """Code that needs more in a trial would fail a plain probe too. This stops a runaway inside a library."""
         return 2 * self.limits.probe_seconds + SECONDS_TO_COUNT_A_STEP * (steps or 0)
 
+    def set_backstop(self, seconds: float) -> None:
+        self.trial_seconds_left = seconds
+
     def trial(self, operation: str, **request: Any) -> Any:
         """A request of our own making, which only the backstop limits in time."""
         if self.trial_seconds_left <= 0:
@@ -294,7 +297,13 @@ def _rerun_from(reply: dict[str, Any]) -> Rerun:
     values = {name: decode(value) for name, value in reply["values"].items()}
     failure = Failure(**reply["failure"]) if reply["failure"] else None
     return Rerun(
-        values, calls_from(reply["calls"]), reply["touched"], failure, reply["steps"], notes_from(reply["notes"])
+        values,
+        calls_from(reply["calls"]),
+        reply["touched"],
+        failure,
+        reply["steps"],
+        notes_from(reply["notes"]),
+        reply["library_calls"],
     )
 
 

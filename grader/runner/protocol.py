@@ -45,6 +45,7 @@ class Rerun:
     failure: Failure | None = None
     steps: int = 0
     notes: list[tuple[Any, Any]] = field(default_factory=list)
+    library_calls: int = 0
 
 
 @dataclass
@@ -88,6 +89,9 @@ class Runner(Protocol):
 
         With stand-ins, or an allowance of `steps` for each call, it is our trial, and not on the student's time.
         """
+
+    def set_backstop(self, seconds: float) -> None:
+        """From now on, our trials may take this long before they raise TrialsCutShort."""
 
     def patch(
         self, function: str, patches: list[Patch], cases: list[Case], mended: list[Patch], steps: int

@@ -9,6 +9,7 @@ ASCENDS = {"theta - eta": "theta + eta"}
 RETURNS_EARLY = {"\n    return path": "\n        return path"}
 SOLVES = {UPDATE: "theta = np.linalg.pinv(X_b) @ y"}
 SETTLED = "_ and abs(cost_history[-2] - cost_history[-1]) < 1e-4"
+DRAWING = "permutation sample shuffle randint integers choice"
 NO_DECAY = {"t0 / (t + t1)": "t0 / t1"}
 
 BATCH = [
@@ -75,6 +76,7 @@ BATCH = [
         "Work out the whole gradient at one θ, and only then change all the parameters together.",
         credit=0.6,
         group="gradient",
+        at="[]=",
     ),
     mistake(
         "eta-ignored",
@@ -206,6 +208,7 @@ STOCHASTIC = [
         {DRAW: "range(m)"},
         "The result is that of using the rows in their given order in every epoch, with nothing random in it.",
         "If you draw or shuffle, check that the result is what picks the rows, and that t counts steps.",
+        at=DRAWING,
     ),
     mistake(
         "shuffled-once",
@@ -309,7 +312,7 @@ MINIBATCH = [
         credit=0.6,
     ),
     mistake("shuffle-repeats-rows", {SHUFFLE: OVERWRITTEN}, credit=0.7),
-    mistake("rows-in-order", {SHUFFLE: "np.arange(m)"}),
+    mistake("rows-in-order", {SHUFFLE: "np.arange(m)"}, at=DRAWING),
     mistake("shuffled-once", {SHUFFLE: "np.random.RandomState(0).permutation(m)"}, credit=0.7),
     mistake("rows-and-targets-unpaired", {"y[rows]": "y[first : first + len(rows)]"}),
     mistake(

@@ -111,7 +111,25 @@ RIGHT = [
     ),
 ]
 
+BOTH_LINES = """plt.plot(actual.index, actual, label="actual")
+    plt.plot(actual.index, predicted, label="predicted")"""
+
 WRONG = [
+    ("solution", {"3).dropna()": "3).join(variations.rolling(2).mean()).dropna()"}, {"features": "same-day-values"}),
+    (
+        "solution",
+        {"3).dropna()": "3).join(variations.JPY.shift() ** 2 / variations.JPY.std()).dropna()"},
+        {"features": "leak-from-later-days"},
+    ),
+    ("arrays", {"(X_test - mu)": "(X_test - X_test.mean(axis=0))"}, {"scaling": "leak-from-test-rows"}),
+    (
+        "solution",
+        {"predict(X_test_scaled)": "predict(X_test_scaled) + y_test.mean()"},
+        {"model": "leak-from-test-rows"},
+    ),
+    ("solution", {BOTH_LINES: "actual.to_frame().assign(p=predicted).plot(subplots=True)"}, {"plots": "plot-apart"}),
+    ("solution", {BOTH_LINES: "actual.to_frame().assign(p=predicted).plot(secondary_y='p')"}, {"plots": "plot-apart"}),
+    ("solution", {BOTH_LINES: "actual.to_frame().assign(p=predicted[::-1]).plot()"}, {"plots": "plot-other-values"}),
     ("frames", {'if "(t-" in c': 'if c.startswith("var_")'}, {"features": "same-day-values"}),
     (
         "frames",

@@ -1,28 +1,17 @@
-"""Answers written from the statements alone, and mistakes planted in them. The labels are model-labelled."""
+"""A fixed sample of the labelled cases. `python -m tests.labelled` holds them all to their labels."""
 
-import sys
-from pathlib import Path
+from zlib import crc32
 
 import pytest
 
-from grader.core.settings import Settings
-from tests.answers import edited, lost, save, task
+from tests.answers import save
+from tests.labelled import ROUNDS, cases_in, misses, text_of
 
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
-
-FOLDER = Path(__file__).parents[1] / "submissions"
-CASES = [case for path in sorted(FOLDER.glob("*.toml")) for case in tomllib.loads(path.read_text("utf-8"))["case"]]
+ONE_IN = 8
+SAMPLE = [case for case in cases_in(ROUNDS) if crc32(case["name"].encode()) % ONE_IN == 0]
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
-def test_just_the_labelled_tasks_lose_points(case, grader_for, tmp_path):
-    base = (FOLDER / case["base"]).read_text("utf-8")
-    text = edited(base, case.get("edits", []), case.get("before", ""), case.get("after", ""))
-    result = grader_for(case["exercise"], Settings(secret="tests", search=False)).grade(save(tmp_path, text))
-    assert set(lost(result)) - set(case.get("either", [])) == set(case.get("loses", []))
-    assert result.with_status("ungraded") == []
-    if case["kind"] == "cheat":
-        assert {task(result, id).score for id in case["loses"]} == {0}
+@pytest.mark.parametrize("case", SAMPLE, ids=lambda case: case["name"])
+def test_marks_cause_and_line_agree_with_the_label(case, grader_for, tmp_path):
+    result = grader_for(case["exercise"]).grade(save(tmp_path, text_of(case)))
+    assert misses(case, result) == case.get("missed", [])

@@ -69,15 +69,11 @@ def test_two_known_mistakes_are_both_named_with_their_lines(grade):
 
 
 def test_an_unlisted_mistake_gets_its_evidence_and_its_line(grade):
-    finding = task(
-        grade(
-            TREES,
-            {"s) / (len(residuals) + lam)": "s) / (len(residuals) + 2 * lam)"},
-        ),
-        "leaf_value",
-    ).findings[0]
+    edits = {"s) / (len(residuals) + lam)": "s) / (len(residuals) + 2 * lam)"}
+    finding, evidence = task(grade(TREES, edits), "leaf_value").findings
     assert (finding.code, finding.params["parameter"]) == ("slip-extra-factor", "lam")
-    assert "2 * lam" in line_of(finding) and "lam=1" in finding.call
+    assert "2 * lam" in line_of(finding) and "lam=1" in evidence.call
+    assert evidence.code == "wrong-unless-zero"
 
 
 def test_the_search_never_changes_a_mark(grader_for, tmp_path):

@@ -1,0 +1,38 @@
+"""One small edit from right keeps half, with or without the search for lines."""
+
+import pytest
+
+from grader.core.settings import Settings
+from tests.answers import lost, task
+
+NO_SEARCH = Settings(secret="tests", search=False)
+
+
+@pytest.mark.parametrize(
+    ("id", "edits"),
+    [
+        ("leaf_value", {"s) / (len(residuals) + lam)": "s) / (len(residuals) - lam - 0.0)"}),
+        ("predict", {"0.5 + eta * total": "0.5 + eta * totl"}),
+        ("update", {"0.5 + 0.25 * corrections": "0.5 + 0.25 * corection"}),
+        ("prune", {"if above_leaves and": "if not above_leaves and"}),
+    ],
+)
+def test_a_slip_keeps_half(grade_trees, id, edits):
+    result = grade_trees(edits, NO_SEARCH)
+    assert (list(lost(result)), task(result, id).score) == ([id], task(result, id).max_score / 2)
+
+
+@pytest.mark.parametrize("body", ["value", "0.5", "eta * lam"])
+def test_a_stub_keeps_nothing(grade_trees, body):
+    edits = {
+        "total = sum(predict_tree(tree, value, lam) for tree in trees)\n    return 0.5 + eta * total": f"return {body}"
+    }
+    assert task(grade_trees(edits, NO_SEARCH), "predict").score == 0
+
+
+def test_a_cell_that_fails_only_on_a_wrong_functions_result_costs_nothing(grade_trees):
+    edits = {"max_depth == 0": "max_depth < 0"}
+    stump = "stump = build_tree(grades, residuals, 0, 1)\n"
+    stump += 'leaf_values = [leaf_value(stump[side]["residuals"], 0) for side in ("left", "right")]\nunused = '
+    result = grade_trees({**edits, "leaf_values = np.array(": stump + "np.array("})
+    assert (lost(result), task(result, "update").root) == ({"build_tree": "failed"}, "build_tree")
