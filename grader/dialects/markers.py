@@ -77,6 +77,10 @@ def _single_line(marked: Marked, number: int, line: str, indent: str) -> None:
         marked.starter.append(line)
 
 
+def without_markers(text: str) -> str:
+    return "\n".join(line for line in text.split("\n") if not (REGION.search(line) or REGION_COMMENT.search(line)))
+
+
 def blanked(text: str, lines: set[int]) -> str:
     """Without those lines, and with the others where they were."""
     return "\n".join("" if number in lines else line for number, line in enumerate(text.split("\n"), 1))

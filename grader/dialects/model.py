@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from grader.core.teacher_test import TeacherTest
+from grader.dialects.markers import without_markers
 from grader.submission.magics import as_python
 
 
@@ -63,7 +64,7 @@ class Question:
     def scheme(self) -> str:
         """The mark scheme, and the teacher's own answer."""
         cells = [*self.prompts, *self.answers]
-        answers = [cell.text for cell in self.answers if cell.withheld and not cell.scheme]
+        answers = [without_markers(cell.text) for cell in self.answers if cell.withheld and not cell.scheme]
         return "\n\n".join([*answers, *(cell.scheme for cell in cells if cell.scheme)]).strip()
 
 

@@ -10,6 +10,7 @@ from grader.exercise.task import Task
 from grader.observer.values import Estimator
 
 TABLES = ("Series", "DataFrame")
+LARGE = 10_000
 # Of a library's estimator: these say how it was fed and how long it worked, not what it learnt.
 INCIDENTAL = ("n_iter_", "t_", "feature_names_in_", "refit_time_", "cv_results_", "loss_curve_", "scorer_")
 
@@ -40,6 +41,9 @@ def aligned(got: Any, want: Any, task: Task) -> tuple[Any, Any]:
         return got, want
     if own.shape != right.shape:
         return got, want
+    whole = all((side % 1 == 0).all() for side in (own, right)) and LARGE < np.abs(right).max(initial=0) < 2**53
+    if whole and (own != right).any():  # a tolerance would let a large count be off by one
+        raise Mismatch(got=own.tolist(), want=right.tolist())
     # Where the right answer has a gap, as a moving average has at its start, the same gap is right.
     gaps = ~np.isfinite(right) & ((own == right) | (np.isnan(own) & np.isnan(right)))
     own, right = np.where(gaps, 0.0, own), np.where(gaps, 0.0, right)

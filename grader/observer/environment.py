@@ -55,6 +55,8 @@ def prepare_namespace(namespace: dict[str, Any]) -> None:
     # Self-checks and Colab's helpers have nothing to do here, and must not stop the cell that they stand in.
     for name in ("grader", "google.colab"):
         sys.modules[name] = _Inert(name)
+    sys.modules["otter"] = otter = _Inert("otter")
+    vars(otter)["Notebook"] = lambda *args, **kwargs: _Inert("grader")
     sys.modules.setdefault("google", _Inert("google"))
     sys.modules["reference_solutions"] = None  # type: ignore[assignment]  # where no sandbox hides them
 

@@ -5,7 +5,7 @@ from copy import deepcopy
 from itertools import islice
 from typing import Any
 
-ITEMS_DRAWN = 60  # from a generator, which may never end
+ITEMS_DRAWN = 40  # from a generator, which may never end
 TAG = "__as__"  # marks an argument that plain data cannot hold as it is
 SELF = "self"
 

@@ -15,7 +15,7 @@ from grader.core.observations import Outcome
 from grader.exercise.alignment import aligned
 from grader.exercise.derived import edges, leniency
 from grader.exercise.derived.calls import Callee, Example
-from grader.exercise.derived.fresh import Freshener, leaves, size_of
+from grader.exercise.derived.fresh import Freshener, is_numbers, leaves, size_of
 from grader.exercise.derived.solution_run import SolutionRun
 from grader.exercise.task import Task
 from grader.observer.values import Estimator, Opaque, decode, encode
@@ -66,10 +66,20 @@ def is_readable(value: Any, attributes: list[str]) -> bool:
 
 
 def _spread(examples: list[Example]) -> list[Example]:
-    """One of each form first. What a hidden test passes is used only for want of others, and never its words."""
+    """One of each form first. A hidden test lends only floats, which are drawn anew; for want of others, any numbers."""
     public = [each for each in examples if not each.hidden]
     wordless = [each for each in examples if not any(isinstance(leaf, str) for leaf in leaves(each.arguments))]
-    usable = sorted(public or wordless, key=lambda each: -min(size_of(each.arguments), SMALL))
+    floats = [
+        each
+        for each in wordless
+        if each.hidden
+        and any(
+            np.asarray(leaf).dtype.kind == "f"
+            for leaf in leaves(each.arguments)
+            if not isinstance(leaf, list) or is_numbers(leaf)
+        )
+    ]
+    usable = sorted([*public, *floats] if public else wordless, key=lambda each: -min(size_of(each.arguments), SMALL))
     firsts = list({each.form: each for each in reversed(usable)}.values())[::-1]
     return firsts + [each for each in usable if not any(each is first for first in firsts)]
 

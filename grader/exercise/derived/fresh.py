@@ -9,7 +9,8 @@ import numpy as np
 from grader.core.compare import kind_of
 from grader.observer.invoke import TAG
 
-LONG = 13  # a shorter axis may be part of what the values mean, and is kept
+LONG = 13  # a shorter axis of columns may be part of what the values mean, and is kept
+SHORT = 5  # the same, for a first axis
 TINY = 1e-5  # a float this small is a guard or a tolerance
 MOST_LABELS = 12
 TABLES = ("Series", "DataFrame")
@@ -76,11 +77,13 @@ class Freshener:
         self.rng, self.habits, self.rows = rng, habits, rows
         found = list(leaves(whole))
         shapes = [shape for leaf in found if (shape := shape_of(leaf))]
+        self.has_data = any(shape_of(leaf) for leaf in found[1:])
         self.labels = [classes for leaf in found if (classes := labels_in(leaf)) is not None]
         inner = {length for shape in shapes for length in shape[1:]}
         lengths = {length for shape in shapes for length in shape}
         # A vocabulary keeps its size, and so does whatever is as long.
-        kept = {len(leaf) for leaf in found if isinstance(leaf, dict)} | {n for n in lengths if n < LONG}
+        kept = {len(leaf) for leaf in found if isinstance(leaf, dict)} | {n for n in lengths if n < SHORT}
+        kept |= {n for n in inner if n < LONG}
         self.meaningful = {n for n in kept | {int(each.max()) + 1 for each in self.labels} if n > 1}
         self.picks: dict[int, np.ndarray] = {}
         taken = set(self.meaningful)
@@ -92,7 +95,7 @@ class Freshener:
             while count in taken:
                 count += 1
             taken.add(count)
-            self.picks[length] = self._rows(length, min(count, length))
+            self.picks[length] = self._rows(length, count if count < length else length - int(rng.integers(2)))
 
     def _rows(self, length: int, count: int) -> np.ndarray:
         """A run of neighbours, as a series needs; or, where there are labels, some rows of each class."""
@@ -113,6 +116,8 @@ class Freshener:
             return self._table(value)
         if isinstance(value, list):
             chosen = [value[row] for row in self.picks.get(len(value), range(len(value)))]
+            if len(chosen) > 2 and all(isinstance(item, str) for item in chosen) and labels_in(value) is None:
+                chosen[-1] = chosen[self.rng.integers(len(chosen))]  # words repeat
             return [self(item) if isinstance(item, list | dict | str | np.ndarray) else item for item in chosen]
         if isinstance(value, dict):
             return self._mapping(value)
@@ -230,9 +235,12 @@ class Freshener:
         return float(f"{value * rng.uniform(1 if value > 1 else 0.5, 1.8):.2g}")
 
     def _count(self, value: int, seen: list[int]) -> int:
-        """A small one; odd or even if it always was, since a vote or a window may need that."""
+        """A small one. Beside data it stays odd if it always was, since a vote or a window may need that."""
+        if value < 0:
+            return value
         if value <= 1:
-            return value + int(self.rng.integers(3)) if value >= 0 else value
-        most = max(4, min(value + 3, self.rows // 2 + 1))
-        counts = [n for n in range(2, most + 1) if n % 2 in {each % 2 for each in [value, *seen] if each > 1}]
-        return int(self.rng.choice(counts))
+            return value + int(self.rng.integers(3 if self.has_data else 6))
+        if not self.has_data:
+            return int(self.rng.integers(2, max(min(value, 30), 9) + 1))
+        odd = all(each % 2 for each in [value, *seen])
+        return int(self.rng.choice(range(2 + odd, max(5, min(value + 3, self.rows // 2 + 1)) + 1, 1 + odd)))

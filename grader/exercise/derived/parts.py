@@ -14,6 +14,9 @@ from grader.submission.reader import Unit, first_line_of
 IMPORTS = (ast.Import, ast.ImportFrom)
 BLOCKS = (ast.For, ast.While, ast.With)
 COMMENTS = re.compile(r'"""(.*?)"""|#([^\n]*)', re.S)
+SIGNATURE = re.compile(r"(?<=\w)\([^()`]*\)")
+KEEPING = re.compile(r"\b(stor|keep|sav|set|record|hold|guard|salv|memori)", re.I)
+EXPLAINING = ("where", "let", "each", "every", "using", "given", "donde", "cada", "dove", "ogni")
 REST = ""  # the part of a question that is no definition
 FIGURE = "<figure>"
 
@@ -70,7 +73,7 @@ def _asked(notebook: SolutionNotebook, question: Question, preface: str, librari
         question,
         f"{preface}\n\n{words}",
         names_in(words) | used | dotted | _words_of_code(starter),
-        names_in(words) | dotted,
+        _kept(words, answers) | dotted,
     )
     if question.manual:
         return asked
@@ -81,11 +84,32 @@ def _asked(notebook: SolutionNotebook, question: Question, preface: str, librari
             asked.definitions[name] = cell, statement
     made = _made([statement for _, statement in own if not isinstance(statement, DEFINITIONS + IMPORTS)], words)
     made = [name for name in made if name not in libraries and name not in asked.definitions]
-    named = names_in(re.sub(r"(?<=\w)\([^()`]*\)", "()", words)) | used | _words_of_code(starter)
-    asked.variables = [name for name in made if name in named] or [
-        name for name in made if len(name) > 2 and mentions(words, name) and not asked.definitions and "`" not in words
-    ]
+    shown = used | _words_of_code(starter)
+    plain = {name for name in made if len(name) > 2 and mentions(words, name) and "`" not in words}
+    for said in _asked_for(words), *([] if asked.definitions else [names_in(SIGNATURE.sub("()", words)) | plain]):
+        asked.variables = asked.variables or [name for name in made if name in said | shown]
     return asked
+
+
+def _asked_for(words: str) -> set[str]:
+    """The names that stand alone, and not only in a formula or where a symbol is explained."""
+    names = set()
+    for before, span in re.findall(r"(\w*)\W*?`+([^`]+)`+", words):
+        if before.lower() not in EXPLAINING and (alone := re.match(r"[\w, ()]+(?:$|=(?!=))|\w+(?=\[[\"'])", span)):
+            names.update(re.findall(r"\w+", SIGNATURE.sub("", alone[0])))
+    return names | names_in(re.sub(r"`+[^`]+`+", "", words))
+
+
+def _kept(words: str, answers: list[NotebookCell]) -> set[str]:
+    """The names that the words give to attributes or settings. A parameter's name alone is no attribute's."""
+    nodes = [node for cell in answers for statement in cell.statements for node in ast.walk(statement)]
+    parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    names = set(re.findall(r"\.(\w+)", words)) | set(re.findall(r"(\w+)`? ?=", words)) - parameters
+    for sentence in re.split(r"(?<=[.;!?])\s+", SIGNATURE.sub("()", words)):
+        said = names_in(sentence)
+        names |= said if "attribute" in sentence.lower() else said - parameters if KEEPING.search(sentence) else set()
+        names |= {name for name in said if name.endswith("_")}
+    return names
 
 
 def _read_before_set(statements: list[ast.stmt]) -> set[str]:
@@ -120,10 +144,19 @@ def _made(statements: list[ast.stmt], words: str) -> list[str]:
             changed -= bound_names(statement) - set(names) if not isinstance(statement, ast.With) else set()
         elif isinstance(statement, ast.Expr) and not _changes_its_object(statement):
             changed = set()
+        elif isinstance(statement, ast.Assign) and (column := _column_of(statement)):
+            changed = changed if mentions(words, column) else set()  # else the column only serves the solution
         elif isinstance(statement, ast.Assign) and not read_names(statement) - {"np", "range"}:
             changed = {name for name in changed if not re.search(rf"\b{name}`? ?= ?[^= ]", words)}
         names += sorted(changed - set(names), key=lambda name: ast.unparse(statement).find(name))
     return names
+
+
+def _column_of(statement: ast.Assign) -> str | None:
+    match statement.targets[0]:
+        case ast.Subscript(slice=ast.Constant(value=str(column))):
+            return column
+    return None
 
 
 def _changes_its_object(statement: ast.Expr) -> bool:

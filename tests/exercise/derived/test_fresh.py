@@ -1,0 +1,39 @@
+"""Derived probes are smaller and other than the solution's own arguments, and keep their relations."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from grader.exercise.derived.fresh import Freshener, Habits
+
+SOURCE = np.random.default_rng(0)
+LABELS = np.arange(300) % 3
+ODDS = SOURCE.uniform(0.1, 1, (300, 3))
+CALL = {
+    "rows": np.column_stack([np.ones(300), SOURCE.normal(size=300), LABELS * 10.0]),
+    "labels": LABELS,
+    "shares": ODDS / ODDS.sum(axis=1, keepdims=True),
+    "table": pd.DataFrame({"price": SOURCE.uniform(1, 9, 300), "name": list("abc") * 100}),
+    "times": np.sort(SOURCE.normal(size=300)),
+    "weights": np.zeros(3),
+    "count": 300,
+    "classes": 3,
+    "neighbours": 51,
+    "tiny": 1e-9,
+    "axis": 1,
+}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_relations_are_kept(seed):
+    freshen = Freshener(CALL, Habits(fixed={"axis"}), np.random.default_rng(seed), 9)
+    new = {name: freshen(value, name) for name, value in CALL.items()}
+    assert {len(new[name]) for name in ("rows", "labels", "shares", "table", "times")} == {new["count"]}
+    assert new["count"] < 30 and set(new["labels"]) == {0, 1, 2}
+    assert (new["rows"][:, 0] == 1).all() and (new["rows"][:, 2] == 10 * new["labels"]).all()
+    assert list(new["table"]["name"]) == ["abc"[label] for label in new["labels"]]
+    assert not np.isin(new["rows"][:, 1], CALL["rows"]).any()
+    assert np.allclose(new["shares"].sum(axis=1), 1) and (new["shares"] > 0).all() and (new["table"].price > 0).all()
+    assert (np.diff(new["times"]) >= 0).all() and new["weights"].any()
+    assert (new["classes"], new["tiny"], new["axis"], new["neighbours"] % 2) == (3, 1e-9, 1, 1)
+    assert new["neighbours"] < new["count"]

@@ -1,0 +1,30 @@
+"""What a question's words rule out, and what counts as a guard."""
+
+import pytest
+
+from grader.edits.guards import with_guards
+from grader.exercise.derived.leniency import DIVISOR, TIE, fixes_guard, settles
+
+
+@pytest.mark.parametrize(
+    ("topic", "prose", "settled"),
+    [
+        (DIVISOR, "Standardise each column.", False),
+        (DIVISOR, "Use the population standard deviation. Any library will do.", True),
+        (DIVISOR, "Either ddof is fine.", False),
+        (TIE, "Ties go to the smallest label.", True),
+        (TIE, "Break ties arbitrarily.", False),
+    ],
+)
+def test_a_difference_is_forgiven_unless_ruled_out(topic, prose, settled):
+    assert settles(topic, prose) == settled
+
+
+def test_only_a_stated_guard_is_fixed():
+    assert fixes_guard("Add 1e-9 to each variance.")
+    assert not fixes_guard("Add a small number, such as 1e-9.")
+
+
+def test_a_rate_or_a_tolerance_is_no_guard():
+    cells = ["eps = 1e-6\nrate = 1e-6", "y = log(p + eps) * rate / clip(q, 1e-8, 1) if gap < 1e-7 else 0"]
+    assert with_guards(cells, 1e-30) == ["eps = 1e-30\nrate = 1e-6", cells[1].replace("1e-8", "1e-30")]

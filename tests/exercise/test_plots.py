@@ -1,0 +1,47 @@
+"""A figure is held to the solution's data, in any style."""
+
+import numpy as np
+import pytest
+
+from grader.core.observations import Figure, Mark, Panel, Place
+from grader.exercise.plots import same_plot
+from grader.reading import Answer, Mismatch
+
+STEPS, LOSS, GRID = np.arange(5.0), np.array([9, 5, 3, 2, 1.5]), np.linspace(0, 3, 50)
+CURVE = {"x": STEPS, "y": LOSS, "joined": True, "bars": False}
+LINE = {"x": GRID, "y": 2 * GRID + 1, "joined": True, "bars": False}
+
+
+def code_for(drawn, marks, label="loss", others=()):
+    own = [Mark(np.array(x, float), np.array(y, float), True, Place("<cell 1>", 1)) for x, y in drawn]
+    answer = Answer({}, figures=[Figure([Panel(own, "", "step", label, False)], 0)])
+    want = {"versions": [marks], "others": list(others), "free_signs": False, "labels": True, "log_y": False}
+    try:
+        same_plot(answer, want)
+    except Mismatch as mismatch:
+        return mismatch.code
+    return "right"
+
+
+@pytest.mark.parametrize(
+    ("drawn", "marks", "code"),
+    [
+        ([(STEPS + 1, LOSS)], [CURVE], "right"),
+        ([([0, 4], [1, 9]), (STEPS, LOSS)], [CURVE, LINE], "right"),
+        ([(STEPS, LOSS)], [CURVE, LINE], "plot-incomplete"),
+        ([(LOSS, STEPS)], [CURVE], "plot-axes-swapped"),
+        ([(STEPS[1:], LOSS[1:])], [CURVE], "plot-other-length"),
+        ([(STEPS * 2, LOSS)], [CURVE], "plot-other-x"),
+        ([(GRID, 2 * GRID)], [LINE], "plot-other-y"),
+    ],
+)
+def test_what_is_said_of_a_figure(drawn, marks, code):
+    assert code_for(drawn, marks) == code
+
+
+def test_labels_count_where_they_are_asked_for():
+    assert code_for([(STEPS, LOSS)], [CURVE], label="") == "plot-unlabelled"
+
+
+def test_another_tasks_figure_is_no_attempt():
+    assert code_for([(GRID, 2 * GRID + 1)], [CURVE], others=[LINE]) == "missing"
