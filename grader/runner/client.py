@@ -54,6 +54,7 @@ class ObserverClient(ABC):
         self.fatal_units: set[int] = set()  # of which it runs only the imports and definitions
         self.seconds_left = limits.total_seconds  # the student's: only cells and plain probes use them up
         self.trial_seconds_left: float = BACKSTOP_SECONDS
+        self.disturbed = False  # an edit has run, and may have changed an object of the student's
         self.last_reply_size = 0
 
     @abstractmethod
@@ -63,6 +64,10 @@ class ObserverClient(ABC):
     @abstractmethod
     def ensure_kernel(self) -> None:
         """Have an observer ready, so that trouble in the cells run again is not laid on the next request."""
+
+    def forget_kernel(self) -> None:
+        """Have the next request meet the notebook as its own cells leave it."""
+        self.disturbed = False
 
     def ask(self, operation: str, timeout: float, **request: Any) -> Any:
         text = self.exchange({"do": operation, **request}, timeout)
@@ -197,6 +202,7 @@ class ObserverClient(ABC):
 
     def trial(self, operation: str, **request: Any) -> Any:
         """A request of our own making, which only the backstop limits in time."""
+        self.disturbed |= operation in ("patch", "rerun")
         if self.trial_seconds_left <= 0:
             raise TrialsCutShort
         started = time.monotonic()
@@ -236,6 +242,8 @@ class ObserverClient(ABC):
         return self._reruns(unit, names, versions, steps, self._cpu_seconds(steps), {}, None)
 
     def run_test(self, unit: int, setup: str, source: str) -> CellOutcome:
+        if self.disturbed:
+            self.forget_kernel()
         self.ensure_kernel()
         seconds = self.limits.cell_seconds
         try:

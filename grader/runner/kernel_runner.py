@@ -33,6 +33,10 @@ class KernelRunner(ObserverClient):
         self.kernel: Kernel | None = None
         self._stack = ExitStack()
 
+    def forget_kernel(self) -> None:
+        super().forget_kernel()
+        self.close()
+
     def close(self) -> None:
         self.kernel = None
         self._stack.close()

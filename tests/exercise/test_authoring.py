@@ -77,7 +77,7 @@ def test_a_starter_runs_whatever_its_title_and_keeps_the_imports_that_it_uses(km
 
 def test_the_guides_exercise_verifies_as_the_guide_shows(kmeans):
     verified = run("verify", kmeans)
-    shown = block("console").partition("\n")[2]
+    shown = re.search(r"^\$ grader verify kmeans\n(.*?)^```", GUIDE, re.M | re.S)[1]
     any_count = re.compile(r"[1-9]\d* mutants")  # it grows with the search's kinds of edit
     assert (verified.exit_code, any_count.sub("", verified.output)) == (0, any_count.sub("", shown))
 
@@ -187,3 +187,30 @@ def test_a_cell_and_a_section_without_a_task_are_faults(kmeans):
 def test_a_view_that_fails_only_on_wrong_answers_is_found(kmeans):
     edit(kmeans / "reading.py", "numbers(centres)", "centres[:, :]")
     assert f"{place(kmeans / 'reading.py', 'centres[:, :]')} TypeError" in faults(kmeans)[0]
+
+
+def test_the_guides_plot_and_class(kmeans):
+    for name, text in re.findall(r'^```\w+ adds="(.+?)"\n(.*?)^```', GUIDE, re.M | re.S):
+        (kmeans / name).write_text(f"{FILES[name]}\n\n{text}", "utf-8")
+    exercise = load_exercise(kmeans)
+    starter = write_starter(exercise, kmeans / "out", module=True).read_text("utf-8")
+    assert "self.centres = centres\n" in starter and "def step(self, points):" in starter
+    assert "self.centres = update" not in starter
+    work = write_starter(exercise, kmeans / "out", module=True, solved=True)
+    with Grader(exercise, Settings(search=False)) as grader:
+        assert [task.status for task in grader.grade(work).tasks[-2:]] == ["passed", "passed"]
+        edit(work, "plt.scatter(*depots.T)", "plt.scatter(*shops[:3].T)")
+        edit(work, "self.centres = update", "moved = update")
+        plot, model = grader.grade(work).tasks[-2:]
+    assert (plot.score, model.status) == (0, "failed")
+    assert any("`Means.step() › centres`" in finding.message for finding in model.findings)
+
+
+def test_a_marked_solution_in_a_folder_reaches_no_starter(kmeans):
+    edit(kmeans / "solution.py", "import numpy as np\n", "import numpy as np\nk = 1234  # SOLUTION\n")
+    edit(kmeans / "solution.py", "    distances =", "    ### BEGIN SOLUTION\n    distances =")
+    edit(kmeans / "solution.py", "axis=1)\n", "axis=1)\n    ### END SOLUTION\n")
+    edit(kmeans / "statement.en.md", "marks this task.", "marks this task.\nBEGIN MARK SCHEME\nminima\nEND MARK SCHEME")
+    starter = write_starter(load_exercise(kmeans), kmeans / "out").read_text("utf-8")
+    assert "gaps = points" in starter
+    assert [text for text in ("1234", "argmin", "minima", "BEGIN") if text in starter] == []

@@ -66,7 +66,7 @@ def is_readable(value: Any, attributes: list[str]) -> bool:
 
 
 def _spread(examples: list[Example]) -> list[Example]:
-    """One of each form first. A hidden test lends only floats, which are drawn anew; for want of others, any numbers."""
+    """One of each form first. A hidden test gives only floats, which are drawn anew, unless it is the only call."""
     public = [each for each in examples if not each.hidden]
     wordless = [each for each in examples if not any(isinstance(leaf, str) for leaf in leaves(each.arguments))]
     floats = [

@@ -7,11 +7,12 @@ import tempfile
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from grader.dialects.model import SolutionNotebook
 from grader.exercise.dataflow import Dataflow, usage_of
+from grader.exercise.derived.borrowed import borrowed_rewrites
 from grader.exercise.derived.parts import Piece
 from grader.exercise.derived.tasks import Placed
 from grader.exercise.key import PublicKey
@@ -67,8 +68,14 @@ class NotebookExercise(Exercise):
     unsteady_tests: list[int] = field(default_factory=list)
 
     def key(self, secret: str | None = None) -> PublicKey:
-        """Variables have the values that the notebook's own run gave them."""
+        """Variables have the values that the notebook's own run gave them. Its tasks alone hold the borrowed steps."""
+        assert self.reference
+        code = [statement for cell in self.reference.cells for statement in cell.statements()]
+        imports: list[ast.stmt] = [each for each in code if isinstance(each, ast.Import | ast.ImportFrom)]
         key = super().key(secret)
+        for id, own in key.tasks.items():
+            if cell := self.reference.cell_of(id):
+                key.tasks[id] = replace(own, rewrites=[*own.rewrites, *borrowed_rewrites(cell.statements(), imports)])
         for each in self.placed:
             task = key.tasks.get(each.task.id)
             if task and task.kind == "variables" and not (task.view or task.expect):
