@@ -17,5 +17,5 @@ def safe_markdown(text: str) -> Markup:
 @cache
 def _parser() -> MarkdownIt:
     # Without `code`, an answer in an indented string is still prose. Without `reference`, no line is dropped.
-    parser = MarkdownIt("js-default", {"breaks": True}).disable(["link", "image", "autolink", "reference", "code"])
+    parser = MarkdownIt("js-default").disable(["link", "image", "autolink", "reference", "code"])
     return parser.use(dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True)

@@ -1,0 +1,5 @@
+from grader.compare import numbers
+
+
+def one_number(output, values):
+    return float(numbers(output).sum())
