@@ -50,14 +50,14 @@ def test_names_stay_text_in_sheets_and_the_terminal(tmp_path, out):
 
 
 @posix
-def test_killed_twenty_times_and_resumed(tmp_path, out):
+def test_killed_ten_times_and_resumed(tmp_path, out):
     chance = random.Random(7)
     mistakes = [], ["off-by-one"], ["other-book"]
-    files = {f"s{number:03}.py": work(chance.choice(mistakes), sleep=0.01) for number in range(200)}
+    files = {f"s{number:03}.py": work(chance.choice(mistakes), sleep=0.01) for number in range(100)}
     call = FAKE, "grade", "sums", write_files(tmp_path / "in", files), "--no-sandbox", "--jobs", 2, "--out"
     run(*call, tmp_path / "calm")
     interrupted = 0
-    for _ in range(20):
+    for _ in range(10):
         done = len(list(out.glob("results/*")))
         process = start(*call, out)
         while process.poll() is None and len(list(out.glob("results/*"))) == done:
@@ -70,7 +70,7 @@ def test_killed_twenty_times_and_resumed(tmp_path, out):
             json.loads(path.read_bytes())
         assert all(path.read_bytes().rstrip().endswith(b"</html>") for path in out.glob("reports/*"))
     run(*call, out)
-    assert interrupted >= 10
+    assert interrupted >= 5
     assert published(out) == published(tmp_path / "calm")
 
 

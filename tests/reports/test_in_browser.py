@@ -78,7 +78,7 @@ def test_absent_students_have_rows_and_back_keeps_the_search(visit, tmp_path):
     results = [result_of(task("data", "failed", 2), student=name) for name in ("team_7", "s02")]
     page = visit(class_page(results, OUTLINE, [], names={"team_7": ["José Núñez"]}, absent=["Única, Sé"]))
     rows = page.locator("tbody tr")
-    expect(rows.first).to_contain_text("no hand-in")
+    expect(rows).to_contain_text(["s02", "team_7", "no hand-in"])
     page.get_by_role("searchbox").fill("se unica")
     expect(rows).to_contain_text(["Única, Sé"])
     page.get_by_role("searchbox").fill("nunez, jose")
