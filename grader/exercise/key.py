@@ -77,6 +77,11 @@ class PublicKey:
         """The solution's own value of a task's variables, as JSON data, where it is known already."""
         self.table[_value_entry(task, (), 0)] = value
 
+    def holds(self, task: Task, variant: Variant) -> bool:
+        """Its values on every public probe are worked out."""
+        cases = [case for case, probe in enumerate(self.probes[task.id]) if not probe.secret] or [0]
+        return all(_value_entry(task, variant, case) in self.table for case in cases)
+
     def clues(self, task: Task) -> Any:
         """What the task's `find` is told of the solution."""
         return decode(self.table.get(_clues_entry(task)))

@@ -57,11 +57,20 @@ class Kit(Exercise):
         return result.add_up()
 
 
-def pack(exercise: Exercise, code: PublicCode, scheme: Scheme, lang: str, starter: str) -> bytes:
+def pack(
+    exercise: Exercise,
+    code: PublicCode,
+    scheme: Scheme,
+    lang: str,
+    starter: str,
+    filled: Callable[[], dict[str, Any]] = dict,
+) -> bytes:
+    """`filled` gives entries of the key that were worked out elsewhere."""
     key = exercise.key()
     assert isinstance(key, Key)
     tasks = [public_task(task, key.probes[task.id], code) for task in exercise.tasks]  # refuses before the wait
     cache = KeyCache(exercise, key)
+    key.table.update(filled())
     table = key.public_table()
     cache.save()
     numbers: dict[str, int] = {}  # most values occur many times

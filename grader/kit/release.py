@@ -1,6 +1,7 @@
 """Writes a kit, and the autograders that go with it."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -8,6 +9,8 @@ from msgspec import structs
 
 from grader.core.errors import GraderError
 from grader.core.kits import SUFFIX
+from grader.exercise.bundled import bundled_exercises
+from grader.exercise.key_filling import fill_key
 from grader.exercise.kit_file import PACKED, Kit, pack
 from grader.exercise.loading import load_exercise
 from grader.exercise.model import Exercise
@@ -64,8 +67,11 @@ def release(
     own_wheel = dict([exercise_wheel(code.package, code.own)] if code.own else [])
     # The libraries that read a notebook's dialect, and a workbook.
     readers = ["yaml"] * open + ["openpyxl"] * any(name.endswith(".xlsx") for name in [*exercise.files, *code.own])
+    source = str(name) if str(name) in bundled_exercises() else str(Path(name).resolve())
     engine = {
-        Path(starter).stem + SUFFIX: pack(exercise, code, scheme, lang, starter),
+        Path(starter).stem + SUFFIX: pack(
+            exercise, code, scheme, lang, starter, partial(fill_key, exercise, source, data)
+        ),
         wheel: content,
         **own_wheel,
         "requirements.txt": requirements(wheel, [*exercise.preload, *readers], own_wheel, shared=True),
