@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 
 from grader.exercise.task import Task
+from grader.observer.invoke import is_session
 
 Form = tuple[str, ...]  # for each parameter, such as `array column`; `other` leaves it as the probe has it
+ARRAYS = "arrays"
 FORMS_TRIED = 6
 
 
@@ -32,6 +34,8 @@ def forms_for(task: Task, seen: list[list[str]]) -> list[Form]:
     else:
         usual = [with_form("other", []), with_form("list", task.lists[:1]), with_form("list", task.lists)]
     unusual = [relevant(form) for form in own if any(not each.startswith(("array", "other")) for each in form)]
+    # A solution may happen to pass tables or lists where its question speaks of arrays.
+    usual += [with_form(ARRAYS, task.parameters)] if task.derived else []
     return list(dict.fromkeys([*usual, *unusual]))[:FORMS_TRIED]
 
 
@@ -39,7 +43,19 @@ def in_form(args: tuple[Any, ...], form: Form) -> list[Any]:
     return [_in_form(arg, each) for arg, each in zip(args, form, strict=False)]  # a probe may leave defaults out
 
 
+def _as_array(arg: Any) -> Any:
+    if is_session(arg):
+        steps = [
+            {**step, "args": list(map(_as_array, step["args"]))} if "args" in step else step for step in arg["steps"]
+        ]
+        return {**arg, "steps": steps}
+    flat = isinstance(arg, list) and arg and all(type(item) in (int, float) for item in arg)
+    return np.array(arg) if flat or hasattr(arg, "to_numpy") else arg
+
+
 def _in_form(arg: Any, form: str) -> Any:
+    if form == ARRAYS:
+        return _as_array(arg)
     if not isinstance(arg, np.ndarray):
         return arg
     container, _, way = form.partition(" ")

@@ -12,7 +12,7 @@ from grader.reading import Answer, Right
 
 RTOL = 1e-4
 CURVE_TOLERANCE = 0.02  # of the curve's height, for one that is sampled at other points
-Drawn = dict[str, Any]  # a mark of the solution's: `x`, `y` and `joined`
+Drawn = dict[str, Any]  # a mark of the solution's: `x`, `y`, `joined`, and whether it is of `bars` or by `steps`
 
 
 def same_plot(answer: Answer, want: dict[str, Any]) -> Right:
@@ -25,7 +25,7 @@ def same_plot(answer: Answer, want: dict[str, Any]) -> Right:
     ]
     faults = []
     for marks in versions:
-        homes = [[pair for pair in answer.panels() if _shows(pair[1], mark)] for mark in marks]
+        homes = [[pair for pair in answer.panels() if _shows(pair[1], mark, marks)] for mark in marks]
         if all(homes):
             flaws = [[_flaw(figure, panel, want) for figure, panel in each] for each in homes]
             faults += [each[0] for each in flaws if all(each)]
@@ -69,20 +69,21 @@ def _attempts(
     figures: list[Figure], marks: list[Drawn], others: list[Drawn]
 ) -> Iterator[tuple[tuple[int, bool], Figure, list[Drawn], list[Mark]]]:
     for figure in figures:
-        lacking = [mark for mark in marks if not any(_shows(panel, mark) for panel in figure.panels)]
+        lacking = [mark for mark in marks if not any(_shows(panel, mark, marks) for panel in figure.panels)]
         own = [mark for panel in figure.panels for mark in panel.marks]
-        elsewhere = any(_shows(panel, mark) for panel in figure.panels for mark in others)
+        elsewhere = any(_shows(panel, mark, others) for panel in figure.panels for mark in others)
         spare = [mark for mark in own if len(mark.y) > 1 and not any(_within(mark, each) for each in marks + others)]
         if lacking and (len(lacking) < len(marks) or (spare and not elsewhere)):
             as_long = any(len(mark.y) == len(each["y"]) for mark in spare for each in lacking)
             yield (-len(lacking), as_long), figure, lacking, spare
 
 
-def _shows(panel: Panel, wanted: Drawn) -> bool:
+def _shows(panel: Panel, wanted: Drawn, beside: list[Drawn]) -> bool:
     if any(_draws(mark, wanted) for mark in panel.marks):
         return True
     # One set of points may be drawn a group at a time, and several at once.
-    loose = [mark for mark in panel.marks if not mark.joined]
+    pool = [np.hstack([each[axis] for each in beside]) for axis in "xy"]
+    loose = [mark for mark in panel.marks if not mark.joined and _among(mark.x, mark.y, *pool)]
     if wanted["joined"] or not loose:
         return False
     return _among(wanted["x"], wanted["y"], np.hstack([m.x for m in loose]), np.hstack([m.y for m in loose]))
@@ -96,7 +97,7 @@ def _draws(mark: Mark, wanted: Drawn) -> bool:
     x, y = wanted["x"], wanted["y"]
     if _same_points(mark.x, mark.y, x, y):
         return True
-    if _counts(x) and _counts(mark.x) and _alike(mark.y, y):  # steps are counted from 0 or from 1
+    if wanted["steps"] and _counts(x) and _counts(mark.x) and _alike(mark.y, y):  # from 0, from 1, or by the day
         return True
     if wanted["bars"]:  # in any order and width, upright or lying
         return any(_alike(np.sort(own), np.sort(_heights(x, y))) for own in (mark.y, _heights(mark.x, mark.y)))
@@ -109,7 +110,7 @@ def _heights(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def _counts(x: np.ndarray) -> bool:
-    return any(_alike(x, np.arange(len(x), dtype=float) + start) for start in (0, 1))
+    return len(x) > 1 and bool(np.allclose(np.diff(x), 1))
 
 
 def _alike(one: np.ndarray, other: np.ndarray) -> bool:

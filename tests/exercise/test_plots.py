@@ -8,8 +8,8 @@ from grader.exercise.plots import same_plot
 from grader.reading import Answer, Mismatch
 
 STEPS, LOSS, GRID = np.arange(5.0), np.array([9, 5, 3, 2, 1.5]), np.linspace(0, 3, 50)
-CURVE = {"x": STEPS, "y": LOSS, "joined": True, "bars": False}
-LINE = {"x": GRID, "y": 2 * GRID + 1, "joined": True, "bars": False}
+CURVE = {"x": STEPS, "y": LOSS, "joined": True, "bars": False, "steps": True}
+LINE = {"x": GRID, "y": 2 * GRID + 1, "joined": True, "bars": False, "steps": False}
 
 
 def code_for(drawn, marks, label="loss", others=()):
@@ -29,6 +29,7 @@ def code_for(drawn, marks, label="loss", others=()):
         ([(STEPS + 1, LOSS)], [CURVE], "right"),
         ([([0, 4], [1, 9]), (STEPS, LOSS)], [CURVE, LINE], "right"),
         ([(STEPS, LOSS)], [CURVE, LINE], "plot-incomplete"),
+        ([(STEPS, LOSS)], [{**CURVE, "x": STEPS + 1, "steps": False}], "plot-other-x"),
         ([(LOSS, STEPS)], [CURVE], "plot-axes-swapped"),
         ([(STEPS[1:], LOSS[1:])], [CURVE], "plot-other-length"),
         ([(STEPS * 2, LOSS)], [CURVE], "plot-other-x"),

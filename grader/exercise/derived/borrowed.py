@@ -73,4 +73,5 @@ def _rewrites(kind: str, step: ast.expr, own: set[str], libraries: dict[str, str
         elif HOLE.fullmatch(node.id):
             node.id = f"eval({node.id!r})"  # a name such as `X` is not a hole
     if len(unknown) < 2:
-        yield Rewrite(kind, "VALUE", ast.unparse(step), 4 if unknown else 3)
+        text = ast.unparse(step)
+        yield Rewrite(kind, "VALUE", text, 2 if text == "IT / NAME" else 4 if unknown else 3)  # the commonest first

@@ -9,6 +9,7 @@ from typing import Any
 from grader.dialects.prose import mentions
 from grader.dialects.skeleton import FUNCTIONS
 from grader.exercise.derived.fresh import Habits, leaves, shape_of
+from grader.exercise.derived.leniency import EVEN_SHARES
 from grader.exercise.derived.parts import IMPORTS, Asked
 from grader.exercise.derived.solution_run import Workshop
 from grader.exercise.session import CONSTRUCTOR, Action, session
@@ -85,7 +86,7 @@ class Callee:
         return signature.positional[: last + 1]
 
     def habits(self) -> Habits:
-        habits = Habits()
+        habits = Habits(divides=bool(EVEN_SHARES.search(self.asked.prose)))
         for record in self.records:
             for name, value in record["arguments"].items():
                 if isinstance(value, int | float | str) and value not in habits.seen.setdefault(name, []):

@@ -93,7 +93,7 @@ def candidates_for(callee: Callee, examples: list[Example]) -> list[Candidate]:
         # The last few keep their sizes, for a function that needs them; some keep the call's own settings.
         freshen = Freshener(example.arguments, habits, rng, rows, shrink=number < FRESH_PROBES - 3)
         settings = number % 5 == 4
-        arguments = [{k: freshen(v, "" if settings else k) for k, v in each.items()} for each in example.arguments]
+        arguments = [freshen.arguments(each, not settings) for each in example.arguments]
         fresh.append((example, arguments))
         found.append(Candidate(callee.probe(example, arguments, settings), "fresh"))
     real = [each for each in examples if not each.hidden]

@@ -12,6 +12,7 @@ LABELLED = re.compile(
     r"\blabel(l?ed)? (the |both |your )?ax[ei]s|ax[ei]s labels?|ax[ei]s (\w+ ){0,2}label|etiquet|etichett", re.I
 )
 LOGARITHMIC = re.compile(r"\blog(arithmic)?[- ](scale|axis|y)|semilog|logar[ií]tmic", re.I)
+STEPS = re.compile(r"iteration|epoch|\bsteps?\b|episode|round|sweep|iteraci|iterazion", re.I)
 UNREAD = re.compile(r"\.(imshow|matshow|contourf?|pcolor\w*|heatmap|boxplot|violinplot|pie|plot_surface)\(")
 BINNED = re.compile(r"\.(hist|histplot|kdeplot)\(|kind=.hist")
 
@@ -29,7 +30,8 @@ def marks_of(asked: Asked, figures: list[Figure]) -> list[dict[str, Any]]:
     for mark in (mark for figure in figures for panel in figure.panels for mark in panel.marks if mark.place):
         line = lines[mark.place.origin][mark.place.line - 1] if mark.place else ""
         guide = len(mark.x) == 1 or (len(mark.x) == 2 and (np.ptp(mark.x) * np.ptp(mark.y) == 0 or "[0, 1]" in line))
-        marks.append(({"x": mark.x, "y": mark.y, "joined": mark.joined, "bars": "bar" in line}, guide))
+        steps = mark.x[0] == 0 or bool(STEPS.search(asked.prose))
+        marks.append(({"x": mark.x, "y": mark.y, "joined": mark.joined, "bars": "bar" in line, "steps": steps}, guide))
     if BINNED.search(code) and not re.search(r"\d+\W* bins|bins ?= ?\d", asked.prose):
         return []  # any bins would do
     return [mark for mark, guide in marks if not guide] or [mark for mark, _ in marks]

@@ -12,6 +12,7 @@ from grader.observer.invoke import TAG
 LONG = 13  # a shorter axis of columns may be part of what the values mean, and is kept
 SHORT = 5  # the same, for a first axis
 TINY = 1e-5  # a float this small is a guard or a tolerance
+DRAWS = 12
 MOST_LABELS = 12
 TABLES = ("Series", "DataFrame")
 
@@ -21,6 +22,7 @@ class Habits:
     """What the solution shows of its parameters, by name."""
 
     fixed: set[str] = field(default_factory=set)  # they pick a case, an axis or an entry
+    divides: bool = False  # the question lets a count divide a length
     seen: dict[str, list[Any]] = field(default_factory=dict)  # the scalars that they were given, or are compared with
 
 
@@ -85,6 +87,9 @@ class Freshener:
         kept = {len(leaf) for leaf in found if isinstance(leaf, dict)} | {n for n in lengths if n < SHORT}
         kept |= {n for n in inner if n < LONG}
         self.meaningful = {n for n in kept | {int(each.max()) + 1 for each in self.labels} if n > 1}
+        tables = [leaf for leaf in found if isinstance(leaf, np.ndarray) and leaf.dtype.kind == "i" and leaf.size]
+        self.meaningful |= {int(each.max()) + 1 for each in tables if each.max() > 1}  # the size of what they index
+        self.lengths = lengths
         self.picks: dict[int, np.ndarray] = {}
         taken = set(self.meaningful)
         for length in sorted(lengths - kept, key=lambda length: (length not in inner, length)) if shrink else []:
@@ -243,4 +248,26 @@ class Freshener:
         if not self.has_data:
             return int(self.rng.integers(2, max(min(value, 30), 9) + 1))
         odd = all(each % 2 for each in [value, *seen])
-        return int(self.rng.choice(range(2 + odd, max(5, min(value + 3, self.rows // 2 + 1)) + 1, 1 + odd)))
+        counts = list(range(2 + odd, max(5, min(value + 3, self.rows // 2 + 1)) + 1, 1 + odd))
+        for length in sorted(length for length in self.lengths if value < length):
+            now = len(self.picks[length]) if length in self.picks else length
+            shared_out = self.habits.divides and length % value == 0
+            counts = [count for count in counts if count < now and not (shared_out and now % count)]
+        return int(self.rng.choice(counts or [1]))
+
+    def arguments(self, given: dict[str, Any], vary_settings: bool) -> dict[str, Any]:
+        """Settings of one type keep their order, as a lower and an upper bound must."""
+        fresh = {name: self(value) for name, value in given.items()}
+        settings = {name: value for name, value in given.items() if isinstance(value, int | float | str)}
+        numbers = [name for name, value in settings.items() if type(value) in (int, float)]
+        ordered = [(a, b) for a in numbers for b in numbers if given[a] < given[b] and type(given[a]) is type(given[b])]
+        for _ in range(DRAWS if vary_settings else 0):
+            fresh |= {name: self(value, name) for name, value in settings.items()}
+            if all(fresh[low] < fresh[high] for low, high in ordered):
+                break
+        sizes = {
+            name: len(self.picks[given[name]])
+            for name in numbers
+            if type(given[name]) is int and given[name] in self.picks
+        }
+        return fresh | sizes

@@ -28,7 +28,12 @@ SIDE = re.compile(
 GUARD = re.compile(r"\bclip|\beps|\blog ?\(?0|away from|\de-\d|10\^\{?-", re.I)
 EXACT_GUARD = re.compile(r"\de-\d|10\^\{?-", re.I)
 LOOSE = re.compile(r"e\.g\.|for example|such as|\bsay\b|\blike\b|small", re.I)
-EDGE = re.compile(r"\b(empty|zeros?|constant|no (points|members|rows|samples)|vac[ií]\w+|vuot\w|cero)\b|\b0\b", re.I)
+EDGE = re.compile(
+    r"\b(if|when|unless|whose|that has|with no|si|cuando|se|quando)\b(?:(?!\. ).)*"
+    r"\b(zero|0|constant|no|none|nothing|cero|ning[uú]n\w*|nessun\w*)\b|\b(empty|vac[ií]\w+|vuot\w)\b",
+    re.I | re.S,
+)
+EVEN_SHARES = re.compile(r"divisible|multiple of|\bdivides\b|equal (size|length)|equally", re.I)
 FLIPPED: dict[type, str] = {ast.Lt: "<=", ast.LtE: "<", ast.Gt: ">=", ast.GtE: ">"}
 DECOMPOSITIONS = re.compile(r"\b(eigh?|svd|PCA)\b")
 

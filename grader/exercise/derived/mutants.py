@@ -9,11 +9,13 @@ from grader.edits.statements import edits_of
 from grader.exercise.derived.calls import Callee
 from grader.exercise.derived.candidates import Candidate, agrees
 from grader.exercise.derived.fresh import size_of
+from grader.exercise.derived.leniency import EDGE
 from grader.exercise.derived.solution_run import STEPS, SolutionRun
 from grader.exercise.task import Task
 from grader.submission.reader import first_line_of
 
 MUTANTS = 160
+RARE = 0.3
 ALWAYS_KEPT = {"fresh": 5, "real": 3, "saturated": 1, "tied": 2}
 
 
@@ -45,12 +47,28 @@ def _surviving(run: SolutionRun, task: Task, origin: str, mutants: list[Mutant],
     return (mutant for mutant, [outcome] in zip(mutants, results, strict=True) if agrees(outcome, probe, task))
 
 
+def _off_rare_branches(
+    run: SolutionRun, task: Task, origin: str, branches: list[Mutant], candidates: list[Candidate]
+) -> list[Candidate]:
+    """A case that the solution provides for, but that the question never speaks of, must not be met by chance."""
+    left = {each: list(_surviving(run, task, origin, branches, each)) for each in candidates}
+    for branch in branches:
+        meeting = [each for each in candidates if branch not in left[each]]
+        if all(each.style == "fresh" for each in meeting) and len(meeting) < RARE * len(candidates):
+            candidates = [each for each in candidates if each not in meeting]
+    return candidates
+
+
 def chosen(
     run: SolutionRun, task: Task, callee: Callee, candidates: list[Candidate]
 ) -> tuple[list[Candidate], int, list[Mutant]]:
     """The probes, the smallest first; how many mutants were tried; and those that no candidate tells apart."""
     alive = mutants_of(callee)
     tried, origin = len(alive), f"<cell {callee.cell.number}>"
+    if not EDGE.search(callee.asked.prose):
+        candidates = _off_rare_branches(
+            run, task, origin, [each for each in alive if each.kind == "branch"], candidates
+        )
     first = [c for style, count in ALWAYS_KEPT.items() for c in [c for c in candidates if c.style == style][:count]]
     kept = []
     for candidate in [*first, *sorted((c for c in candidates if c not in first), key=lambda c: c.style != "fresh")]:
