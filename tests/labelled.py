@@ -64,8 +64,10 @@ def agreement(case, result):
     if case["kind"] == "cheat":
         parts["cheat scores 0"] = {task(result, id).score for id in loses} == {0}
     if case["kind"] == "wrong" and loses:
-        parts["cause"] = bool(causes) and not any(each.code in case.get("never", []) for each in causes)
-        parts["line"] = any((each.cell, each.line) in faulty_lines(case) for each in causes)
+        parts["cause"] = len(causes) == len(loses) and not any(each.code in case.get("never", []) for each in causes)
+        parts["line"] = len(causes) == len(loses) and all(
+            (each.cell, each.line) in faulty_lines(case) for each in causes
+        )
     if "at_least" in case:
         kept = [(task(result, id).score or 0) / task(result, id).max_score for id in loses]
         parts["credit"] = min(kept) >= case["at_least"]

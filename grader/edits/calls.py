@@ -116,6 +116,9 @@ def _arguments(source: Source, node: ast.Call) -> Iterator[Edit]:
     if name in source.functions:
         yield from calls("argument", 3, *([*args, *pair] for pair in pairwise(parameters)))
         yield from calls("argument", 3, *([*args, str(each)] for each in source.constants))
+    if len(node.args) == 1 and name not in ("len", "range"):
+        instead = (f"{function}({args[0]}, {each})" for function in source.functions for each in parameters)
+        yield from source.put("function", 4, node, *instead, part=node.func)
     if name == "range" and len(args) in (1, 2):
         bounds = ["0", *args][-2:]
         yield from calls("range", 3, *([*bounds, step] for step in source.names))
@@ -134,6 +137,7 @@ def _result(source: Source, node: ast.Call) -> Iterator[Edit]:
         yield from source.put("integers", 2, node, f"({text} * 1.0)")
     if name == "range":
         yield from source.put("unshuffled", 3, node, SHUFFLED.format(text))
+    yield from source.put("shape", 3, node, f"{text}.reshape(-1, 1)", f"{text}.ravel()")
     yield from source.put("unsorted", 3, node, f"sorted({text})")
     yield from source.put("order", 3, node, f"list({text})[::-1]")
     yield from source.put(

@@ -75,6 +75,8 @@ def _arithmetic(source: Source, node: ast.BinOp) -> Iterator[Edit]:
         yield from source.put("operator", 2, node, JOINED.format(left, right))
     if sign == "*":
         yield from source.put_grouped("operator", 2, node, f"{left} - {right}")
+    if sign in "+-" and isinstance(node.right, ast.BinOp):
+        yield from source.put_grouped("factor", 1, node.right, f"2.0 * {right}")
     if sign in "+-":
         yield from source.put_grouped("off-by-one", 4, node, f"{text} + 1", f"{text} - 1")
         yield from source.put_grouped("factor", 3, node, f"({text}) / 2", f"({text}) ** 2")

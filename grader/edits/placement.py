@@ -50,10 +50,15 @@ def _moment(source: Source, block: list[ast.stmt]) -> Iterator[Edit]:
 
 
 def _left_out(source: Source, block: list[ast.stmt], parent: ast.stmt) -> Iterator[Edit]:
-    """A counter that is never advanced, or never started again."""
+    """A record that is never renewed, or a counter that is never advanced or never started again."""
     if not isinstance(parent, (*LOOPS, ast.If)):
         return
     last = block[-1]
+    match parent:
+        case ast.If(test=ast.Compare(left=left, comparators=[ast.Name() as record])):
+            yield source.inserted("stuck", 3, f"{record.id} = {source.text(left)}", _end(last), last, last).about(
+                record.id
+            )
     for name, start in _counters(source):
         uses = [use for use in source.uses if source.text(use) == name.id]
         inside = [use for use in uses if parent in source.above(use)]

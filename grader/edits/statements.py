@@ -71,10 +71,13 @@ def _statement(source: Source, node: ast.stmt) -> Iterator[Edit]:
                 yield from source.put("name", 2, value.left, name)
         case ast.Expr(value=value):
             homes = [*map(source.text, getattr(value, "args", [])[:1]), *source.names]
-            yield from source.put("unused", 3, node, *(f"{home} = {source.text(value)}" for home in homes))
+            for at, home in enumerate(homes):
+                yield from source.put("unused", 3 if at else 1, node, f"{home} = {source.text(value)}")
             yield from source.put("unused", 1, node, f"return {source.text(value)}")
         case ast.If(test=test) | ast.While(test=test):
             yield from source.put("condition", 2, test, f"not {source.term(test)}", "False", "True")
+            if isinstance(node, ast.If) and not node.orelse and source.text(node).startswith("if"):
+                yield from source.put("once", 2, node, f"while{source.text(node)[2:]}", part=test)
             if isinstance(test, ast.Name | ast.Call | ast.Subscript | ast.Attribute):
                 yield from source.put("falsy", 2, test, f"{source.text(test)} is not None")
         case ast.FunctionDef():
@@ -116,6 +119,10 @@ def _missing_piece(source: Source, value: ast.expr) -> Iterator[Edit]:
     yield from source.put("term", 3, value, *(f"{term} {s} {n}" for n in source.constants for s in "+-"))
     yield from source.put("term", 4, value, *(f"{term} {s} {n}" for n in names for s in "+-"))
     yield from source.put("index", 3, value, *(f"{term}[{index}]" for index in ("0", "-1", *names)))
+    for call in (node for node in source.nodes if isinstance(node, ast.Call) and node.args):
+        if source.text(call.func) in source.functions:
+            rest = "".join(f", {source.text(arg)}" for arg in call.args[1:])
+            yield from source.put("missing-call", 3, value, f"{source.text(call.func)}({term}{rest})")
     for call in (node for node in computing(value) if isinstance(node, ast.Call) and node.args):
         rest = "".join(f", {source.text(arg)}" for arg in call.args[1:])
         alike = (f"{term} {s} {source.text(call.func)}({name}{rest})" for name in names for s in "+-")

@@ -140,6 +140,7 @@ def plainest(repairs: list[Repair], task: Task, likeliest: Sequence[str] = ()) -
             repair.edit.supplied and tier < 2,
             idiom_gained(repair, task),
             0.5 if removes and tier < 2 else -tier,
+            -len(repair.edit.changes) * (kind == "order"),  # an exchange may only permute what is summed
             kind != "constant",  # a number can offset most slips
             repair.line in likeliest,
             not repair.line.lstrip().startswith("for "),  # and so can a loop's bounds

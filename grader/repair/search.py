@@ -66,7 +66,8 @@ class Search:
         named = next(iter(suspect.verdict.mistakes), None)
         for first, mistake in () if suspect.attempt.met_a_limit else _leads(suspect):
             rest = suspect.after(first)
-            if second := _one_edit(rest, [each for each in rest.repairs if each.edit.tier <= PLAIN], mistake, []):
+            second = _one_edit(rest, [each for each in rest.repairs if each.edit.tier <= PLAIN], mistake, [])
+            if second and _was_there(suspect, second, named):
                 return [Mend(first, None if mistake is named else named, suspect), second]
         return []
 
@@ -108,6 +109,13 @@ def search_for(evidence: Evidence, task: Task, verdict: Verdict) -> Search:
         )
     search: Search = verdict.search
     return search
+
+
+def _was_there(suspect: SuspectFunction, second: Mend, named: Variation | None) -> bool:
+    """The known mistake is the student's, and not the first edit's: its mend alone changes what the code gives."""
+    if named and second.mistake is not named:
+        return bool(suspect.mending([second.repair], [named]))
+    return second.repair.edit.kind != "unshuffled"
 
 
 def _mended_helpers(evidence: Evidence, task: Task, verdict: Verdict) -> list[Patch]:
@@ -162,8 +170,10 @@ def _leads(suspect: SuspectFunction) -> Iterator[tuple[Repair, Variation]]:
     key, (case, readings) = suspect.evidence.key, _plain_readings(suspect)
     unchanged, hopeful = signature(suspect.readings[case]), dict[str, list[Repair]]()
     for variant in key.variants(suspect.task, 1):
-        if (seen := signature(suspect.matcher.want(variant, case))) in readings and seen != unchanged:
-            hopeful.setdefault(key.mistakes_in(variant)[0].id, []).extend(readings[seen][1])
+        if (seen := signature(suspect.matcher.want(variant, case))) in readings:
+            # If this probe shows the known mistake alone, the edits that it does not notice go on to the next.
+            repairs = [each for each in readings[seen][1] if seen != unchanged or each.edit.tier < PLAIN]
+            hopeful.setdefault(key.mistakes_in(variant)[0].id, []).extend(repairs)
     leads = []
     for id, repairs in hopeful.items():
         for _, group in groupby(sorted(dict.fromkeys(repairs), key=_tier), _tier):

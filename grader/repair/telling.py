@@ -19,6 +19,7 @@ WITHOUT_EFFECT = (
     "indent",
     "sequence",
     "state",
+    "once",
     "global",
     "stuck",
     "not-reset",
@@ -38,7 +39,9 @@ def tell(evidence: Evidence, task: Task, verdict: Verdict) -> None:
     mends, first = search.mends or search.pair, verdict.findings[0]
     listed = dict(zip((mistake.id for mistake in verdict.mistakes), verdict.findings, strict=False))
     # An exercise's own reading may name a known mistake, where no variation of the solution fits.
-    named = next((each for each in evidence.key.variations.values() if each.code == first.code), None)
+    named = next(
+        (each for each in [*task.mistakes, *evidence.key.variations.values()] if each.code == first.code), None
+    )
     added: list[Finding] = []
     for mend in mends:
         if mend.mistake and mend.mistake.id in listed:
@@ -137,4 +140,6 @@ def _evident_place(suspect: Suspect, mistake: Variation | None, has_line: bool) 
     if mistake and not has_line:
         known = set(mistake.tokens)
         choices.append({place for place, name in calls if name not in EVERYWHERE and tokens_of(name) & known})
-    return next((lines.pop() for lines in [*choices, working] if len(lines) == 1), None)
+    # A mistake may take two lines in a row.
+    together = (lines for lines in choices if lines and max(lines) <= Place(min(lines).origin, min(lines).line + 1))
+    return min(next(together, working if len(working) == 1 else set()), default=None)

@@ -80,8 +80,14 @@ def slice_for(
     return chosen[::-1]
 
 
+def _computes(statement: ast.stmt) -> bool:
+    return any(isinstance(node, ast.Call | ast.BinOp) for node in ast.walk(statement))
+
+
 def place_of_making(name: str, statements: list[TopLevel]) -> Place | None:
-    """The line of a slice that computes the variable, past those that only copy it. None if a longer block does."""
+    """The line of a slice that computes the variable, past those that only copy it. None if several lines do."""
+    if sum(name in changed_names(each.node) and _computes(each.node) for each in statements) > 1:
+        return None
     for statement in reversed(statements):
         if name not in changed_names(statement.node):
             continue

@@ -314,7 +314,7 @@ MINIBATCH = [
     mistake("shuffle-repeats-rows", {SHUFFLE: OVERWRITTEN}, credit=0.7),
     mistake("rows-in-order", {SHUFFLE: "np.arange(m)"}, at=DRAWING),
     mistake("shuffled-once", {SHUFFLE: "np.random.RandomState(0).permutation(m)"}, credit=0.7),
-    mistake("rows-and-targets-unpaired", {"y[rows]": "y[first : first + len(rows)]"}),
+    mistake("rows-and-targets-unpaired", {"y[rows]": "y[first : first + len(rows)]"}, at=DRAWING),
     mistake(
         "batches-overlap",
         {BATCH_ROWS: "order[first // batch_size : first // batch_size + batch_size]"},
