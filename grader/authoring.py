@@ -7,9 +7,12 @@ its task; the old text must occur there once. `view`, `match` and `picture` are 
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
+from grader.binding.variables import outline_of
+from grader.core.errors import ExerciseError
 from grader.edits.rewrites import Rewrite
 from grader.exercise.session import CONSTRUCTOR, Action, session
 from grader.exercise.task import Additions, Hook, OwnData, Probe, Task, Variation
@@ -21,7 +24,9 @@ __all__ = [
     "derived",
     "new",
     "result",
+    "Forms",
     "OwnData",
+    "in_any_form",
     "convention",
     "figure",
     "function",
@@ -32,6 +37,38 @@ __all__ = [
     "style",
     "variables",
 ]
+
+
+@dataclass
+class Forms:
+    """How to look for a task's answer in code that ignores the template. See `grader.finders`."""
+
+    layouts: Hook | None = None  # `layouts(*args)` yields lists of roles that say the same as a probe's arguments
+    find: Hook | None = None  # `find(work)` yields claims. Without `layouts`, it alone looks for a function
+    clues: Hook | None = None  # `clues(solution)` gives a dict of plain data, which `find` gets as `work.clues`
+    solvers: Sequence[str] = ()  # the full names of library code that would do the task's work, or how they start
+
+
+def in_any_form(tasks: list[Task], forms: dict[str, Forms]) -> list[Task]:
+    """The tasks, with further ways to find the answers to those that `forms` names."""
+    if unknown := forms.keys() - {task.id for task in tasks}:
+        raise ExerciseError(f"{_caller()}: there is no task '{min(unknown)}'.")
+    return [_with_forms(task, forms[task.id]) if task.id in forms else task for task in tasks]
+
+
+def _with_forms(task: Task, forms: Forms) -> Task:
+    hooks = [hook for hook in (task.clues, forms.clues) if hook]
+
+    def clues(solution: Any) -> dict[str, Any]:
+        return {name: clue for hook in hooks for name, clue in hook(solution).items()}
+
+    return replace(
+        task, layouts=forms.layouts, find=forms.find, solvers=list(forms.solvers), clues=clues if hooks else None
+    )
+
+
+def _outlines(names: list[str], solution: Any) -> dict[str, Any]:
+    return {"outlines": {name: outline_of(getattr(solution, name)) for name in names}}
 
 
 def _caller() -> str:
@@ -209,6 +246,7 @@ def variables(
         names.split(),
         points,
         variations,
+        clues=partial(_outlines, names.split()),
         needs=list(needs),
         rewrites=list(rewrites),
         rtol=rtol,

@@ -6,16 +6,11 @@ import numpy as np
 
 from grader.reading import Answer, Call, Mismatch, Right, check_settings, compare, numbers, same, unpack
 
+from .free_form.lesson_runs import find_run
+
 STEPS = 25
 BATCH_RUN = ("theta_gd", "theta_history", "cost_history")
 LARGE_ETA, DIVERGED = 0.5, 1e5
-
-# A top-level loop is run again on these. With one row repeated, its result depends on neither its start nor its draws.
-ALIKE = {"X_b": np.tile([0.05, 0.1], (100, 1)), "y": np.full((100, 1), 1e12)}
-# Here the first row alone moves θ₀ and the last alone θ₁; any other row's target would pull them below 0.
-EDGES = {"X_b": np.zeros((100, 2)), "y": np.full((100, 1), -1e30)}
-EDGES["X_b"][[0, -1], [0, 1]], EDGES["y"][[0, -1]] = 1e-8, 1e30
-TILT = np.array([6.0, -4.0])  # added to the true line, to see whether a result follows the data
 
 
 def descent(output: Any, *_: Any) -> dict[str, Any]:
@@ -119,23 +114,6 @@ def diverged(answer: Answer, want: Any) -> Right:
     return Right(follows="batch_gd")
 
 
-def draws(theta: np.ndarray, settings: dict[str, Any]) -> str:
-    """How a loop drew its rows, from where it ended on EDGES."""
-    first, last = theta / 1e22
-    if min(first, last) < -1e-9:
-        return "with other rows' targets"
-    if min(first, last) < 1e-9:
-        return "never the last" if first > 1e-9 else "never the first" if last > 1e-9 else "never the first or the last"
-    per_epoch = 100 // settings.get("batch_size", 1)
-    for start in (0, 1):
-        steps = np.arange(settings["n_epochs"] * per_epoch).reshape(-1, per_epoch)
-        turns = (1 / (steps + start + settings["t1"])).sum(axis=0)  # the weight of each fixed turn in the epoch
-        fixed = np.abs(turns[:, None] / turns - first / last) < 1e-11
-        if fixed.any():
-            return "as given" if fixed[0, -1] else "the same in every epoch"
-    return "random"
-
-
 def random_run(answer: Answer, want: dict[str, Any]) -> Right:
     name = want["name"]
     call = next((call for call in _calls(answer, want) if _identical(call.result, answer[name])), None)
@@ -145,46 +123,11 @@ def random_run(answer: Answer, want: dict[str, Any]) -> Right:
     theta = numbers(answer[name], (name,))
     if theta.shape != (2,):
         raise Mismatch("wrong-shape", path=(name,), shape=theta.shape, wanted=(2,))
-    alike = _again(answer, name, **ALIKE)
-    # A loop that does not take its rows from X_b cannot be steered by replacing them.
-    if alike is None or not same(alike[1], 2 * alike[0]) or np.abs(alike).max() < 1e4:
-        return _within_band(answer, want, theta)
-    if same(alike @ ALIKE["X_b"][0], ALIKE["y"][0]) and not answer.loops():
-        raise Mismatch("not-a-descent", path=(name,))
-    if not same(alike, want["alike"]):
-        raise Mismatch("loop-steps-differ", cause=False, credit=0.3, path=(name,))
-    edges = _again(answer, name, **EDGES)
-    if edges is not None and (order := draws(edges, want["settings"])) != want["draws"]:
-        raise Mismatch("loop-draws-differ", cause=False, credit=0.5, path=(name,), got=order, want=want["draws"])
-    if want["draws"] == "random" and want["converges"] and np.abs(theta - want["best"]).max() > want["band"]:
-        raise Mismatch("outside-band", cause=False, path=(name,), got=theta, want=want["best"], band=want["band"])
-    return Right()
+    # A loop is judged by its steps, which `find` reads.
+    place = answer.places.get(name)
+    raise Mismatch(
+        "steps-unknown" if answer.loops() else "not-a-descent", cause=not answer.loops(), path=(name,), place=place
+    )
 
 
-def _again(answer: Answer, name: str, X_b: np.ndarray, y: np.ndarray) -> np.ndarray | None:
-    """What the student's own statements give on other data; None where they cannot be run on it."""
-    flat = isinstance(answer["y"], np.ndarray) and answer["y"].ndim == 1
-    values = answer.rerun(X_b=X_b, y=y.ravel() if flat else y)
-    try:
-        theta = numbers(values.get(name) if values else None)
-    except Mismatch:
-        return None
-    return theta if theta.shape == (2,) and np.isfinite(theta).all() else None
-
-
-def _is_best(theta: np.ndarray, want: dict[str, Any]) -> bool:
-    return bool(np.abs(theta - want["best"]).max() < 1e-6)
-
-
-def _within_band(answer: Answer, want: dict[str, Any], theta: np.ndarray) -> Right:
-    path = (want["name"],)
-    if not np.abs(theta - want["best"]).max() <= want["band"]:
-        raise Mismatch("outside-band", cause=False, path=path, got=theta, want=want["best"], band=want["band"])
-    # With the line tilted and the noise magnified, a random descent ends far off, and a solver on the tilted line.
-    line = want["X_b"] @ want["best"][:, None]
-    noisy = _again(answer, want["name"], want["X_b"], line + want["X_b"] @ TILT[:, None] + 1e9 * (want["y"] - line))
-    solves = noisy is not None and np.abs(noisy - want["best"] - TILT).max() < want["band"]
-    responds = noisy is not None and np.abs(noisy - theta).max() > 1e3
-    if _is_best(theta, want) or solves or not (responds or answer.loops()):
-        raise Mismatch("not-a-descent", path=path)
-    return Right(note=f"judged-by-band-{want['task']}")
+random_run.find = find_run  # type: ignore[attr-defined]  # for the first release's kits, which name no such hook

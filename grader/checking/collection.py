@@ -38,7 +38,7 @@ def collector_for(path: Path, parent: pytest.Collector) -> pytest.Collector | No
     if work != path and work.suffix == ".ipynb" and parent.session.isinitpath(work):
         return None  # it is collected under its own name
     request = CheckRequest(file=str(work), exercise=None if work == path else str(path))
-    return Work.from_parent(parent, path=work, request=request, outline=outline)
+    return WorkFile.from_parent(parent, path=work, request=request, outline=outline)
 
 
 def _outline_for(notebook: Path) -> Outline:
@@ -59,7 +59,7 @@ def _in_kit(path: Path) -> tuple[Path, Outline]:
     return find_work(path.parent, kit, kit.starter), kit.outline
 
 
-class Work(pytest.File):
+class WorkFile(pytest.File):
     def __init__(self, *, request: CheckRequest, outline: Outline, **more: Any) -> None:
         super().__init__(**more)
         self.request, self.outline = request, outline
@@ -80,7 +80,7 @@ class Work(pytest.File):
 
 
 class TaskItem(pytest.Item):
-    parent: Work
+    parent: WorkFile
 
     def runtest(self) -> None:
         result, outline = self.parent.checked.result, self.parent.checked.outline

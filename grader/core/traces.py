@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from grader.core.observations import Failure, Place
+from grader.core.observations import Failure, Place, notes_from
 from grader.observer.values import decode
 
 
@@ -57,7 +57,9 @@ class Trace:
 class ScriptRun:
     outputs: dict[str, Any]  # by the expression that reads each, such as `result[0]` or `model.weights`
     failure: Failure | None
-    steps: int = 0  # turns of loops, and calls of the student's functions
+    steps: int = 0
+    notes: list[tuple[Any, Any]] = field(default_factory=list)  # that a patch reported
+    lines: list[Place] = field(default_factory=list)  # that were run, unless it was traced
     trace: Trace = field(default_factory=Trace)
 
 
@@ -78,8 +80,16 @@ class Recorded:
 def script_run_from(data: dict[str, Any]) -> ScriptRun:
     outputs = {path: decode(value) for path, value in data["outputs"].items()}
     trace = decode(data["trace"])
+    lines = [Place(*line) for line in data["lines"]]
     failure = Failure(**data["failure"]) if data["failure"] else None
-    return ScriptRun(outputs, failure, data["steps"], _trace_from(trace) if isinstance(trace, dict) else Trace())
+    return ScriptRun(
+        outputs,
+        failure,
+        data["steps"],
+        notes_from(data["notes"]),
+        lines,
+        _trace_from(trace) if isinstance(trace, dict) else Trace(),
+    )
 
 
 def _trace_from(data: dict[str, Any]) -> Trace:

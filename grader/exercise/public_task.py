@@ -10,7 +10,7 @@ from grader.exercise.public_code import PublicCode, hook_named
 from grader.exercise.task import Probe, Task, Variation
 from grader.observer.values import decode, encode
 
-HOOKS = ("view", "match", "picture", "find")
+HOOKS = ("view", "match", "picture", "find", "layouts")
 
 
 class PublicVariation(Struct, kw_only=True):
@@ -40,6 +40,8 @@ class PublicTask(Struct, kw_only=True):
     match: str | None = None
     picture: str | None = None
     find: str | None = None
+    layouts: str | None = None
+    solvers: list[str] = []
     rtol: float = Task.rtol
     atol: float = Task.atol
     vectors: list[str] = []

@@ -61,6 +61,8 @@ class Task:
     match: Hook | None = None
     picture: Hook | None = None
     find: Hook | None = None  # looks for the answer in code of any form
+    layouts: Hook | None = None  # gives other sets of inputs that say the same as a probe's arguments
+    solvers: list[str] = field(default_factory=list)  # libraries that would do the task's work for the student
     rtol: float = 1e-5
     atol: float = 1e-7
     vectors: list[str] = field(default_factory=list)

@@ -1,6 +1,7 @@
 """Judges every task of a submission that has been run, and writes the verdicts down as marks."""
 
 import traceback
+from functools import partial
 
 import numpy as np
 
@@ -9,9 +10,11 @@ from grader.exercise.task import Task
 from grader.grading.teacher_tests import apply_tests
 from grader.grading.written_answers import answer_in_place
 from grader.judging.evidence import Evidence
+from grader.judging.other_forms import as_marked, best_of
 from grader.judging.verdict import Verdict
 from grader.kinds import kind_of
 from grader.repair.credit import credit_slips
+from grader.repair.found_answers import found_and_charged_once
 from grader.repair.sharing import charged_once
 from grader.repair.telling import tell
 from grader.runner.protocol import TrialsCutShort
@@ -26,15 +29,10 @@ def judge(evidence: Evidence, task: Task, partial_credit: bool = True) -> Verdic
     """Without `partial_credit`, which takes a search, only the status can be relied on."""
     try:
         with np.errstate(all="ignore"):  # students' values overflow
-            verdict = kind_of(task).judge(evidence, task)
-            if verdict.lead and not task.manual:
-                verdict = charged_once(evidence, task, verdict)
-            if task.derived and any(
-                evidence.verdicts[id].wrong_in_itself for id in task.needs if id in evidence.verdicts
-            ):
-                verdict.lead = None  # its own mistake is sought once the earlier one is corrected
-            if verdict.lead and not task.manual and partial_credit:
-                credit_slips(evidence, task, verdict)
+            kind, settled = kind_of(task), partial(_settled, evidence, task, partial_credit)
+            verdict = settled(kind.judge(evidence, task))
+            if verdict.status not in (*FULL_MARKS, "ungraded") and not task.manual:
+                verdict = best_of(verdict, map(settled, kind.bind(evidence, task, verdict)))
             # A function that earned nothing may be a stub.
             verdict.lends = task.called and evidence.called_from_above(task) and verdict.share > 0
     except TrialsCutShort:
@@ -50,8 +48,21 @@ def judge(evidence: Evidence, task: Task, partial_credit: bool = True) -> Verdic
     return verdict
 
 
+def _settled(evidence: Evidence, task: Task, partial_credit: bool, verdict: Verdict) -> Verdict:
+    """With the credit that edits of the code show to be due."""
+    if verdict.lead and not task.manual:
+        verdict = charged_once(evidence, task, verdict)
+    if verdict.found_in and verdict.status == "failed":
+        verdict = found_and_charged_once(evidence, task, verdict)
+    if task.derived and any(evidence.verdicts[id].wrong_in_itself for id in task.needs if id in evidence.verdicts):
+        verdict.lead = None  # its own mistake is sought once the earlier one is corrected
+    if verdict.lead and not task.manual and partial_credit:
+        credit_slips(evidence, task, verdict)
+    return verdict
+
+
 def mark(evidence: Evidence, search: bool, only: str | None = None) -> list[TaskResult]:
-    verdicts = [(task, evidence.verdict(task)) for task in evidence.key.tasks.values() if only in (None, task.id)]
+    verdicts = [(task, evidence.verdict(task).best) for task in evidence.key.tasks.values() if only in (None, task.id)]
     for task, verdict in verdicts:
         if search and verdict.lead and not task.manual:
             try:
@@ -59,7 +70,7 @@ def mark(evidence: Evidence, search: bool, only: str | None = None) -> list[Task
                     tell(evidence, task, verdict)
             except Exception as error:  # the marks are fixed by now, and stand
                 verdict.findings.append(our_fault(error, "search-failed"))
-    results = [_task_result(evidence, task, verdict) for task, verdict in verdicts]
+    results = [_task_result(evidence, task, as_marked(verdict)) for task, verdict in verdicts]
     apply_tests(evidence, results)
     return results
 

@@ -4,6 +4,8 @@ from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
+from grader.binding.bound_runner import BoundRunner
+from grader.binding.work import Workspace
 from grader.core.free_form import in_free_form
 from grader.core.model import Finding, Result, TaskResult, unreadable_result
 from grader.core.settings import Settings, require_language
@@ -98,7 +100,8 @@ class Grader(ExitStack):
         seen = runner.run()
         functions = runner.describe(self.watch.functions)
         failures = Failures(runner.submission, seen, runner.limits)
-        evidence = Evidence(self.key, runner, seen, functions, failures, self.exercise.given, judge)
+        bound, workspace = BoundRunner(runner), Workspace(runner, seen)
+        evidence = Evidence(self.key, bound, seen, functions, failures, self.exercise.given, judge, workspace, bound)
         tasks = mark(evidence, self.settings.search, only)
         result = Result(exercise=self.exercise.name, student="", tasks=tasks, findings=failures.of_the_file())
         result.figures = plots_of(seen, runner.submission) if self.settings.figures else []

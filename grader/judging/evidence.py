@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from grader.binding.bound_runner import BoundRunner
+from grader.binding.work import Workspace
 from grader.core.model import Finding
-from grader.core.observations import Assignment, Failure, Function, Observations
+from grader.core.observations import Failure, Function, Observations
 from grader.exercise.key import PublicKey
 from grader.exercise.task import Task
 from grader.judging.failures import Failures
 from grader.judging.verdict import Verdict, pointing_at
 from grader.pictures import Picture
 from grader.runner.protocol import Runner
-
-CREDIT_UNDER_ANOTHER_NAME = 0.8
 
 
 @dataclass
@@ -27,6 +27,8 @@ class Evidence:
     failures: Failures
     supplied: list[str]  # the variables that the starter came with
     judge: Callable[["Evidence", Task], Verdict]
+    workspace: Workspace
+    bound: BoundRunner  # the same as `runner`
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     pending: set[str] = field(default_factory=set)
 
@@ -37,12 +39,6 @@ class Evidence:
     @cached_property
     def owners(self) -> dict[str, Task]:
         return {name: task for task in self.key.tasks.values() for name in task.names}
-
-    @cached_property
-    def others(self) -> tuple[list[tuple[str, Assignment]], list[str]]:
-        """The student's variables and functions that bear no task's name."""
-        values, functions = self.runner.others()
-        return [each for each in values if each[0] not in self.owners], [n for n in functions if n not in self.owners]
 
     def verdict(self, task: Task) -> Verdict:
         """Each task is judged once, after those that it turns out to rest on."""
@@ -99,11 +95,6 @@ class Evidence:
 
 def not_answered(names: list[str]) -> Verdict:
     return Verdict("missing", [Finding(code="missing", params={"what": ", ".join(names)}, credit=0.0)])
-
-
-def under_another_name(asked: str, found: str) -> Finding:
-    params = {"asked": asked, "found": found[:60]}
-    return Finding(code="other-name", cause=True, params=params, credit=CREDIT_UNDER_ANOTHER_NAME)
 
 
 def drawn(task: Task, *args: Any) -> list[Picture]:

@@ -11,13 +11,11 @@ from grader.core.observations import Failure, Function, Outcome, Place
 from grader.exercise.matching import Matcher, Readings, reading_of
 from grader.exercise.task import Task
 from grader.judging.calls_shown import call_shown
-from grader.judging.evidence import Evidence, drawn, not_answered, under_another_name
+from grader.judging.evidence import Evidence, drawn, not_answered
 from grader.judging.stand_ins import ROUNDS, StandIns, wrong_helpers
 from grader.judging.symptoms import earned, first_failure, ignores_input, symptom
 from grader.judging.verdict import Verdict, finding_of, findings_of, put_at, with_values
 from grader.runner.protocol import Case
-
-OTHER_FUNCTIONS_TRIED = 8
 
 
 @dataclass
@@ -96,16 +94,6 @@ def _is_stub(evidence: Evidence, function: Function) -> bool:
 def _absent(evidence: Evidence, task: Task) -> Verdict:
     if found := evidence.failures.behind(task.names):
         return evidence.stopped(task, found)
-    candidates = evidence.runner.describe(evidence.others[1]).values() if evidence.others[1] else []
-    alike = [other for other in candidates if len(other.parameters) == len(task.parameters)]
-    for other in alike[:OTHER_FUNCTIONS_TRIED]:
-        attempt = _attempts(evidence, task, other)[-1]
-        if Matcher(evidence.key, task).right(attempt.readings):
-            return Verdict(
-                "failed", [put_at(under_another_name(task.names[0], other.name), other.place, evidence.texts)]
-            )
-        if attempt.met_a_limit:
-            break
     return not_answered(task.names)
 
 

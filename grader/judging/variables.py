@@ -2,24 +2,22 @@
 
 import ast
 from dataclasses import dataclass, replace
-from itertools import islice, product
+from itertools import product
 
-from grader.core.compare import Mismatch, same
+from grader.core.compare import Mismatch
 from grader.core.model import Finding
-from grader.core.observations import Assignment, Place
+from grader.core.observations import Place
 from grader.exercise.matching import Matcher
 from grader.exercise.reference import Given
 from grader.exercise.task import Task
-from grader.judging.evidence import Evidence, drawn, not_answered, under_another_name
+from grader.judging.evidence import Evidence, drawn, not_answered
 from grader.judging.own_figure import charts_of
 from grader.judging.stand_ins import ROUNDS, StandIns, wrong_helpers
 from grader.judging.states import State, making, readings_of, state_at, states_of
 from grader.judging.symptoms import symptom
 from grader.judging.verdict import Verdict, finding_of, findings_of, put_at, whole_cell, with_values
-from grader.reading import Answer, Right
+from grader.reading import Right
 from grader.submission.slices import place_of_making
-
-MIXES_TRIED = 400
 
 
 @dataclass
@@ -30,15 +28,12 @@ class Lead:
 
 def judge_variables(evidence: Evidence, task: Task) -> Verdict:
     states = states_of(evidence, task)
-    earlier = [each for each in map(evidence.key.tasks.__getitem__, task.needs) if _feeds(evidence, each)]
-    matchers = [Matcher(evidence.key, task)]
-    if earlier and evidence.key.reference:
-        matchers.append(Matcher(evidence.key, task, _given(evidence, earlier)))
+    earlier, matchers = _feeding(evidence, task), matchers_for(evidence, task)
     for matcher, state in product(matchers, states):
         if right := matcher.right(state.readings):
             return _right(evidence, right, state, earlier[-1] if matcher.given else None)
     if not states:
-        return _after_an_exception(evidence, matchers, _absent(evidence, task, matchers))
+        return _after_an_exception(evidence, matchers, _absent(evidence, task))
     verdict = _diagnose(evidence, matchers[::-1], states)
     unrecognised = verdict.status == "missing" and evidence.seen.figures  # it may be drawn from wrong values
     if verdict.status != "failed" and not unrecognised:
@@ -49,6 +44,16 @@ def judge_variables(evidence: Evidence, task: Task) -> Verdict:
     if helpers and _right_but_for(evidence, matchers, verdict.lead.state, helpers):
         return replace(evidence.resting_on(helpers[0], "follows", "follow_through"), values=verdict.values)
     return verdict
+
+
+def matchers_for(evidence: Evidence, task: Task) -> list[Matcher]:
+    """Against the reference; and then against what it makes of the student's wrong earlier answers, if any."""
+    earlier = _feeding(evidence, task) if evidence.key.reference else []
+    return [Matcher(evidence.key, task), *([Matcher(evidence.key, task, _given(evidence, earlier))] if earlier else [])]
+
+
+def _feeding(evidence: Evidence, task: Task) -> list[Task]:
+    return [each for each in map(evidence.key.tasks.__getitem__, task.needs) if _feeds(evidence, each)]
 
 
 def _after_an_exception(evidence: Evidence, matchers: list[Matcher], verdict: Verdict) -> Verdict:
@@ -110,41 +115,13 @@ def _right(evidence: Evidence, right: Right, state: State, follows: Task | None)
     return verdict
 
 
-def _absent(evidence: Evidence, task: Task, matchers: list[Matcher]) -> Verdict:
+def _absent(evidence: Evidence, task: Task) -> Verdict:
     missing = [name for name in task.names if name not in evidence.seen.history]
     present = {name: evidence.seen.history[name][0].value for name in task.names if name not in missing}
-    if found := evidence.failures.behind(missing):
-        verdict = evidence.stopped(task, found)
-    elif task.manual:
-        verdict = not_answered(missing)
-    else:
-        verdict = _renamed(evidence, task, matchers, missing) or not_answered(missing)
+    found = evidence.failures.behind(missing)
+    verdict = evidence.stopped(task, found) if found else not_answered(missing)
     verdict.values = {**present, **verdict.values}
     return verdict
-
-
-def _renamed(evidence: Evidence, task: Task, matchers: list[Matcher], missing: list[str]) -> Verdict | None:
-    """The right values, under other names."""
-    last = len(evidence.runner.submission.units)
-    answer = replace(state_at(evidence, task, {}, last).answer, rerun=Answer.rerun)
-    for matcher in matchers:
-        choices = [_candidates(evidence, matcher, name, alone=len(missing) == 1) for name in missing]
-        for mix in islice(product(*choices), MIXES_TRIED):
-            values = {name: each.value for name, (_, each) in zip(missing, mix, strict=True)}
-            right = matcher.right(readings_of(task, replace(answer, values={**answer.values, **values})))
-            if right and right.certain:
-                finding = under_another_name(", ".join(missing), ", ".join(name for name, _ in mix))
-                return Verdict("failed", [put_at(finding, mix[0][1].place, evidence.texts)], values=values)
-    return None
-
-
-def _candidates(evidence: Evidence, matcher: Matcher, name: str, alone: bool) -> list[tuple[str, Assignment]]:
-    want = matcher.want((), 0)
-    if isinstance(want, dict) and name in want and not matcher.task.match:
-        return [
-            each for each in evidence.others[0] if same(each[1].value, want[name], matcher.task.rtol, matcher.task.atol)
-        ]
-    return evidence.others[0] if alone else []
 
 
 def _diagnose(evidence: Evidence, matchers: list[Matcher], states: list[State]) -> Verdict:

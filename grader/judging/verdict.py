@@ -1,5 +1,6 @@
 """A task's verdict while it is being reached, and the findings that it is made of."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,6 +33,17 @@ class Verdict:
     search: Any = None  # what it has tried and found so far
     shared_statement: Place | None = None  # holds a mistake that this task and another have in common
     lends: bool = False  # an earlier task that calls this function may follow through from it
+    # Of an answer in another form than the statement's:
+    taken: Finding | None = None  # says what was taken for it
+    sources: list[tuple[str, Place]] = field(default_factory=list)  # the student's own variables
+    found_in: Any = None  # the Work in which the exercise's own hook found it
+    supersedes: bool = False  # what bears the task's name is no answer of its own
+    adopt: Callable[[], object] = lambda: None  # lets later tasks find it under the task's names
+    outdone_by: "Verdict | None" = None  # such an answer, which does better than this one
+
+    @property
+    def best(self) -> "Verdict":
+        return self.outdone_by or self
 
     @property
     def share(self) -> float:

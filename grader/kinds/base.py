@@ -1,5 +1,7 @@
 """What every kind of task can do."""
 
+from collections.abc import Iterator
+
 from grader.exercise.task import Task
 from grader.judging.evidence import Evidence
 from grader.judging.verdict import Verdict
@@ -15,6 +17,10 @@ class Kind:
     def judge(self, evidence: Evidence, task: Task) -> Verdict:
         """The verdict on the answer that bears the statement's names."""
         return Verdict("manual")
+
+    def bind(self, evidence: Evidence, task: Task, named: Verdict) -> Iterator[Verdict]:
+        """The verdicts on other code that may answer the task, where the `named` answer lost points."""
+        return iter(())
 
     def stub(self, task: Task, note: str) -> str | None:
         """The starter's cell. `note` is the comment that says where to write."""

@@ -7,10 +7,13 @@ from grader.exercise.session import CONSTRUCTOR
 from grader.exercise.task import Task
 from grader.judging.evidence import Evidence, not_answered
 from grader.judging.verdict import Verdict, put_at
+from grader.kinds.base import Kind
 from grader.kinds.function import FunctionKind
 
 
 class ClassKind(FunctionKind):
+    bind = Kind.bind  # a session with an object has no roles to give to other code
+
     def judge(self, evidence: Evidence, task: Task) -> Verdict:
         verdict = super().judge(evidence, task)
         first = verdict.findings[0] if verdict.findings else None

@@ -1,6 +1,9 @@
 """A task that top-level variables answer."""
 
+from collections.abc import Iterator
+
 from grader.exercise.task import Task
+from grader.judging.bound_variables import bound_verdicts
 from grader.judging.evidence import Evidence
 from grader.judging.variables import judge_variables
 from grader.judging.verdict import Verdict
@@ -14,6 +17,9 @@ class VariablesKind(Kind):
 
     def judge(self, evidence: Evidence, task: Task) -> Verdict:
         return judge_variables(evidence, task)
+
+    def bind(self, evidence: Evidence, task: Task, named: Verdict) -> Iterator[Verdict]:
+        return bound_verdicts(evidence, task, named)
 
     def stub(self, task: Task, note: str) -> str:
         return "\n".join([note, *(f"{name} = ..." for name in task.names)])

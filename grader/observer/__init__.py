@@ -28,9 +28,8 @@ def serve(payload: str, namespace: dict[str, Any]) -> str:
         trials = Trials(observer)
         _handlers.update(
             run=observer.run,
-            others=observer.others,
             recorded=observer.history.report,
-            scripts=Scripts(observer).run,
+            scripts=Scripts(observer, trials.effort).run,
             describe=trials.describe,
             probe=trials.probe,
             patch=trials.patch,

@@ -23,8 +23,6 @@ from .stale import StaleNames
 from .syntax import STANDALONE, bound_names, parse
 from .values import encode
 
-OTHER_VALUE_ITEMS = 2000
-OTHER_VALUES_KEPT = 300
 DEFINING_SECONDS = 1  # after a cell's limit, for the imports and definitions that are left in it
 LARGE = 1_000_000  # items
 
@@ -153,20 +151,6 @@ class Observer:
                 home = getattr(function, "__globals__", {})
                 if home.get(name) is function and self.guard.origin(home.get("__file__") or ""):
                     home[name] = self.namespace[name]
-
-    def others(self) -> dict[str, Any]:
-        """The student's other variables and functions, among which an answer may stand under another name."""
-        values: dict[tuple[str, int], Any] = {}
-        functions = []
-        for scope in self.after.values():
-            for name, place in scope.bound_at.items():
-                value = scope.names.get(name)
-                if callable(value):
-                    if self.guard.origin(getattr(getattr(value, "__code__", None), "co_filename", "")):
-                        functions.append(name)
-                elif len(values) < OTHER_VALUES_KEPT and (name, id(value)) not in values and not _blank(value):
-                    values[name, id(value)] = [name, encode(value, OTHER_VALUE_ITEMS, 10), place]
-        return {"values": list(values.values()), "functions": list(dict.fromkeys(functions))}
 
 
 def _awaits(statement: ast.stmt) -> bool:

@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import sys
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from functools import partial
 from types import CodeType, ModuleType
@@ -28,7 +29,8 @@ def module_name(origin: str) -> str | None:
 
 
 class Scripts:
-    def __init__(self, observer: Observer) -> None:
+    def __init__(self, observer: Observer, effort: Callable[[], dict[str, Any]]) -> None:
+        self.effort = effort
         self.observer = observer
         self.presets = dict(observer.namespace)
         self.sites: list[dict[str, Any]] = []
@@ -86,10 +88,11 @@ class Scripts:
         finally:
             for name, module in modules.items():
                 sys.modules.pop(name) if module is None else sys.modules.update({name: module})
-        taken, expired = guard.steps.taken, guard.expired
+        effort, expired = self.effort(), guard.expired
+        effort["lines"] = sorted((guard.origin(file), line) for file, line in guard.steps.lines)
         parts = (part for name in outputs if name in namespace for part in parts_of(namespace[name], name))
         found, _ = ({}, None) if expired else guard.attempt(partial(_encoded, parts), seconds, cpu=True)
-        return {"outputs": found or {}, "failure": failure, "steps": taken, "trace": trace and encode(tracer.report())}
+        return {"outputs": found or {}, "failure": failure, **effort, "trace": trace and encode(tracer.report())}
 
     def compile(self, origin: str, first_line: int, source: str, traced: bool) -> tuple[CodeType, bool]:
         key = origin, first_line, source, traced
@@ -98,9 +101,13 @@ class Scripts:
                 self.compiled.clear()
             body = parse(source, origin, first_line)
             is_import = all(isinstance(each, ast.Import | ast.ImportFrom) for each in body)
-            module = (Instrumenter(origin, self.sites) if traced else WithoutDrawing()).visit(ast.Module(body, []))
+            module = ast.Module(body, [])
+            if traced or "plt." in source:
+                rewriter = Instrumenter(origin, self.sites) if traced else WithoutDrawing()
+                module = ast.fix_missing_locations(rewriter.visit(module))
+            file = self.observer.guard.folder + origin if module_name(origin) else origin
             lazy = __future__.annotations.compiler_flag  # so that a name which only an annotation uses is not needed
-            code = compile(ast.fix_missing_locations(module), origin, "exec", lazy, dont_inherit=True)
+            code = compile(module, file, "exec", lazy, dont_inherit=True)
             self.compiled[key] = code, is_import
         return self.compiled[key]
 

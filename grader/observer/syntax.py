@@ -43,6 +43,8 @@ def bound_names(statement: ast.AST) -> set[str]:
 
 def read_names(statement: ast.AST) -> set[str]:
     """The globals that the statement may read; for a definition, when it is called."""
+    if isinstance(statement, ast.ClassDef):
+        return set().union(*map(read_names, ast.iter_child_nodes(statement)))
     nodes = list(ast.walk(statement))
     names = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
     names |= {node.target.id for node in nodes if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name)}

@@ -131,15 +131,6 @@ class ObserverClient(ABC):
             for name, found in self.ask("describe", SETUP_SECONDS, functions=names).items()
         }
 
-    def others(self) -> tuple[list[tuple[str, Assignment]], list[str]]:
-        self.ensure_kernel()
-        try:
-            reply = self.ask("others", self.limits.probe_seconds)
-        except KernelLost:
-            return [], []
-        values = [(name, Assignment(decode(value), -1, place_from(place))) for name, value, place in reply["values"]]
-        return values, reply["functions"]
-
     def recorded(self) -> list[Recorded]:
         try:
             entries = self.trial("recorded")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from grader.core.observations import Assignment, Call, Failure, Function, Observations, Outcome
+from grader.core.observations import Call, Failure, Function, Observations, Outcome
 from grader.core.settings import Limits
 from grader.core.teacher_test import CellOutcome
 from grader.core.traces import Recorded, ScriptRun
@@ -72,9 +72,6 @@ class Runner(Protocol):
 
     def describe(self, names: list[str]) -> dict[str, Function]:
         """Those of the names that are functions."""
-
-    def others(self) -> tuple[list[tuple[str, Assignment]], list[str]]:
-        """Every small variable and every function of the student's, whatever its name."""
 
     def recorded(self) -> list[Recorded]:
         """The value that each top-level statement left in each name that it changed."""

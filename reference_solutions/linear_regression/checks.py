@@ -2,11 +2,11 @@
 
 from thetacheck_exercises.linear_regression import estimators, pictures, plots, runs, samples
 
-from grader.authoring import figure, function, mistake, prose, variables
+from grader.authoring import figure, function, in_any_form, mistake, prose, variables
 
 from . import fit_variations as fits
+from . import forms, probes, rewrites
 from . import plot_variations as figures
-from . import probes, rewrites
 from . import run_variations as lesson_runs
 from .descent_variations import BATCH, MINIBATCH, STOCHASTIC
 
@@ -14,12 +14,12 @@ VECTORS = ("y", "theta")
 ANY_START = {r"random\.rand\(|random\.seed": "accepted convention: any start and any seed"}
 
 
-SGD_RUN = probes.random_run("sgd", "stochastic_gd", "theta_sgd", 0.3, n_epochs=50, t0=5, t1=50)
+SGD_RUN = probes.random_run("sgd", "stochastic_gd", "theta_sgd", n_epochs=50, t0=5, t1=50)
 MINIBATCH_RUN = probes.random_run(
-    "minibatch_gd", "minibatch_gd", "theta_mbgd", 1, n_epochs=50, batch_size=20, t0=200, t1=1000
+    "minibatch_gd", "minibatch_gd", "theta_mbgd", n_epochs=50, batch_size=20, t0=200, t1=1000
 )
 
-TASKS = [
+AS_ASKED = [
     variables("data", "X y X_b", 4, fits.DATA, view=samples.sample),
     function(
         "normal_equation",
@@ -125,3 +125,4 @@ TASKS = [
     prose("explain_minibatch", 3),
     prose("comparison", 4),
 ]
+TASKS = in_any_form(AS_ASKED, forms.FORMS)

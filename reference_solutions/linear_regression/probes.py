@@ -132,22 +132,12 @@ def batch_run(solution: Solution) -> dict[str, Any]:
     points = runs.with_one(np.random.randn(20, count))
     costs = [np.mean(solution.cal_cost(point[:-1, None], data["X_b"], data["y"])) for point in points]
     form = np.linalg.lstsq(np.einsum("pi,pj->pij", points, points).reshape(20, -1), costs, rcond=None)[0]
-    asked = {"function": "batch_gd", "settings": {"eta": 0.05, "n_iterations": runs.STEPS}}
+    asked = {"task": "batch_gd", "function": "batch_gd", "settings": {"eta": 0.05, "n_iterations": runs.STEPS}}
     return {**data, **asked, "step": step, "cost": form.reshape(count + 1, -1)}
 
 
-def random_run(task: str, function: str, name: str, band: float, **settings: int) -> Callable[[Solution], dict]:
-    def expect(solution: Solution) -> dict[str, Any]:
-        def run(X_b: np.ndarray, y: np.ndarray) -> np.ndarray:
-            return getattr(solution, function)(X_b, y, np.zeros((X_b.shape[1], 1)), *settings.values())[:, 0]
-
-        data = _data(solution)
-        asked = {"task": task, "function": function, "name": name, "band": band, "settings": settings}
-        seen = {"alike": run(**runs.ALIKE), "draws": runs.draws(run(**runs.EDGES), settings)}
-        converges = bool(np.abs(run(data["X_b"], data["y"]) - data["best"]).max() < band / 2)
-        return {**data, **asked, **seen, "converges": converges}
-
-    return expect
+def random_run(task: str, function: str, name: str, **settings: int) -> Callable[[Solution], dict]:
+    return lambda solution: {**_data(solution), "task": task, "function": function, "name": name, "settings": settings}
 
 
 def prediction_plot(solution: Solution) -> dict[str, Any]:

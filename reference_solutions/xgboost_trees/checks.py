@@ -2,10 +2,10 @@
 
 from thetacheck_exercises.xgboost_trees import reading
 
-from grader.authoring import function, variables
+from grader.authoring import function, in_any_form, variables
 
 from . import boosting_variations as boosting
-from . import probes, rewrites
+from . import forms, probes, rewrites
 from . import score_variations as scores
 from . import tree_variations as trees
 
@@ -20,7 +20,7 @@ PRUNING = {"<= 0": "accepted convention: either side for gain = γ"}
 DESCENT = {"<=": "accepted convention: either side for x = threshold"}
 STOPPING = {r"all\(np\.abs\(residuals\) (<=|==|<) (0|\de-0[67])\)": "accepted convention: stopping near 1e-6, or never"}
 
-TASKS = [
+AS_ASKED = [
     variables("residuals", "residuals", 4, scores.RESIDUALS),
     function(
         "similarity",
@@ -121,3 +121,4 @@ TASKS = [
     ),
     function("predict", "predict", 6, probes.predict, boosting.PREDICT, fresh=probes.fresh_predict),
 ]
+TASKS = in_any_form(AS_ASKED, forms.FORMS)

@@ -59,7 +59,7 @@ def test_the_chance_of_failing_a_right_descent_is_below_one_in_a_million(grader_
     [
         ({}, None, None),
         ({"* 2 *": "*"}, "gradient-missing-2", "theta_sgd = theta_sgd -"),
-        ({"5000": "2500"}, "slip-constant", "for t in"),
+        ({"5000": "2500"}, "wrong-setting", "for t in"),
         ({"randint(100)": "randint(99)"}, "skips-last-row", "k ="),
         ({"np.random.randint(100)": "t % 100"}, "rows-in-order", None),
     ],
@@ -73,10 +73,10 @@ def test_a_top_level_loop_is_checked_exactly(grader_for, tmp_path, edits, code, 
     assert not line or line_of(findings[0]).startswith(line)
 
 
-def test_a_loop_that_cannot_be_steered_is_judged_by_a_band_and_says_so(grader_for, tmp_path):
+def test_a_loop_on_rows_of_its_own_passes_and_a_typed_theta_does_not(grader_for, tmp_path):
     loop = LOOP.replace("X_b", "rows").replace("for t", "rows = np.c_[np.ones(100), X]\nfor t")
     grader = grader_for(LINEAR, Settings(secret="tests", search=False))
     verdict = task(grader.grade(save(tmp_path, edited(solution(LINEAR), {CALL: loop}))), "sgd_run")
-    assert (verdict.status, [finding.code for finding in verdict.findings]) == ("passed", ["judged-by-band-sgd"])
+    assert (verdict.status, [finding.code for finding in verdict.findings]) == ("passed", [])
     typed = task(grader.grade(save(tmp_path, edited(solution(LINEAR), {CALL: "theta_sgd = [2.19, 1.80]"}))), "sgd_run")
     assert (typed.score, typed.findings[0].code) == (0, "not-a-descent")

@@ -113,7 +113,7 @@ def test_a_function_that_prints_and_plots_the_lessons_data_passes(grade):
 
 def test_functions_may_live_in_a_helper_module(grade, tmp_path):
     (tmp_path / "helpers.py").write_text("def leaf_value(r, lam):\n    return sum(r) / len(r)\n")
-    result = grade(TREES, {"def leaf_value(": "from helpers import leaf_value\ndef unused("})
+    result = grade(TREES, {"# %% predict_tree": "from helpers import leaf_value\n# %%"})
     assert lost(result) == {"leaf_value": "failed"}
     assert task(result, "leaf_value").findings[0].code == "lambda-ignored"
 

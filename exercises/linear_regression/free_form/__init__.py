@@ -1,0 +1,1 @@
+"""Finds the answers in code that ignores the template."""

@@ -1,0 +1,246 @@
+"""Recognises a descent by its steps: each must lie along the slope of the squared errors on some of the data's rows.
+
+That gives the rows, the batch size and the rate of every step, whatever the names or the random generator.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby, permutations, product
+
+import numpy as np
+
+from grader.finders import Loop, Site, Trace
+
+from .operands import Turns, Variable, datasets, with_ones
+
+SCREENED = 5  # steps, before all are looked at
+MOST_RUNS = 3  # of one loop
+Batch = tuple[np.ndarray, np.ndarray]
+
+
+@dataclass
+class Steps:
+    """A guess at what a loop's turns do, and how well they bear it out."""
+
+    turns: Turns
+    variables: tuple[Variable, ...]  # which together are θ
+    ones: str  # where the loop adds a column of them
+    data: Batch
+    batches: list[Batch]  # of each step
+    sources: tuple[Site, ...] = ()  # of the rows and the targets, unless every step takes them all
+    order: str = "together"  # in which the parameters are updated
+
+    @cached_property
+    def path(self) -> tuple[np.ndarray, np.ndarray]:
+        """θ before and after each step, as far as one goes on from the last."""
+        count = min(len(self.batches), *(len(each.after) for each in self.variables))
+        before, after = (
+            np.hstack([getattr(each, side)[:count] for each in self.variables]) for side in ("before", "after")
+        )
+        sound = np.append(True, (before[1:] == after[:-1]).all(axis=1)) & (np.abs(after) < 1e100).all(axis=1)
+        count = count if sound.all() else int(np.argmin(sound))
+        return before[:count], after[:count]
+
+    @cached_property
+    def precision(self) -> float:
+        return 1e-3 if np.array_equal(self.path[1], self.path[1].astype("f4")) and self.path[1].size > 5 else 1e-6
+
+    @cached_property
+    def slopes(self) -> tuple[np.ndarray, np.ndarray]:
+        """Of the mean squared error at each step, and the size of the terms that each is the sum of."""
+        slopes, sizes = np.zeros((2, *self.path[0].shape))
+        early = self._updated_first()
+        for step, (old, new, (rows, targets)) in enumerate(zip(*self.path, self.batches, strict=False)):
+            rows = with_ones(rows, self.ones) * 2 / len(rows)
+            seen = old[:, None] if early is None else np.where(early, new[:, None], old[:, None])
+            fitted = rows @ seen * len(rows) / 2
+            slopes[step] = (rows * (fitted - targets[:, None])).sum(axis=0)
+            sizes[step] = (np.abs(rows) * (np.abs(fitted) + np.abs(targets[:, None]))).sum(axis=0)
+        return slopes, sizes
+
+    def _updated_first(self) -> np.ndarray | None:
+        """Entry (i, j) says that parameter i has its new value when the slope for j is taken."""
+        at = np.arange(self.path[0].shape[1])
+        ranks = {"forwards": at, "backwards": -at, "intercept first": at > 0, "intercept last": at == 0}.get(self.order)
+        return None if ranks is None else ranks[:, None] < ranks
+
+    @cached_property
+    def reading(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """The rate of each step, NaN where rounding hides it, and each parameter's share of that rate."""
+        (before, after), (slopes, sizes), floor = self.path, self.slopes, 1e-7 if self.precision < 1e-4 else 3e-3
+        moves, clear = before - after, np.abs(slopes) > floor * sizes
+        if not (clear & (moves != 0)).any():
+            return None
+        ratios = moves / np.where(clear, slopes, np.nan)
+        lead = int(np.argmax((clear & (np.abs(moves) > floor * np.abs(before)))[:SCREENED].sum(axis=0)))
+        rates = np.where(np.abs(moves[:, lead]) > floor * np.abs(before[:, lead]), ratios[:, lead], np.nan)
+        moved, due = (np.abs(each) > floor * np.abs(before) for each in (moves, rates[:, None] * slopes))
+        if (~clear & moved & (np.abs(moves) > 100 * floor * sizes * np.abs(rates[:, None]))).any():
+            return None  # a parameter moves where its slope is 0
+        clear &= (moved | due) & ~np.isnan(rates[:, None])
+        shares = np.array([(ratios[:, j] / rates)[each][0] if each.any() else 1.0 for j, each in enumerate(clear.T)])
+        off = np.abs(ratios / rates[:, None] - shares) > self.precision * np.maximum(np.abs(shares), 1e-3)
+        return None if (off & clear).any() or not clear.any() else (rates, shares)
+
+    @property
+    def rates(self) -> np.ndarray:
+        return self.reading[0] if self.reading else np.array([])
+
+    @property
+    def even(self) -> bool:
+        """All the parameters move at one rate."""
+        return bool(self.reading and np.allclose(self.reading[1], 1, rtol=10 * self.precision))
+
+    @cached_property
+    def convincing(self) -> bool:
+        """One row's step points along that row whatever the target, so there the code must show the rates too."""
+        rates, size = self.rates[np.isfinite(self.rates)], self.path[0].shape[1]
+        if not len(rates):
+            return False
+        if self.even and size > 1 and len(self.batches[0][1]) > 1:
+            return len(rates) > 1 or len(self.turns.windows) == 1
+        # A number that merely follows θ can match any lone parameter's steps, so there the rate must be a constant.
+        sites = (site for site in self.turns.numbers if size > 1 or np.ptp(self.turns.by_turn(site)) == 0)
+        return len(rates) > 2 and any(map(self.factor_of, sites))
+
+    def factor_of(self, site: Site) -> float | None:
+        """The one factor between the rates of the full batches and the site's values, if there is one."""
+        values, sizes = self.turns.by_turn(site)[: len(self.rates)], self.sizes
+        factors = self.rates[: len(values)] / values
+        factors = factors[~np.isnan(self.rates[: len(values)]) & (sizes == sizes.max())[: len(values)]]
+        enough = len(factors) > min(2, len(self.rates) - 1) and np.isfinite(factors).all()
+        return float(factors[0]) if enough and np.ptp(factors) <= 20 * self.precision * abs(factors[0]) else None
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.array([len(targets) for _, targets in self.batches[: len(self.path[0])]])
+
+
+def _parameters(turns: Turns) -> list[tuple[Variable, ...]]:
+    """θ may be one vector, or weights and a bias, or a few numbers."""
+    moving = [each for each in turns.variables if (each.before != each.after)[:SCREENED].any()]
+    moving.sort(key=lambda each: not each.feeds_itself)
+    vectors = [each for each in moving if each.size > 1][:4]
+    numbers = [each for each in moving if each.size == 1 and each.feeds_itself][:5]
+    fed = [each for each in vectors if each.feeds_itself]
+    mixes = [
+        *product(numbers, fed),
+        *((each,) for each in vectors),
+        *permutations(numbers, 2),
+        *permutations(numbers[:4], 3),
+    ]
+    return [*mixes, *((each,) for each in numbers)]
+
+
+def _guesses(turns: Turns, data: Batch, batches: list[Batch], sources: tuple[Site, ...], order: str) -> Iterator[Steps]:
+    for variables in _parameters(turns):
+        extra = sum(each.size for each in variables) - data[0].shape[1]
+        for ones in {0: ["none"], 1: ["first", "last"] if len(variables) == 1 else ["first"]}.get(extra, []):
+            yield Steps(turns, variables, ones, data, batches, sources, order)
+
+
+def _as_rows(value: np.ndarray, count: int, table: np.ndarray) -> np.ndarray | None:
+    """The value as that many of the table's rows, if it is. It may be transposed, or hold the target too."""
+    width = table.shape[1]
+    ways = [value.reshape(count, -1)[:, :width]] if value.size in (count * width, count * (width + 1)) else []
+    ways += [value.T] if value.shape == (width, count) else []
+    return next((rows for rows in ways if all((table == row).all(axis=1).any() for row in rows[[0, -1]])), None)
+
+
+def _drawn(
+    turns: Turns, data: Batch, count: int, only: tuple[Site, ...] = ()
+) -> Iterator[tuple[list[Batch], tuple[Site, ...]]]:
+    """The rows and targets that each step may have taken from the data, and the sites that show them."""
+    table, y = data
+    reads = [site for site in turns.active if site.kind == "read"]
+    for site, gathered in product(
+        only[:1] or (s for s in reads if np.isin(turns.first_value(s), y).all()), (False, True)
+    ):
+        targets = [np.ravel(each) for each in turns.operand(site, count, gathered)]
+        constant = (
+            site.text[0].isdigit() or gathered and (not targets or site.shape not in ((), (1,)) or len(targets[0]) == 1)
+        )
+        if (
+            constant
+            or not targets
+            or len(targets[0]) > len(y)
+            or not all(np.isin(each, y).all() for each in targets[:SCREENED])
+        ):
+            continue
+        for source in only[1:] or (
+            [] if only else (s for s in reads if s is not site and np.isin(turns.first_value(s).flat[0], table))
+        ):
+            values = turns.operand(source, len(targets), gathered)
+            if values and _as_rows(values[0], len(targets[0]), table) is not None:
+                transposed = (
+                    values[0].shape == (table.shape[1], len(targets[0])) and values[0].shape[0] != values[0].shape[1]
+                )
+                pairs = [(v, t) for v, t in zip(values, targets, strict=False) if not v.size % max(len(t), 1)]
+                yield (
+                    [((v.T if transposed else v.reshape(len(t), -1))[:, : table.shape[1]], t) for v, t in pairs],
+                    (site, source),
+                )
+        if len(only) < 2:  # the rows are read entry by entry, so they are looked up by their targets
+            row_of = {value: at for at, value in enumerate(y)}
+            yield [(table[[row_of.get(value, 0) for value in each]], each) for each in targets], (site,)
+
+
+def _descent(turns: Turns, known: list[np.ndarray]) -> Steps | None:
+    if not len(turns.windows) or not _parameters(turns):
+        return None
+    sizes = {sum(each.size for each in mix) for mix in _parameters(turns)}
+    fallback = None
+    for arrays in [turns.arrays, known] if known else [turns.arrays]:
+        candidates = [data for data in datasets(arrays) if {data[0].shape[1], data[0].shape[1] + 1} & sizes]
+        choices = [(data, [data] * SCREENED, ()) for data in candidates]
+        choices += [(data, *drawn) for data in candidates for drawn in _drawn(turns, data, SCREENED)]
+        for order in "together", "forwards", "backwards", "intercept first", "intercept last":
+            for guess in (guess for choice in choices for guess in _guesses(turns, *choice, order)):
+                if guess.convincing and (steps := _in_full(guess)):
+                    if steps.even:
+                        return steps
+                    fallback = fallback or steps
+        if fallback:
+            break
+    return fallback
+
+
+def _in_full(guess: Steps) -> Steps | None:
+    turns, data = guess.turns, guess.data
+    if guess.sources:
+        drawn = (batches for batches, _ in _drawn(turns, data, len(turns.windows), guess.sources))
+    else:
+        turns = Turns(turns.trace, turns.entries[:1]) if len(turns.entries[0].ticks) > 2 else turns
+        drawn = (batches for batches in [[data] * min(len(turns.windows), 60)])
+    whole = (Steps(turns, guess.variables, guess.ones, data, each, guess.sources, guess.order) for each in drawn)
+    return next((steps for steps in whole if steps.convincing), None)
+
+
+def runs_of(trace: Trace) -> list[Turns]:
+    """Each run of each loop, the innermost loops first."""
+
+    def depth(loop: Loop | None) -> int:
+        return 1 + depth(loop.parent) if loop else 0
+
+    runs = []
+    for place in dict.fromkeys(loop.place for loop in sorted(trace.loops, key=depth, reverse=True)):
+        entries = [loop for loop in trace.loops if loop.place == place and loop.turns]
+        runs += [Turns(trace, list(group)) for _, group in groupby(entries, lambda loop: loop.parent or loop)][
+            :MOST_RUNS
+        ]
+    return runs
+
+
+def descents_in(trace: Trace, known: list[np.ndarray]) -> list[Steps]:
+    """`known` are arrays that the data may be, though the trace does not show them whole."""
+    found: list[Steps] = []
+    around = set()  # the loops that only repeat a descent
+    for turns in runs_of(trace):
+        if turns.entries[0] not in around and (steps := _descent(turns, known)):
+            found.append(steps)
+            loop = turns.entries[0].parent
+            while loop:
+                around.add(loop)
+                loop = loop.parent
+    return found

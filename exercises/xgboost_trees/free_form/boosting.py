@@ -1,0 +1,135 @@
+"""Judges how a model adds its trees up. It is held to its own first tree, so a wrong tree costs nothing here."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from grader.finders import Place, Setting
+from grader.reading import Mismatch
+
+from .dials import RATE, near
+from .models import Data
+from .trees import Mistakes, Tree, first_place, sites_with
+
+BASE = 0.5
+LEVEL = 777e3  # of targets that are all alike
+
+
+@dataclass
+class Boosting:
+    tree: Tree
+
+    def mistakes(self, task: str) -> Mistakes | None:
+        dials = self.tree.dials
+        if not dials.rounds or task == "predict" and not dials.model.asker:
+            return None
+        found = [*self._of_the_sum, *self._of_the_base]
+        found += [("boost", "one-tree-short")] * dials.one_short + [
+            ("boost", "loss-doubled")
+        ] * self.tree.loss_is_doubled
+        return [
+            Mismatch(code, credit=0.8 if code == "loss-doubled" else 0.4, place=self._place(task, code))
+            for owner, code in found
+            if owner == task
+        ]
+
+    def _trees(self, count: int) -> dict:
+        return {self.tree.dials.rounds: count + self.tree.dials.one_short}
+
+    @cached_property
+    def _of_the_sum(self) -> list[tuple[str, str]]:
+        """On the stump's data, each tree closes the same share of what is left."""
+        dials = self.tree.dials
+        targets = np.sort(dials.data["stump"].y)[[0, -1]]
+        share, three = dials.levels({}) / targets, dials.levels(self._trees(3)) / targets
+        if (share < 0).all():
+            return [] if self.tree.leaf_value or self.tree.predict_tree else [("boost", "moves-away")]
+        if any(each.code == "leaf-squared" for each in self.tree.leaf_value):
+            return []
+        left = 1 - share
+        if not dials.eta:
+            hidden = (each for each in dials.idle if 0 < (each.value or 0) < 1)
+            in_the_fit = any(
+                not near(dials.levels({**self._trees(3), each: RATE / 2}) / targets, three) for each in hidden
+            )
+            return [("predict" if in_the_fit else "boost", "eta-missing")]
+        sums = {
+            None: 1 - left**3,
+            ("boost", "stale-residuals"): 3 * share,
+            ("boost", "eta-missing"): RATE * (1 - (1 - share / RATE) ** 3),
+            ("boost", "corrections-not-accumulated"): share * (2 + left - share * left),
+            ("boost", "corrections-subtracted"): (1 + share) ** 3 - 1,
+            ("predict", "trees-averaged"): (1 - left**3) / 3,
+            ("predict", "corrections-not-accumulated"): share * left**2,
+        }
+        found = next((mistake for mistake, want in sums.items() if near(three, want)), ("boost", "rounds-differ"))
+        return [found] if found else []
+
+    def _flat(self, level: float) -> Data:
+        stump = self.tree.dials.data["stump"]
+        return Data(stump.x, np.full(len(stump.y), level), stump.grid)
+
+    @cached_property
+    def _of_the_base(self) -> list[tuple[str, str]]:
+        """With every target at 0, the first tree takes its share off the base prediction."""
+        dials, zeros = self.tree.dials, self._flat(0.0)
+        high, low = dials.predict(self._flat(LEVEL), {}), dials.predict(zeros, {})
+        if high is None or low is None:
+            return []
+        share = (high[0] - low[0]) / LEVEL
+        arguments = (each for each in [*dials.free, *dials.idle] if each.is_argument)
+        if not near(low[0], BASE * (1 - share)) and any(map(self._sets_the_base, arguments)):
+            return []
+        if near(share, 1) and (dials.eta or dials.lam):
+            return [("boost", "base-is-mean")]
+        starts = {
+            None: BASE * (1 - share),
+            ("boost", "base-missing"): BASE if low[0] else 0,
+            ("predict", "update-without-base"): -BASE * share,
+            ("predict", "eta-scales-the-base"): BASE * (RATE - share),
+        }
+        found = next((mistake for mistake, want in starts.items() if near(low[0], want)), ("boost", "base-differs"))
+        later = dials.predict(zeros, self._trees(3))
+        if not found and not self._of_the_sum and later is not None and near(later[0], BASE * (2 + (1 - share) ** 3)):
+            found = "predict", "base-added-per-tree"
+        return [found] if found else []
+
+    def _sets_the_base(self, setting: Setting) -> bool:
+        """Code that lets its caller choose the base prediction is right, whatever its default."""
+        high, low = (self.tree.dials.predict(self._flat(level), {setting: BASE}) for level in (LEVEL, 0.0))
+        return (
+            high is not None
+            and low is not None
+            and low[0] != 0
+            and near(low[0], BASE * (1 - (high[0] - low[0]) / LEVEL))
+        )
+
+    def _place(self, task: str, code: str) -> Place | None:
+        dials = self.tree.dials
+        if task == "predict" and dials.model.asker:
+            results = [
+                s for s in dials.trace("stump", {}).sites if dials.model.asker.holds(s.place) and s.kind == "operation"
+            ]
+            return max(results, key=lambda site: site.ticks[-1]).place if results else dials.model.asker.place
+        if code == "base-is-mean":
+            return first_place(
+                [
+                    site
+                    for site in sites_with(dials.trace(self._flat(LEVEL), {}), [LEVEL], ("call", "quotient"))
+                    if not site.shape
+                ]
+            )
+        trace, y = dials.trace("stump", self._trees(3)), dials.data["stump"].y
+        whole = sorted(
+            (s for s in trace.sites if s.kind in ("store", "result") and s.values[0].size == len(y)),
+            key=lambda s: s.ticks[0],
+        )
+        if code.startswith("base"):
+            return first_place([site for site in whole if np.ptp(site.values[0]) == 0 and site.values[0].flat[0] != 1])
+        scale = 2 if code == "loss-doubled" else 1
+        residuals = [s for s in whole if len(s.ticks) > 2 and near(np.abs(s.values[0].ravel()), scale * np.abs(y))]
+        updates = [
+            s for s in whole if len(s.ticks) > 2 and s not in residuals and np.ptp(s.values[0]) and s.kind == "store"
+        ]
+        return first_place(residuals if code in ("stale-residuals", "loss-doubled", "moves-away") else updates[::-1])

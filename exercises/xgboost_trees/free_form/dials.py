@@ -1,0 +1,173 @@
+"""Tells which of a model's settings is which, by what each does to its predictions.
+
+The targets are in the millions. Whatever is only added, such as a base prediction or a least gain, then vanishes.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from grader.finders import ScriptRun, Setting, Trace, Tracing, likeness, together
+
+from .layouts import DEPTH, ETA, GAMMA, LAMBDA, ROUNDS
+from .models import LEAST, STEPS, Data, Model
+
+MOST_SETTINGS = 40
+HUGE = 1e30
+RATE, LAM = 0.25, 4  # at which the models are judged
+Values = Mapping[Setting | None, object]
+
+
+def near(one: Any, other: Any) -> bool:
+    return one is not None and other is not None and bool(np.allclose(one, other, rtol=1e-4, atol=0))
+
+
+def cuts_of(predictions: np.ndarray | None) -> list[int]:
+    """The points of the grid after which the prediction changes."""
+    return (
+        []
+        if predictions is None
+        else np.flatnonzero(~np.isclose(predictions[1:], predictions[:-1], rtol=1e-7)).tolist()
+    )
+
+
+@dataclass
+class Dials:
+    """`fixed` holds the model at one tree that is free to split. Each role is None where the model lacks it."""
+
+    model: Model
+    data: dict[str, Data]
+    fixed: dict[Setting, object] = field(default_factory=dict)
+    runs: dict[Any, ScriptRun] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.fixed.update(self.model.quick)
+        self.free = self.model.settings[:MOST_SETTINGS]
+        self.rounds = self._take(ROUNDS, self._counts_trees, 1)
+        self.one_short = bool(self.rounds) and not self.spread({})
+        self.fixed.update({self.rounds: 2} if self.rounds and self.one_short else {})
+        self.idle = [each for each in self.free if not self._matters(each)]
+        self.free = [each for each in self.free if each not in self.idle]
+        self.eta = self._take(
+            ETA, lambda each: bool(half := self.spread({each: 0.5})) and near(half, 2 * self.spread({each: 0.25})), RATE
+        )
+        self.lam = self._take(LAMBDA, self._shrinks, LAM)
+        for each in list(self.free):  # a share of the rows that are sampled
+            if (
+                0 < (each.value or 0) < 1
+                and self.spread({each: 1.0})
+                and not near(self.spread({each: 1.0}), self.spread({}))
+            ):
+                self._take("", each.__eq__, 1.0)
+        self.limits = list(iter(lambda: self._take(LEAST, lambda each: self._blocks(each, 1000), 1), None))
+        self.depth = self._take(DEPTH, self._deepens, 2)
+        self.gamma = self._take(GAMMA, self._prices, 0)
+
+    def run(self, data: str | Data, values: Values, tracing: Tracing | None = None) -> ScriptRun:
+        data = self.data[data] if isinstance(data, str) else data
+        chosen = {**self.fixed, **{each: value for each, value in values.items() if each}}
+        key = data, frozenset((each, str(value)) for each, value in chosen.items()), tracing
+        if key not in self.runs:
+            self.runs[key] = self.model.work.run(self.model.script_for(data, chosen), tracing, STEPS)
+        return self.runs[key]
+
+    def predict(self, data: str | Data, values: Values) -> np.ndarray | None:
+        return self.model.predictions(self.data[data] if isinstance(data, str) else data, self.run(data, values))
+
+    def trace(self, data: str | Data, values: Values) -> Trace:
+        return self.run(data, values, Tracing(values=300, patience=20_000)).trace
+
+    def levels(self, values: Values) -> np.ndarray:
+        """The two predictions on the stump's data."""
+        predictions = self.predict("stump", values)
+        return np.zeros(2) if predictions is None else predictions[[0, -1]]
+
+    def spread(self, values: Values) -> float:
+        low, high = self.levels(values)
+        return float(high - low)
+
+    def cuts(self, data: str, values: Values) -> list[int]:
+        return cuts_of(self.predict(data, values))
+
+    def likeliest(self, called: str, among: list[Setting]) -> Iterator[Setting]:
+        """A function that fits and one that predicts may each have the setting, under one name."""
+        for each in sorted(among, key=lambda each: -likeness(each.label, "", called)):
+            twins = [
+                other
+                for other in among
+                if other.label == each.label != "" and other.is_argument and other.value == each.value
+            ]
+            apart = not self.model.fit.piece.owner if hasattr(self.model.fit.piece, "owner") else True
+            yield together([each, *twins]) if apart and len(twins) > 1 else each
+
+    def _take(self, called: str, acts: Callable[[Setting], bool], value: float) -> Setting | None:
+        if found := next(filter(acts, self.likeliest(called, self.free)), None):
+            self.free = [each for each in self.free if not {*each.spans} <= {*found.spans}]
+            self.fixed = {
+                **{each: v for each, v in self.fixed.items() if not {*each.spans} <= {*found.spans}},
+                found: value,
+            }
+        return found
+
+    def _counts_trees(self, setting: Setting) -> bool:
+        if not isinstance(setting.value, int) or setting.value < 1:
+            return False
+        one, two = (self.run("stump", {setting: count}).steps for count in (1, 2))
+        return (
+            two > 1.2 * one
+            and self.run("stump", {setting: 3}).steps - two > 0.6 * (two - one)
+            and bool(self.spread({setting: 2}))
+        )
+
+    def _matters(self, setting: Setting) -> bool:
+        usual = self.predict("clusters", {})
+        others = (
+            self.predict("clusters", {setting: value})
+            for value in (HUGE, 2 if setting.value == 1 else 1, *[0] * (likeness(setting.label, "", DEPTH) == 1))
+        )
+        return any(other is not None and not near(other, usual) for other in others)
+
+    def _shrinks(self, setting: Setting) -> bool:
+        one, two, four = (abs(self.spread({setting: value})) for value in (1, 2, 4))
+        return one > 1.005 * two > 1.01 * four > 0.2 * one
+
+    def _blocks(self, setting: Setting, value: float) -> bool:
+        """It keeps the stump from splitting at this value, and lets it at 1."""
+        blocked = self.predict("stump", {setting: value})
+        return (
+            blocked is not None
+            and not cuts_of(blocked)
+            and bool(self.spread({setting: 1}))
+            and setting.value is not None
+            and not self._is_a_level(setting)
+        )
+
+    def _is_a_level(self, setting: Setting) -> bool:
+        """The depth that the root is said to be at, which is to be left as it is."""
+        return setting.value in (0, 1) and bool(setting.label) and likeness(setting.label, "", DEPTH) == 1
+
+    def _deepens(self, setting: Setting) -> bool:
+        counts = [len(self.cuts("clusters", {setting: depth})) for depth in range(4)]
+        from_a_leaf = counts[0] == 0 < counts[1] and isinstance(setting.value, int)  # a wrong gain may stop it there
+        return from_a_leaf or counts[1] < counts[2] <= counts[3] and counts[3] > 2
+
+    def _prices(self, setting: Setting) -> bool:
+        usual, dear = self.cuts("clusters", {setting: 0}), self.predict("clusters", {setting: HUGE})
+        return (
+            dear is not None
+            and len(cuts_of(dear)) < len(usual)
+            and self.cuts("clusters", {setting: 1000}) == usual
+            and near(self.spread({setting: 1000}), self.spread({setting: 0}))
+        )
+
+    @cached_property
+    def extra_levels(self) -> int:
+        """How many more levels the tree has than its depth says."""
+        counts = {offset: len(self.cuts("clusters", {self.depth: 1 - offset})) for offset in (0, -1, 1)}
+        return next((offset for offset, count in counts.items() if count == 1), 0) if self.depth else 0
+
+    def at_depth(self, depth: int) -> dict[Setting | None, object]:
+        return {self.depth: depth - self.extra_levels}

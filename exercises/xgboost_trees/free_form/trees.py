@@ -1,0 +1,301 @@
+"""Judges one tree of a model by its predictions, and its formulas by the numbers that its code works out."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from grader.finders import Place, Site, Trace
+from grader.reading import Mismatch
+
+from .dials import HUGE, LAM, RATE, Dials, near
+from .layouts import LAMBDA
+
+Mistakes = list[Mismatch]
+MARKER = 0.0123  # a value of γ that is easy to follow through the code
+
+
+def sites_with(trace: Trace, wanted: Any, kinds: Iterable[str] = ()) -> list[Site]:
+    """Those that came to all these numbers, whatever their sign, in the order in which they first ran."""
+    values: dict[tuple[Place, str, str], list[Site]] = {}
+    for site in trace.sites:
+        values.setdefault((site.place, site.text, site.kind), []).append(site)
+    found = []
+    for (_, _, kind), sites in values.items():
+        seen = np.abs(np.concatenate([site.values.ravel() for site in sites]))
+        if (not kinds or kind in kinds) and all(
+            np.isclose(seen, abs(each), rtol=1e-4, atol=0).any() for each in wanted
+        ):
+            found.append(min(sites, key=lambda site: site.ticks[0]))
+    return sorted(found, key=lambda site: site.ticks[0])
+
+
+def first_place(sites: list[Site]) -> Place | None:
+    return sites[0].place if sites else None
+
+
+@dataclass
+class Tree:
+    """Each property holds one task's mistakes, or is None if the model shows nothing of that task."""
+
+    dials: Dials
+    clues: dict[str, Any]
+
+    @cached_property
+    def leaves(self) -> np.ndarray:
+        """What the stump's two leaves give. A tree that takes one vector may be meant for gradients."""
+        levels = self.dials.levels({}) / (RATE if self.dials.eta else 1)
+        takes_hessians = any(role.name == "h" for role in self.dials.model.fit.roles.values())
+        swapped = near(levels[::-1], self.clues["leaves"][LAM])
+        return -levels if levels[0] > 0 > levels[1] and not swapped and not takes_hessians else levels
+
+    @cached_property
+    def lam(self) -> float | None:
+        """The λ that the leaves show."""
+        both = self.leaves, self.leaves[::-1], -self.leaves
+        return (
+            LAM
+            if self.loses_repeats
+            else next(
+                (lam for lam, want in self.clues["leaves"].items() if any(near(each, want) for each in both)), None
+            )
+        )
+
+    @cached_property
+    def loses_repeats(self) -> bool:
+        """Its leaves are right where no two rows share an x, and only there."""
+        predictions, want = self.dials.predict("clusters", self.dials.at_depth(1)), self.clues["leaves of clusters"]
+        right = predictions is not None and near(predictions[[0, -1]] / (RATE if self.dials.eta else 1), want)
+        return right and not near(self.leaves, self.clues["leaves"][LAM])
+
+    @property
+    def loss_is_doubled(self) -> bool:
+        return bool(self.dials.lam) and self.lam == LAM / 2
+
+    @cached_property
+    def leaf_place(self) -> Place | None:
+        return first_place(
+            sites_with(self.dials.trace("stump", {}), self.leaves[1:], ("store", "result", "quotient", "call"))
+        )
+
+    @cached_property
+    def leaf_value(self) -> Mistakes:
+        dials, code = self.dials, None
+        if self.lam is None:
+            code = "leaf-squared" if near(self.leaves, self.clues["squared leaves"]) else "leaves-differ"
+        elif near(-self.leaves, self.clues["leaves"][self.lam]):
+            code = "leaf-negated"
+        elif self.lam == 0:
+            added = (dials.levels({each: 1e6}) - dials.levels({}) for each in dials.free if each.value is not None)
+            code = (
+                "lambda-outside"
+                if any(near(np.abs(each), 1e6 * (RATE if dials.eta else 1)) for each in added)
+                else "lambda-ignored"
+            )
+        elif self.lam != (LAM if dials.lam else 1) and not self.loss_is_doubled:
+            code = "leaves-differ"
+        return [Mismatch(code, credit=0.5, place=self.leaf_place)] if code else []
+
+    @cached_property
+    def predict_tree(self) -> Mistakes | None:
+        if not self.dials.model.asker or not self.dials.depth and len(self.dials.cuts("clusters", {})) < 2:
+            return None
+        swapped = self.lam is not None and near(self.leaves[::-1], self.clues["leaves"][self.lam])
+        return [Mismatch("children-swapped", place=self.dials.model.asker.place)] if swapped else []
+
+    @cached_property
+    def scored(self) -> tuple[Trace, float | None, bool]:
+        """A trace of two levels; the λ at which it scores nodes, if any; and whether it was given that λ."""
+        dials, fallback = self.dials, None
+        for setting in (
+            [dials.lam] if dials.lam else [None, *list(dials.likeliest(LAMBDA, [*dials.free, *dials.idle]))[:5]]
+        ):
+            trace = dials.trace("clusters", {**dials.at_depth(2), setting: LAM})
+            lam = next(
+                (
+                    lam
+                    for lam in self.clues["scores"]
+                    if any(
+                        self._scores(trace, lam, part, k) for part in ("similarity", "root gains") for k in (1, 0.5, 2)
+                    )
+                ),
+                None,
+            )
+            if lam in ((LAM, LAM / 2) if setting else ()):
+                return trace, lam, lam == LAM or self.loss_is_doubled
+            fallback = fallback or (trace, lam, lam == 1 and not dials.lam and self.lam == 1)
+        assert fallback
+        return fallback
+
+    def _scores(self, trace: Trace, lam: float, part: str, factor: float, kinds: Iterable[str] = ()) -> list[Site]:
+        return sites_with(trace, factor * self.clues["scores"][lam][part], kinds)
+
+    @cached_property
+    def similarity(self) -> Mistakes | None:
+        trace, lam, as_given = self.scored
+        if lam is None:
+            for code, values in self.clues["wrong similarities"].items():
+                if sites := sites_with(trace, values, ("quotient", "store", "result")):
+                    return [Mismatch(code, place=sites[0].place)]
+            return None
+        if not as_given:
+            return [Mismatch("lambda-ignored", place=self.similarity_place)] if self.similarity_place else None
+        return []
+
+    @cached_property
+    def similarity_place(self) -> Place | None:
+        trace, lam, _ = self.scored
+        return first_place(
+            [s for k in (1, 0.5, 2) for s in self._scores(trace, lam, "similarity", k)] if lam is not None else []
+        )
+
+    @cached_property
+    def gain_sites(self) -> dict[float, list[Site]]:
+        """By the factor in front: where the gains are stored, or else worked out."""
+        (trace, lam, _), scale = self.scored, 2 if self.loss_is_doubled else 1
+        if lam is None:
+            return {}
+        part = "gains" if self._gaps("clusters", 2) == self.clues["gaps"]["clusters", 2] else "root gains"
+        for kinds in ("store", "result"), ("operation", "quotient"):
+            if found := {k: sites for k in (1, 0.5) if (sites := self._scores(trace, lam, part, scale * k, kinds))}:
+                return found
+        return {}
+
+    @cached_property
+    def gain(self) -> Mistakes | None:
+        trace, lam, _ = self.scored
+        if lam is None:
+            return [] if self.similarity else None
+        if 0.5 in self.gain_sites:
+            return [Mismatch("gain-halved", place=self.gain_sites[0.5][0].place)]
+        if self.gain_sites:
+            return []
+        # The parent's similarity is 0 at the root, so there a gain that gets it wrong still shows.
+        at_the_root = [
+            site for k in (1, 0.5) for site in self._scores(trace, lam, "root gains", k, ("store", "result"))
+        ]
+        code = "gain-without-parent" if self._scores(trace, lam, "children", 1, ("store", "result")) else "gains-differ"
+        return [Mismatch(code, credit=0.5, place=at_the_root[0].place)] if at_the_root else None
+
+    def place_of(self, task: str) -> Place | None:
+        """Of the formula, if the task is one."""
+        if task == "gain":
+            return first_place(next(iter(self.gain_sites.values()), []))
+        return self.similarity_place if task == "similarity" else self.leaf_place if task == "leaf_value" else None
+
+    def _gaps(self, data: str, depth: int, more: Any = None) -> list[int]:
+        """Between which neighbouring values of x the tree cuts. The grid has three points for each value."""
+        return sorted({cut // 3 for cut in self.dials.cuts(data, {**self.dials.at_depth(depth), **(more or {})})})
+
+    def _splits_right(self, data: str, more: Any = None) -> bool:
+        own, want = self._gaps(data, 1, more), self.clues["gaps"][data, 1]
+        return own == want if self.dials.depth else set(want) <= set(own)
+
+    @cached_property
+    def small_leaves(self) -> dict[Any, float]:
+        """The least sizes that let a leaf hold one row, if any do."""
+        choices = [dict.fromkeys(self.dials.limits, least) for least in (1, 0, 0.5)]
+        return max(choices, key=lambda values: sum(self._splits_right(data, values) for data in ("first", "last")))
+
+    @cached_property
+    def best_split(self) -> Mistakes:
+        dials = self.dials
+        search = self.place_of("gain") or self.similarity_place
+        shares = {each: 1.0 for each in [*dials.free, *dials.idle] if 0.1 <= (each.value or 0) < 1 and each.is_argument}
+        tables = (
+            ["second feature"]
+            if dials.model.form in ("table", "frame", "column", "rows")
+            and dials.predict("second feature", {}) is not None
+            and dials.model.asker
+            else []
+        )
+        if not self._splits_right("clusters"):
+            return [Mismatch("splits-differ", credit=0.4, place=search)]
+        if dials.model.asker and any(cut % 3 != 1 for cut in dials.cuts("clusters", dials.at_depth(1))):
+            return [Mismatch("threshold-not-midpoint", place=self._threshold_place() or search)]
+        cuts = dials.cuts("repeats", {**dials.at_depth(1), **self.small_leaves})
+        if (
+            not self._splits_right("repeats", self.small_leaves)
+            or dials.model.asker
+            and any(cut % 3 != 1 for cut in cuts)
+        ):
+            return [Mismatch("splits-differ-on-repeats", credit=0.6, place=search)]
+        if not all(self._splits_right(data) or self._splits_right(data, shares) for data in tables):
+            return [Mismatch("feature-left-out", credit=0.5, place=search)]
+        first, last = (self._splits_right(data, self.small_leaves) for data in ("first", "last"))
+        return (
+            []
+            if first == last
+            else [Mismatch(f"{'last' if first else 'first'}-threshold-skipped", credit=0.6, place=search)]
+        )
+
+    def _threshold_place(self) -> Place | None:
+        """Where a value of x beside the cut is first kept as a number of its own."""
+        x, (gap,) = np.unique(self.dials.data["clusters"].x), self.clues["gaps"]["clusters", 1]
+        sites = [
+            s
+            for value in x[gap : gap + 2]
+            for s in sites_with(self.scored[0], [value], ("store",))
+            if s.values[0].size == 1 or s.values[0].size <= len(x) and (np.diff(s.values[0].ravel()) > 0).all()
+        ]
+        return first_place(sorted(sites, key=lambda site: site.ticks[0]))
+
+    @cached_property
+    def build_tree(self) -> Mistakes | None:
+        dials, gaps, want = self.dials, self._gaps("clusters", 2), self.clues["gaps"]["clusters", 2]
+        if not dials.depth and gaps != want:
+            return [Mismatch("depth-ignored")] if len(gaps) > len(want) else None
+        if dials.extra_levels:
+            return [
+                Mismatch(
+                    "one-level-too-deep" if dials.extra_levels > 0 else "one-level-too-shallow",
+                    place=self._use_of(dials.depth, 7),
+                )
+            ]
+        if not self._splits_right("clusters"):
+            return []
+        if self.loses_repeats:
+            return [Mismatch("repeats-lose-rows", credit=0.6)]
+        if gaps != want:
+            return [Mismatch("trees-differ", credit=0.4)]
+        if not any(self._splits_right(data, self.small_leaves) for data in ("first", "last")):
+            return [Mismatch("leaves-never-small", credit=0.7)]
+        return []
+
+    def _use_of(self, setting: Any, value: float) -> Place | None:
+        """The first line that does more with the setting than pass it on."""
+        trace = self.dials.trace("clusters", {setting: value})
+        reads = [
+            site for site in sites_with(trace, [value], ("read",)) if not site.shape and not site.text[0].isdigit()
+        ]
+        passing = {
+            site.place for site in trace.sites if site.kind == "store" and not site.shape and site.values[0] == value
+        }
+        passing |= {
+            place for place, callees in trace.callees.items() if any(each.startswith("__main__") for each in callees)
+        }
+        return first_place([site for site in reads if site.place not in passing] or reads)
+
+    @cached_property
+    def prune(self) -> Mistakes | None:
+        gamma = self.dials.gamma
+        if not gamma:
+            return None
+        # Whatever factor stands before the gain, or before γ, is another task's business.
+        kept = (k for k in (2, 1, 0.5) if self.dials.cuts("stump", {gamma: 0.85 * k * self.clues["stump gain"]}))
+        scale, want = next(kept, 1), self.clues["gaps"]
+        found = {
+            name: self._gaps(data, 2, {gamma: scale * price}) for name, (data, price) in self.clues["prices"].items()
+        }
+        code = None
+        if self._gaps("clusters", 2, {gamma: HUGE}):
+            code = "prunes-one-level"
+        elif not found["weak root"] and len(found["cheap"]) > 1:
+            code = "prunes-from-the-top"
+        elif found["cheap"] != want["spike", 2]:  # its trees are not those that would show how it prunes
+            return None
+        elif found["weak root"] != want["spike", 2] or found["weak children"] != want["clusters", 1]:
+            code = "pruned-trees-differ"
+        return [Mismatch(code, credit=0.4, place=self._use_of(gamma, MARKER))] if code else []

@@ -1,0 +1,228 @@
+"""Finds the piece that computes a function task, and how to call it.
+
+A binding holds if it gives the right answer, or a known mistake, on every probe. So it cannot hold by chance.
+"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice, permutations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from grader.binding.pieces import MODEL, CodePiece, Routine, Statements
+from grader.binding.program import is_data
+from grader.binding.roles import Casting, Role, castings
+from grader.binding.work import Work, in_turns
+from grader.core.compare import Mismatch, numbers
+from grader.core.observations import Outcome
+from grader.core.traces import ScriptRun
+from grader.exercise.key import Variant
+from grader.exercise.matching import Matcher, Readings, reading_of
+from grader.exercise.task import Task
+from grader.observer.values import Opaque, encode
+from grader.reading import Right
+from grader.runner.protocol import Script, Tracing
+
+TRIES = 600  # for one task
+TRIES_OF_A_PIECE = 120
+STEPS = 20_000
+DEEPEST_SLICE = 5
+MOST_PICKS = 150
+NEAR_MISSES = 3
+EDITS_STEPS = 20_000  # for all the edits of one near miss
+SPARE = ["0", "1"]
+DRESSES = ("as drawn", "flat", "lists")
+
+
+class Pick(NamedTuple):
+    """Which of a run's outputs is the answer: one, a tuple of several, or several joined into one vector."""
+
+    paths: tuple[str, ...]
+    joined: bool = False
+
+    def of(self, outputs: dict[str, Any]) -> Any:
+        values = [outputs.get(path) for path in self.paths]
+        if not self.joined:
+            return values if len(values) > 1 else values[0]
+        try:
+            return np.concatenate([np.ravel(numbers(value)) for value in values])
+        except Mismatch:
+            return None
+
+
+def layouts_of(task: Task, args: Any) -> list[list[Role]]:
+    """The sets of inputs that say the same as these arguments. A piece may do without the numbers among them."""
+    if task.layouts:
+        return list(task.layouts(*args))
+    pairs = zip(task.parameters, args, strict=False)
+    return [[Role(name, arg, optional=isinstance(arg, float | int) and at > 0) for at, (name, arg) in enumerate(pairs)]]
+
+
+def _dressed(value: Any, dress: str) -> Any:
+    if not isinstance(value, np.ndarray) or dress == DRESSES[0]:
+        return value
+    flat = value[:, 0] if value.shape[1:] == (1,) else value
+    return flat.tolist() if dress == "lists" else flat
+
+
+@dataclass(frozen=True)
+class Binding:
+    task: Task
+    casting: Casting
+    layout: int
+    dress: str
+    pick: Pick = Pick(())
+
+    @property
+    def piece(self) -> CodePiece:
+        return self.casting.piece
+
+    def values(self, roles: list[Role]) -> dict[str, Any]:
+        return {role.variable: role.value if role.keeps_shape else _dressed(role.value, self.dress) for role in roles}
+
+    def script(self, args: Any) -> Script:
+        return replace(self.casting.script, inputs=self.values(layouts_of(self.task, args)[self.layout]))
+
+    def outcome(self, run: ScriptRun) -> Outcome:
+        return Outcome(
+            None if run.failure else self.pick.of(run.outputs),
+            run.failure,
+            steps=run.steps,
+            notes=run.notes,
+            lines=run.lines,
+        )
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        return {slot.label: role.name for slot, role in self.casting.roles.items()}
+
+
+def _picks(outputs: dict[str, Any], want: Any) -> Iterator[Pick]:
+    plain = [path for path, value in outputs.items() if not isinstance(value, Opaque | str)]
+    yield from (Pick((path,)) for path in plain if outputs[path] is not None)
+    families: dict[str, list[str]] = {}
+    for path in plain:
+        families.setdefault(path[: max(path.rfind("."), path.rfind("["), 0)], []).append(path)
+    for family in families.values():
+        if isinstance(want, dict):
+            for count in {len(want), len(want) - 1} - {0, 1}:
+                yield from (Pick(paths) for paths in islice(permutations(family, count), MOST_PICKS))
+        elif isinstance(want, np.ndarray) and want.ndim == 1:
+            yield from (Pick(paths, True) for paths in islice(permutations(family, 2), MOST_PICKS))
+
+
+def _with_its_slices(piece: CodePiece) -> Iterator[CodePiece]:
+    """A formula may be spread over several statements."""
+    if isinstance(piece, Routine):
+        yield piece
+    elif isinstance(piece, Statements) and piece.computes:
+        deeper: Statements | None = piece
+        for _ in range(DEEPEST_SLICE):
+            if not deeper or not all(
+                is_data(each.value) or isinstance(each.value, float | int) for each in deeper.slice.inputs
+            ):
+                return
+            yield deeper
+            deeper = deeper.deeper()
+
+
+class Binder:
+    def __init__(self, work: Work, matcher: Matcher) -> None:
+        self.work, self.matcher, self.task = work, matcher, matcher.task
+        self.probes = matcher.key.probes[self.task.id]
+
+        def telling(case: int) -> tuple[int, int]:
+            args = self.probes[case].args
+            return len({arg for arg in args if isinstance(arg, float | int) and arg not in (0, 1)}), -abs(case - 1)
+
+        # Most candidates fall at one probe, which had better not hide an input behind a 0 or a 1.
+        plain = [case for case, probe in enumerate(self.probes) if not probe.secret and not probe.view]
+        self.case = max(plain or [0], key=telling)
+        self.layouts = layouts_of(self.task, self.probes[self.case].args)
+        self.missed: list[tuple[Binding, Any]] = []  # what each wrong candidate gave on that probe
+
+    def right(self) -> Binding | None:
+        goals, tested = self.matcher.key.variants(self.task, 0), set()
+        for binding, reading in self._screened():
+            text = binding.piece, binding.layout, len(binding.inputs), json.dumps(encode(reading))
+            if self._agrees(reading, goals):
+                if self.matcher.fit(self.readings(binding), goals) and self._is_own_work(binding):
+                    return binding
+                self.missed.append((binding, reading))
+            elif text not in tested:
+                tested.add(text)
+                self.missed.append((binding, reading))
+        return None
+
+    def mistaken(self) -> Iterator[Binding]:
+        """After `right` has failed: those with a known mistake, then the few that come nearest."""
+        key, matcher = self.matcher.key, self.matcher
+        earning = [each for each in key.variants(self.task, 1) if all(m.credit for m in key.mistakes_in(each))]
+        missed = sorted(self.missed, key=lambda each: (-len(each[0].casting.roles), -each[0].casting.score))
+        for binding, reading in missed:
+            if self._agrees(reading, earning) and matcher.fit(self.readings(binding), earning):
+                yield from filter(self._is_own_work, [binding])
+        near: dict[CodePiece, Binding] = {}
+        for binding, reading in sorted(missed, key=lambda each: -each[0].casting.score):
+            weighed = matcher.weigh(reading, (), self.case)
+            alike = isinstance(weighed, Right) or weighed.code == "wrong-values"
+            whole = not binding.casting.fillers and not binding.pick.paths[0].startswith(MODEL)
+            if alike and whole and len(near) < NEAR_MISSES:
+                near.setdefault(binding.piece, binding)
+        yield from (each for each in near.values() if self._is_an_edit_away(each) and self._is_own_work(each))
+
+    def _is_an_edit_away(self, binding: Binding) -> bool:
+        """On one probe. It is for the search to confirm, which costs much more."""
+        probe, goals = self.probes[self.case], self.matcher.key.variants(self.task, 0)
+        run = self.work.run(script := binding.script(probe.args), steps=STEPS)
+        edited = self.work.edited(script, set(run.lines), deepest_tier=2)[: EDITS_STEPS // (run.steps + 50)]
+        runs = self.work.run_all([each for _, each in edited], steps=100 + 3 * run.steps)
+        return any(self._agrees(reading_of(self.task, probe, binding.outcome(each)), goals) for each in runs)
+
+    def readings(self, binding: Binding) -> Readings:
+        runs = self.work.run_all([binding.script(probe.args) for probe in self.probes], steps=20 * STEPS)
+        return [
+            reading_of(self.task, probe, binding.outcome(run)) for probe, run in zip(self.probes, runs, strict=True)
+        ]
+
+    def _agrees(self, reading: Any, goals: list[Variant]) -> bool:
+        return any(isinstance(self.matcher.weigh(reading, goal, self.case), Right) for goal in goals)
+
+    def _is_own_work(self, binding: Binding) -> bool:
+        """It does not leave the task to a library."""
+        if not self.task.solvers:
+            return True
+        run = self.work.run(binding.script(self.probes[self.case].args), Tracing(values=1))
+        return not run.trace.calls_any(tuple(self.task.solvers))
+
+    def _screened(self) -> Iterator[tuple[Binding, Any]]:
+        """Each way to call each piece and to read its outputs, with what it gives on one probe."""
+        probe, want = self.probes[self.case], self.matcher.want((), self.case)
+        pieces = (each for piece in self.work.pieces for each in _with_its_slices(piece))
+        groups = sorted(filter(None, map(self._candidates, pieces)), key=lambda group: -group[0].casting.score)
+        bindings = {
+            replace(each.casting, values=each.values(self.layouts[each.layout])): each
+            for each in islice(in_turns(groups), TRIES)
+        }
+        for casting, run in self.work.attempts(bindings, steps=STEPS, batch=30):
+            for pick in _picks(run.outputs, want):
+                binding = replace(bindings[casting], pick=pick)
+                if not isinstance(reading := reading_of(self.task, probe, binding.outcome(run)), Mismatch):
+                    yield binding, reading
+
+    def _candidates(self, piece: CodePiece) -> list[Binding]:
+        found = []
+        for layout, roles in enumerate(self.layouts):
+            arrays = [role.value for role in roles if isinstance(role.value, np.ndarray) and not role.keeps_shape]
+            dresses = (
+                DRESSES if any(each.shape[1:] == (1,) for each in arrays) else DRESSES[::2] if arrays else DRESSES[:1]
+            )
+            for casting in castings(piece, roles, SPARE, most_filled=2):
+                if all(slot in casting.roles for slot in piece.slots if slot.of == "data"):
+                    found += [
+                        (casting.score - turn, Binding(self.task, casting, layout, dress))
+                        for turn, dress in enumerate(dresses)
+                    ]
+        return [binding for _, binding in sorted(found, key=lambda each: -each[0])[:TRIES_OF_A_PIECE]]

@@ -1,0 +1,156 @@
+"""Ways to give a task's inputs to a piece's slots. Names and uses put them in order, and never decide."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
+from functools import cached_property, lru_cache
+from itertools import islice, product
+from typing import Any
+
+import numpy as np
+
+from grader.binding.pieces import CodePiece, Routine, Slot
+from grader.binding.program import is_data
+from grader.observer.syntax import read_names
+from grader.runner.protocol import Script
+
+BEAM = 48
+FILLERS_TRIED = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Role:
+    """One input that a piece may take. `called` is a pattern of the names that people give it."""
+
+    name: str
+    value: Any
+    called: str = ""
+    optional: bool = False
+    if_required: bool = False  # it never takes the place of a default, or of a setting in the code
+    keeps_shape: bool = False  # it is never offered flat or as a list
+
+    @property
+    def variable(self) -> str:
+        return f"_{self.name}"
+
+
+@dataclass(frozen=True, eq=False)
+class Casting:
+    """Which slot of a piece takes which role, and what fills the slots that need a value and have no role."""
+
+    piece: CodePiece
+    roles: dict[Slot, Role]
+    fillers: dict[Slot, str] = field(default_factory=dict)
+    score: float = 0.0
+    values: dict[str, Any] | None = None  # by variable, in place of the roles' own
+
+    @property
+    def given(self) -> dict[Slot, str]:
+        return {**self.fillers, **{slot: role.variable for slot, role in self.roles.items()}}
+
+    @cached_property
+    def script(self) -> Script:
+        inputs = self.values or {role.variable: role.value for role in self.roles.values()}
+        return replace(self.piece.script(self.given), inputs=inputs)
+
+
+@lru_cache(maxsize=10_000)
+def likeness(label: str, name: str, called: str = "") -> float:
+    """From 0 to 1."""
+    label = label.strip("_").lower()
+    if label and label == name.lower() or called and re.fullmatch(called, label):
+        return 1.0
+    return 0.6 * bool(label) * SequenceMatcher(None, label, name.lower()).ratio()
+
+
+def _is_table(value: Any) -> bool:
+    return sum(size > 1 for size in getattr(value, "shape", ())) > 1
+
+
+def _fit(slot: Slot, role: Role) -> float | None:
+    """How well they suit each other; None if they cannot."""
+    is_number = isinstance(role.value, float | int)
+    if slot.of == "setting" and not is_number or slot.of == "data" and not is_data(role.value):
+        return None
+    if role.if_required and not slot.required:
+        return None
+    score = 4 * likeness(slot.label, role.name, role.called) + slot.required - (slot.of == "setting")
+    if slot.looks_like:
+        score += 1 if (slot.looks_like != "data") == is_number else -4
+    if is_data(slot.seen) and is_data(role.value):
+        score += (_is_table(slot.seen) == _is_table(role.value)) + (
+            np.ndim(role.value) == getattr(slot.seen, "ndim", 1)
+        )
+    return score
+
+
+def castings(piece: CodePiece, roles: list[Role], spare: list[str], most_filled: int) -> list[Casting]:
+    """The likeliest first. A required slot with no role gets the notebook's own argument, or one of `spare`."""
+    numbers = any(isinstance(role.value, float | int) and not role.if_required for role in roles)
+    slots = [*piece.slots, *(piece.settings if numbers else [])]
+    if sum(slot.required for slot in slots) > len(roles) + most_filled:
+        return []
+    beam: list[tuple[float, dict[Slot, Role]]] = [(0.0, {})]
+    for turn, role in enumerate(roles):
+        fits = [
+            (slot, fit - 0.05 * abs(at - turn))
+            for at, slot in enumerate(slots)
+            if (fit := _fit(slot, role)) is not None
+        ]
+        grown = [(score + fit, {**cast, slot: role}) for score, cast in beam for slot, fit in fits if slot not in cast]
+        grown += beam if role.optional else []
+        beam = sorted(grown, key=lambda each: -each[0])[: 4 * BEAM]
+    found = []
+    for score, cast in beam:
+        unfilled = [slot for slot in slots if slot.required and slot not in cast]
+        if len(unfilled) <= most_filled:
+            score -= sum(1 + 3 * (slot.looks_like == "data") for slot in unfilled)
+            found.append((score, cast, unfilled))
+    options = {slot: _fillers(piece, slot, tuple(spare)) for *_, unfilled in found for slot in unfilled}
+    filled = [
+        Casting(piece, cast, dict(zip(unfilled, texts, strict=True)), score - 0.7 * turn)
+        for score, cast, unfilled in sorted(found, key=lambda each: -each[0])[:BEAM]
+        for turn, texts in enumerate(islice(_mixes([options[slot] for slot in unfilled]), FILLERS_TRIED))
+    ]
+    return sorted(filled, key=lambda each: -each.score)
+
+
+def _mixes(options: list[list[str]]) -> Iterator[tuple[str, ...]]:
+    """Those that keep to the first options come first."""
+    ranks = islice(product(*(range(len(each)) for each in options)), 500)
+    return (tuple(each[at] for each, at in zip(options, rank, strict=True)) for rank in sorted(ranks, key=sum))
+
+
+@lru_cache(maxsize=256)
+def _fillers(piece: CodePiece, slot: Slot, spare: tuple[str, ...]) -> list[str]:
+    """What the notebook passes, if that can be had; then whatever the code's use of the slot suggests."""
+    program, end = piece.program, len(piece.program.statements)
+    known = all(
+        name in program.definitions or program.value_before(name, end) or name in ("np", "numpy")
+        for name in read_names(ast.parse(slot.example))
+    )
+    own = [slot.example] if slot.example and known and not is_data(slot.seen) else []
+    nodes = piece.nodes
+
+    def is_slot(node: ast.AST) -> bool:
+        return slot.label in (getattr(node, "id", None), getattr(node, "attr", None))
+
+    attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute) and is_slot(node.value)}
+    keyed = [node.slice for node in nodes if isinstance(node, ast.Subscript) and is_slot(node.value)]
+    for node in nodes:
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and is_slot(node.func.value):
+            keyed += node.args[:1] if node.func.attr == "get" else []
+    if keys := sorted({key.value for key in keyed if isinstance(key, ast.Constant) and isinstance(key.value, str)}):
+        return [*own, *("{" + ", ".join(f"{key!r}: {text}" for key in keys) + "}" for text in ("1", *spare)), "{}"]
+    if any(isinstance(node, ast.Call) and is_slot(node.func) for node in nodes):
+        return [*own, *(name for name, each in program.definitions.items() if each is not piece.statement)]
+    classes = (
+        name
+        for name, each in program.definitions.items()
+        if attributes
+        & {getattr(m, "name", "") for m in getattr(each.node, "body", []) if isinstance(each.node, ast.ClassDef)}
+    )
+    objects = [f"{name}()" for name in classes] if isinstance(piece, Routine) else []
+    return list(dict.fromkeys([*own, *objects, *(spare if not objects else [])]))

@@ -1,0 +1,82 @@
+"""The values of the notebook's run that may be a task's variables under other names."""
+
+import heapq
+from collections.abc import Iterator
+from itertools import combinations, islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from grader.binding.roles import likeness
+from grader.binding.work import Work
+from grader.core.compare import kind_of, same
+from grader.core.traces import Recorded
+from grader.exercise.task import Task
+from grader.observer.values import Estimator, Opaque
+
+MIXES_TRIED = 150
+MIXES_WEIGHED = 5000
+
+
+class OwnValue(NamedTuple):
+    path: str  # the expression that reads it
+    value: Any
+    recorded: Recorded
+
+
+def outline_of(value: Any) -> list[Any]:
+    """What kind of value it is, and then its sizes. A kit may hold this."""
+    if isinstance(value, Estimator) or hasattr(type(value), "get_params"):
+        return ["estimator"]
+    if isinstance(value, Opaque | str) or value is None:
+        return [kind_of(value)]
+    try:
+        shape = [len(value)] if isinstance(value, dict) else [size for size in np.shape(value) if size != 1]
+    except ValueError:
+        shape = [len(value)]
+    return [("number", "vector", "table")[min(len(shape), 2)], *shape]
+
+
+def _distance(own: list[Any], wanted: list[Any]) -> float:
+    return sum(abs(np.log((one + 1) / (other + 1))) for one, other in zip(own[1:], wanted[1:], strict=False))
+
+
+def mixes(work: Work, task: Task, want: Any) -> Iterator[dict[str, OwnValue]]:
+    """One candidate for each of the task's names, the likeliest mixes first. `want` is the right answer."""
+    outlines = (work.clues or {}).get("outlines", {})
+    values = [OwnValue(path, value, each) for each in work.recorded for path, value in each.parts.items()]
+    ranked = []
+    for name in task.names:
+        wanted, costs = outlines.get(name), []
+        for at, each in enumerate(values):
+            own = outline_of(each.value)
+            if not wanted or own[0] == wanted[0]:
+                equal = isinstance(want, dict) and name in want and same(each.value, want[name], task.rtol, task.atol)
+                far = 10 * _distance(own, wanted) if wanted else 0
+                costs.append((far - 3 * likeness(each.path, name) - 20 * equal + (each.path != each.recorded.name), at))
+        ranked.append(sorted(costs))
+    found = ({name: values[at] for name, at in zip(task.names, mix, strict=True)} for mix in _cheapest(ranked))
+    return islice((mix for mix in islice(found, MIXES_WEIGHED) if _coherent(mix, outlines)), MIXES_TRIED)
+
+
+def _cheapest(ranked: list[list[tuple[float, int]]]) -> Iterator[list[int]]:
+    """One item of each list, in order of their total cost."""
+    start = (0,) * len(ranked)
+    heap, seen = [(0.0, start)] if all(ranked) else [], {start}
+    while heap:
+        _, ranks = heapq.heappop(heap)
+        yield [each[rank][1] for each, rank in zip(ranked, ranks, strict=True)]
+        for at in range(len(ranks)):
+            step = (*ranks[:at], ranks[at] + 1, *ranks[at + 1 :])
+            if step not in seen and step[at] < len(ranked[at]):
+                seen.add(step)
+                heapq.heappush(heap, (sum(each[rank][0] for each, rank in zip(ranked, step, strict=True)), step))
+
+
+def _coherent(mix: dict[str, OwnValue], outlines: dict[str, list[Any]]) -> bool:
+    """No value serves twice, one at least has another name, and what has as many rows in the solution has here."""
+    for one, other in combinations(mix, 2):
+        paired = outlines and outlines[one][1:2] == outlines[other][1:2]
+        if mix[one] is mix[other] or paired and outline_of(mix[one].value)[1:2] != outline_of(mix[other].value)[1:2]:
+            return False
+    return any(name != each.path for name, each in mix.items())

@@ -1,0 +1,38 @@
+"""What an exercise's `find` and `layouts` hooks are written with: they look for an answer in code of any form.
+
+Like a view, they are public code, and hold no solution.
+"""
+
+from grader.binding.literals import Setting, settings_of, together, with_settings
+from grader.binding.pieces import MODEL, RESULT, CodePiece, Routine, Statements, driven
+from grader.binding.roles import Casting, Role, likeness
+from grader.binding.work import Claim, Work, in_turns
+from grader.core.observations import Place
+from grader.core.traces import Loop, ScriptRun, Site, Trace
+from grader.runner.protocol import Script, Tracing
+
+__all__ = [
+    "MODEL",
+    "RESULT",
+    "Routine",
+    "Casting",
+    "Claim",
+    "Loop",
+    "CodePiece",
+    "Place",
+    "Role",
+    "Script",
+    "ScriptRun",
+    "Setting",
+    "Site",
+    "Statements",
+    "Trace",
+    "Tracing",
+    "Work",
+    "driven",
+    "in_turns",
+    "likeness",
+    "settings_of",
+    "together",
+    "with_settings",
+]

@@ -1,0 +1,103 @@
+"""The verdicts on the pieces that may answer a function task in another form."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from grader.binding.functions import Binder, Binding
+from grader.binding.pieces import CodePiece, Routine
+from grader.binding.work import Work
+from grader.core.observations import Function
+from grader.exercise.matching import Matcher
+from grader.exercise.task import Task
+from grader.judging.evidence import Evidence
+from grader.judging.functions import judge_function
+from grader.judging.other_forms import claimed, taken_for, work_for
+from grader.judging.verdict import Verdict
+from grader.observer.syntax import bound_names
+
+OTHER_RESULTS = ("wrong-type", "wrong-signature")
+
+
+def bound_verdicts(evidence: Evidence, task: Task, named: Verdict) -> Iterator[Verdict]:
+    work = work_for(evidence, task, _Candidates(evidence, task, named))
+    best = 0.0
+    for verdict in claimed(evidence, task, work):
+        verdict.supersedes, best = not _keeps_to_the_statement(evidence, task, named), max(best, verdict.share)
+        yield verdict
+    if not work.pieces or task.find and not task.layouts:
+        return
+    binder = Binder(work, Matcher(evidence.key, task))
+    if binding := binder.right():
+        yield _verdict_on(evidence, task, named, binding, Verdict("passed"))
+    elif not best:
+        tried = set()
+        for binding in binder.mistaken():
+            if binding.piece not in tried and not _answers_another(evidence, task, work, binding.piece):
+                yield _verdict_on(evidence, task, named, binding, None)
+            tried.add(binding.piece)
+
+
+def _verdict_on(evidence: Evidence, task: Task, named: Verdict, binding: Binding, verdict: Verdict | None) -> Verdict:
+    function = evidence.bound.bind(binding, evidence.key.probes[task.id][0])
+    verdict = verdict or judge_function(
+        replace(evidence, functions={**evidence.functions, task.names[0]: function}), task
+    )
+    verdict.taken = taken_for(evidence, task, binding.piece.name, binding.piece.place, binding.inputs)
+    verdict.supersedes = not _keeps_to_the_statement(evidence, task, named)
+    verdict.adopt = partial(evidence.functions.__setitem__, task.names[0], function)
+    return verdict
+
+
+def _answers_another(evidence: Evidence, task: Task, work: Work, piece: CodePiece) -> bool:
+    """One task's right answer may look like a known mistake of another."""
+    others = (each for each in evidence.key.tasks.values() if each.kind == task.kind and each is not task)
+    return any(
+        Binder(replace(work, pieces=[piece]), Matcher(evidence.key, other)).right()
+        for other in others
+        if other.layouts or not other.find
+    )
+
+
+def _keeps_to_the_statement(evidence: Evidence, task: Task, verdict: Verdict | None) -> Function | None:
+    """The function of the task's name, unless it takes or gives something else than the statement says.
+
+    The statement's own parameters in another order are a mistake, not another form.
+    """
+    function = evidence.functions.get(task.names[0]) if task.called else None
+    if not function or function.name != task.names[0] or verdict and verdict.status == "missing":
+        return None
+    own, asked = function.parameters[: len(task.parameters)], task.parameters
+    if verdict and (verdict.status == "passed" or verdict.mistakes or verdict.share):
+        return function
+    if sorted(own) == sorted(asked):
+        return None if own == asked and verdict and verdict.findings[0].code in OTHER_RESULTS else function
+    return function if verdict and len(own) == len(asked) and verdict.findings[0].code.startswith("limit-") else None
+
+
+class _Candidates:
+    """Says which pieces may answer the task. Code that answers under the statement's names has had its verdict."""
+
+    def __init__(self, evidence: Evidence, task: Task, named: Verdict) -> None:
+        self.owners = evidence.owners
+        self.own = _keeps_to_the_statement(evidence, task, named)
+        verdicts = {**evidence.verdicts, task.id: named}
+        kept = (_keeps_to_the_statement(evidence, each, verdicts.get(each.id)) for each in evidence.key.tasks.values())
+        functions = [function for function in kept if function]
+        self.answers = {function.place for function in functions}
+        self.spoken_for = {place for function in functions for place in function.statements} if self.own else set()
+
+    def __call__(self, piece: CodePiece) -> bool:
+        if isinstance(piece, Routine):
+            if piece.place in self.answers or piece.statement.place in self.spoken_for:
+                return False
+        elif (
+            self.own
+            and not piece.has_loop
+            and (not (names := bound_names(piece.statement.node)) or names & self.owners.keys())
+        ):
+            return False
+        called = {each.place for each in piece.called}
+        if self.own and self.own.place in called:
+            return False
+        return isinstance(piece, Routine) or piece.has_loop or not called & self.answers

@@ -1,0 +1,99 @@
+"""The verdicts on values and figures that may answer a task under other names, or on the student's own data."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from grader.binding.pieces import CodePiece
+from grader.binding.variables import OwnValue, mixes
+from grader.binding.work import Work
+from grader.core.compare import Mismatch
+from grader.core.observations import Assignment, Observations
+from grader.exercise.matching import Matcher
+from grader.exercise.task import Task
+from grader.judging.evidence import Evidence
+from grader.judging.other_forms import claimed, taken_for, work_for
+from grader.judging.states import readings_of, state_at
+from grader.judging.variables import judge_variables, matchers_for
+from grader.judging.verdict import Verdict, put_at
+from grader.observer.syntax import changed_names, read_names
+from grader.reading import Answer
+
+Mix = dict[str, OwnValue]
+WRONG_MIXES_TRIED = 12
+
+
+def bound_verdicts(evidence: Evidence, task: Task, named: Verdict) -> Iterator[Verdict]:
+    # On the lesson's own data, an answer that has been given its cause has no other reading.
+    earlier = [evidence.verdict(each) for id in task.needs if (each := evidence.key.tasks[id]).variables]
+    settled = any(finding.cause for finding in named.findings) and all(each.status == "passed" for each in earlier)
+    judged = set(task.names if settled else [])
+    if task.names:
+        work = work_for(evidence, task, lambda piece: True)
+        if found := _best_mix(
+            evidence, task, work, wrong_too=named.status == "missing" and not (task.match and task.find)
+        ):
+            yield (verdict := _verdict_on(evidence, task, found))
+            judged |= {each.recorded.name for each in found.values() if verdict.wrong}
+
+    def is_new(piece: CodePiece) -> bool:
+        return not judged & changed_names(piece.statement.node)
+
+    if task.find and (task.names or not settled):
+        yield from claimed(evidence, task, work_for(evidence, task, is_new))
+
+
+def _best_mix(evidence: Evidence, task: Task, work: Work, wrong_too: bool) -> Mix | None:
+    matchers = matchers_for(evidence, task)
+    last = state_at(evidence, task, {}, len(evidence.runner.submission.units)).answer
+    answer = replace(last, rerun=Answer.rerun, loops=Answer.loops)
+    spent = {place for verdict in evidence.verdicts.values() for place in verdict.sources}
+    tried = []
+    for mix in mixes(work, task, matchers[0].want((), 0)):
+        readings = readings_of(task, replace(answer, values={**answer.values, **{k: v.value for k, v in mix.items()}}))
+        if any((right := matcher.right(readings)) and right.certain for matcher in matchers):
+            return mix
+        if not any(
+            (each.path, each.recorded.place) in spent or not _is_computed(evidence, work, each) for each in mix.values()
+        ):
+            tried.append((mix, readings))
+    for mix, readings in tried[:WRONG_MIXES_TRIED] if wrong_too else []:
+        if _is_explained(matchers[-1 if task.match else 0], readings):
+            return mix
+    return None
+
+
+def _is_computed(evidence: Evidence, work: Work, candidate: OwnValue) -> bool:
+    """What was typed in, or came with the starter, is no attempt at a task."""
+    statement = work.program.at(candidate.recorded.place)
+    made = {each.name for each in work.recorded}
+    return bool(statement and read_names(statement.node) & made) and candidate.path not in evidence.supplied
+
+
+def _is_explained(matcher: Matcher, readings: list[object]) -> bool:
+    """By a known mistake."""
+    task, weighed = matcher.task, matcher.weigh(readings[0], ())
+    known = {mistake.code for mistake in task.mistakes if mistake.credit}
+    if task.match and isinstance(weighed, Mismatch) and weighed.final:
+        return weighed.code in known
+    return any(mistake.credit for mistake in matcher.known_mistakes(readings, 1))
+
+
+def _verdict_on(evidence: Evidence, task: Task, mix: Mix) -> Verdict:
+    units = evidence.runner.submission.units
+    unit_of = {(unit.origin, each.lineno): number for number, unit in enumerate(units) for each in unit.statements}
+    renamed = {name: each for name, each in mix.items() if name != each.path}
+    own = {
+        name: [Assignment(each.value, unit_of[each.recorded.place], each.recorded.place)] for name, each in mix.items()
+    }
+    seen: Observations = replace(evidence.seen, history={**evidence.seen.history, **own}, failures={})
+    verdict = judge_variables(replace(evidence, seen=seen), task)
+    verdict.lead, first = None, next(iter(renamed.values()))
+    for finding in verdict.findings if verdict.status == "failed" else []:
+        wrong = next((each for name, each in mix.items() if finding.params.get("what", "").startswith(name)), first)
+        put_at(finding, wrong.recorded.place, evidence.texts)
+    paths = ", ".join(each.path for each in renamed.values())
+    verdict.taken = taken_for(evidence, replace(task, names=list(renamed)), paths, first.recorded.place, {})
+    verdict.sources = [(each.path, each.recorded.place) for each in mix.values()]
+    verdict.adopt = partial(evidence.seen.history.update, own)
+    return verdict

@@ -1,0 +1,92 @@
+"""The data on which a model of any form is tried, and what the reference makes of them.
+
+The targets have a mean of 0, so that a model which starts from the mean grows the same trees. No split hangs on λ.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from grader.exercise.reference import Solution
+
+SCALE = 1e6
+LAMBDAS = (4, 2, 1, 0)
+
+
+def _rows(x: Any, y: Any, noise: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
+    rng = np.random.default_rng(len(x))
+    targets, order = np.array(y, float) + rng.uniform(-noise, noise, len(x)), rng.permutation(len(x))
+    return np.array(x, float)[order], SCALE * (targets - targets.mean())[order]
+
+
+def _uneven(count: int) -> np.ndarray:
+    return np.cumsum(1 + np.arange(count) * 7 % 5) / 2
+
+
+ROWS = {
+    "stump": _rows(np.repeat([1, 3], [8, 12]), np.repeat([-3, 2], [8, 12])),
+    "clusters": _rows(_uneven(20), np.repeat([-3, -14, 12, 1], [4, 5, 6, 5]), 0.3),
+    "first": _rows(_uneven(5), [9, 0, 1, 0, 1], 0.1),
+    "last": _rows(_uneven(5), [1, 0, 1, 0, 9], 0.1),
+    "spike": _rows(_uneven(20), np.repeat([0, 9, 0], [10, 2, 8]), 0.01),
+}
+# A cut within the equal values would gain most.
+ROWS["repeats"] = np.repeat([1.0, 2, 4], [4, 6, 4]), SCALE * np.repeat([-5.0, -6, 4, 6.5], [4, 3, 3, 4])
+
+
+def thresholds(tree: dict[str, Any]) -> list[float]:
+    return [*thresholds(tree["left"]), tree["threshold"], *thresholds(tree["right"])] if "threshold" in tree else []
+
+
+def gaps(solution: Any, name: str, depth: int, lam: float = LAMBDAS[0]) -> list[int]:
+    """The tree's cuts, each as the number of the gap between two values of x."""
+    x, y = ROWS[name]
+    return [int(np.searchsorted(np.unique(x), each)) - 1 for each in thresholds(solution.build_tree(x, y, lam, depth))]
+
+
+def _scores(solution: Solution, lam: float) -> dict[str, np.ndarray]:
+    x, y = ROWS["clusters"]
+    tree = solution.build_tree(x, y, lam, 2)
+    cuts = np.sort(x)[[6, 9, 12]]
+    sides = [(y[x < cut], y[x >= cut]) for cut in cuts]
+    gains = [tree["gain"], tree["left"]["gain"], tree["right"]["gain"]]
+    parents = [0, *(solution.similarity(side, lam) for side in (y[x < tree["threshold"]], y[x >= tree["threshold"]]))]
+    return {
+        "similarity": np.array([solution.similarity(left, lam) for left, _ in sides]),
+        "root gains": np.array([solution.gain(*pair, lam) for pair in sides]),
+        "gains": np.array(gains),
+        "children": np.add(gains, parents),
+    }
+
+
+def clues(solution: Solution) -> dict[str, Any]:
+    x, y = ROWS["stump"]
+    sides = y[x < 2], y[x > 2]
+    spike, clusters = (solution.build_tree(*ROWS[name], LAMBDAS[0], 2) for name in ("spike", "clusters"))
+    x, y = ROWS["clusters"]
+    below = x < clusters["threshold"]
+    lefts = [y[x < cut] for cut in np.sort(x)[[6, 9, 12]]]
+    depths = [*((name, 1) for name in ROWS), ("clusters", 2), ("spike", 2)]
+    found = {(name, depth): gaps(solution, name, depth) for name, depth in depths}
+    found["spike", 2] = [
+        int(np.searchsorted(np.sort(ROWS["spike"][0]), each)) - 1 for each in thresholds(solution.prune(spike, 0))
+    ]
+    return {
+        "rows": ROWS,
+        "gaps": {**found, ("second feature", 1): found["clusters", 1]},
+        "leaves": {lam: np.array([solution.leaf_value(side, lam) for side in sides]) for lam in LAMBDAS},
+        "leaves of clusters": np.array([solution.leaf_value(y[side], LAMBDAS[0]) for side in (below, ~below)]),
+        "stump gain": solution.gain(*sides, LAMBDAS[0]),
+        "squared leaves": np.array([solution.similarity(side, LAMBDAS[0]) for side in sides]),
+        "scores": {lam: _scores(solution, lam) for lam in LAMBDAS},
+        "wrong similarities": {
+            "sum-of-squares": [np.sum(left**2) / (len(left) + LAMBDAS[0]) for left in lefts],
+            "similarity-not-squared": [solution.leaf_value(left, LAMBDAS[0]) for left in lefts],
+        },
+        # Far enough from every gain that a ½ in front of it changes nothing.
+        "prices": {
+            "cheap": ("spike", 0.2 * spike["gain"]),
+            "weak root": ("spike", 1.5 * spike["gain"]),
+            "weak children": ("clusters", 0.4 * clusters["gain"]),
+        },
+    }
