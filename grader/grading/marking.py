@@ -1,6 +1,7 @@
 """Judges every task of a submission that has been run, and writes the verdicts down as marks."""
 
 import traceback
+from collections.abc import Container
 from functools import partial
 
 import numpy as np
@@ -61,10 +62,12 @@ def _settled(evidence: Evidence, task: Task, partial_credit: bool, verdict: Verd
     return verdict
 
 
-def mark(evidence: Evidence, search: bool, only: str | None = None) -> list[TaskResult]:
+def mark(
+    evidence: Evidence, search: bool, only: str | None = None, unsearched: Container[str] = ()
+) -> list[TaskResult]:
     verdicts = [(task, evidence.verdict(task).best) for task in evidence.key.tasks.values() if only in (None, task.id)]
     for task, verdict in verdicts:
-        if search and verdict.lead and not task.manual:
+        if search and verdict.lead and not task.manual and task.id not in unsearched:
             try:
                 with np.errstate(all="ignore"):
                     tell(evidence, task, verdict)

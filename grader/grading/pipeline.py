@@ -1,5 +1,6 @@
 """Grades one submission after another: read, run, judge, word."""
 
+from collections.abc import Container
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from grader.core.model import Finding, Result, TaskResult, unreadable_result
 from grader.core.settings import Settings, require_language
 from grader.exercise.key_cache import KeyCache
 from grader.exercise.model import Exercise
+from grader.exercise.task import Task
 from grader.grading.cell_starts import cell_starts
 from grader.grading.figures import plots_of
 from grader.grading.marking import judge, mark, our_fault
@@ -18,6 +20,7 @@ from grader.grading.second_chances import needs_second_chances, reconsider
 from grader.grading.trial_run import try_solution
 from grader.judging.evidence import Evidence
 from grader.judging.failures import Failures
+from grader.judging.verdict import Verdict
 from grader.kinds import kind_of
 from grader.messages.words import Words
 from grader.runner.kernel_runner import KernelRunner
@@ -71,7 +74,7 @@ class Grader(ExitStack):
         """`seed` picks the entropy that the student's unseeded generators get; `only` is the one task to report."""
         try:
             if needs_second_chances(self.exercise):
-                result, evidence = self._run_and_judge(submission, seed)
+                result, evidence = self._run_and_judge(submission, self.key.tasks, seed)
                 reconsider(self.exercise, result, evidence, partial(self._run_and_judge, seed=seed))
                 result.tasks = [task for task in result.tasks if only in (None, task.id)]
             else:
@@ -92,17 +95,24 @@ class Grader(ExitStack):
         """Run the runner's submission, and mark it. The result has neither totals nor words yet."""
         return self._judged(runner, only)[0]
 
-    def _run_and_judge(self, submission: Submission, seed: int) -> tuple[Result, Evidence]:
+    def _run_and_judge(self, submission: Submission, searched: Container[str], seed: int) -> tuple[Result, Evidence]:
         with closing(self.runner_for(submission, seed)) as runner:
-            return self._judged(runner, None)
+            return self._judged(runner, None, [id for id in self.key.tasks if id not in searched])
 
-    def _judged(self, runner: Runner, only: str | None) -> tuple[Result, Evidence]:
+    def _judged(self, runner: Runner, only: str | None, unsearched: Container[str] = ()) -> tuple[Result, Evidence]:
+        """Of the `unsearched` tasks only the status is wanted."""
+
+        def judge_task(evidence: Evidence, task: Task) -> Verdict:
+            return judge(evidence, task, task.id not in unsearched)
+
         seen = runner.run()
         functions = runner.describe(self.watch.functions)
         failures = Failures(runner.submission, seen, runner.limits)
         bound, workspace = BoundRunner(runner), Workspace(runner, seen)
-        evidence = Evidence(self.key, bound, seen, functions, failures, self.exercise.given, judge, workspace, bound)
-        tasks = mark(evidence, self.settings.search, only)
+        evidence = Evidence(
+            self.key, bound, seen, functions, failures, self.exercise.given, judge_task, workspace, bound
+        )
+        tasks = mark(evidence, self.settings.search, only, unsearched)
         result = Result(exercise=self.exercise.name, student="", tasks=tasks, findings=failures.of_the_file())
         result.figures = plots_of(seen, runner.submission) if self.settings.figures else []
         return result, evidence

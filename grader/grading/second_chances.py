@@ -1,7 +1,7 @@
 """Grades a submission again with small changes, so that a guard costs nothing and one mistake costs once."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import replace
 
 from grader.core.model import FULL_MARKS, POINTS_LOST, Finding, Result, TaskResult
@@ -13,7 +13,8 @@ from grader.judging.evidence import Evidence
 from grader.submission.reader import Submission
 
 ROOTS_FOLLOWED = 8
-Regrade = Callable[[Submission], tuple[Result, Evidence]]
+# Takes the ids of the tasks whose mistakes are worth a search.
+Regrade = Callable[[Submission, Container[str]], tuple[Result, Evidence]]
 
 
 def needs_second_chances(exercise: Exercise) -> bool:
@@ -35,7 +36,7 @@ def reconsider(exercise: Exercise, result: Result, evidence: Evidence, regrade: 
 def _is_open(task: Task, mark: TaskResult) -> bool:
     """It lost points, and may yet be right. A plot of wrong values may not have been recognised at all."""
     unrecognised = task.kind == "figure" or mark.root
-    return mark.status in ("failed", "error") or (mark.status == "missing" and bool(unrecognised))
+    return mark.status in ("failed", "error", "ungraded") or (mark.status == "missing" and bool(unrecognised))
 
 
 def _forgive_guards(
@@ -53,7 +54,7 @@ def _forgive_guards(
     ):
         return submission
     units = [replace(unit, source=edited.get(id(unit), unit.source)) for unit in submission.units]
-    again = {each.id: each for each in regrade(replace(submission, units=units))[0].tasks}
+    again = {each.id: each for each in regrade(replace(submission, units=units), ())[0].tasks}
     forgiven = [task.id for task in failed if again[task.id].status in FULL_MARKS]
     for each in forgiven:
         marks[each] = again[each]
@@ -86,9 +87,11 @@ def _follow_through(
         if not (more := corrections_of(evidence, exercise.reference, root)):
             continue
         corrections, runs = corrections + more, runs + 1
-        result, evidence = regrade(corrected(submission, corrections))
+        # A task that rests on a second wrong one is searched in that one's turn.
+        resting = [t.id for t in later if root.id in t.needs]
+        result, evidence = regrade(corrected(submission, corrections), resting)
         for again in (each for each in result.tasks if any(task.id == each.id for task in later)):
-            marks[again.id] = _reconsidered(marks[again.id], again, mark, root.id in evidence.key.tasks[again.id].needs)
+            marks[again.id] = _reconsidered(marks[again.id], again, mark, again.id in resting)
 
 
 def _reconsidered(first: TaskResult, again: TaskResult, root: TaskResult, rests_on_it: bool) -> TaskResult:
@@ -117,7 +120,7 @@ def _wait(tasks: dict[str, Task], marks: dict[str, TaskResult]) -> None:
     for id, mark in marks.items():
         roots = [marks[each] for each in tasks[id].needs if each in marks and marks[each].status in POINTS_LOST]
         roots = [each for each in roots if each.status != "missing"]
-        if roots and _is_open(tasks[id], mark):
+        if roots and _is_open(tasks[id], mark) and mark.score is not None:
             root = roots[0].root or roots[0].id
             findings = [Finding(code="fix-first", params={"task": root}, credit=0.0)]
             marks[id] = TaskResult(
