@@ -10,23 +10,24 @@ from grader.exercise.bundled import bundled_exercises
 from grader.exercise.loading import load_exercise
 from grader.exercise.model import Exercise
 from grader.observer.syntax import bound_names
+from grader.runner.kernels import isolation
 from grader.submission.reader import Submission, Unreadable, read_submission
 
 
-def cached_exercise(name: str | Path, data: dict[str, str] | None = None) -> Exercise:
+def cached_exercise(name: str | Path, data: dict[str, str] | None = None, trusted: bool = True) -> Exercise:
     """A bundled exercise is loaded once, and a kit once for each save. An author's own is loaded anew."""
     if not data and str(name) in bundled_exercises():
-        return _loaded(str(name), ())
+        return _loaded(str(name), True, ())
     path = Path(name).resolve()
     kits = [path] if path.suffix == SUFFIX and path.is_file() else kits_in(path)
     if data or not kits or (path / "checks.py").exists():
-        return load_exercise(name, data)
-    return _loaded(str(path), tuple((kit, kit.stat().st_mtime_ns, kit.stat().st_size) for kit in kits))
+        return load_exercise(name, data, trusted=trusted)
+    return _loaded(str(path), trusted, tuple((kit, kit.stat().st_mtime_ns, kit.stat().st_size) for kit in kits))
 
 
 @lru_cache(maxsize=8)
-def _loaded(name: str, saved: object) -> Exercise:
-    return load_exercise(name)
+def _loaded(name: str, trusted: bool, saved: object) -> Exercise:
+    return load_exercise(name, trusted=trusted)
 
 
 def exercises_near(folder: Path) -> list[Exercise]:
@@ -47,7 +48,8 @@ def exercise_for(file: Path, limits: Limits) -> Exercise:
     A kit beside or above the file comes before a bundled exercise.
     """
     bundled, paths = bundled_exercises(), kits_near(file.absolute().parent) or kits_near(Path.cwd())
-    kits = [cached_exercise(path) for path in paths]
+    # Such a kit may be the student's doing. Without a sandbox, so is the code that runs in any case.
+    kits = [cached_exercise(path, trusted=not isolation().available) for path in paths]
     try:
         submission = read_submission(file, limits)
     except Unreadable:

@@ -12,9 +12,11 @@ from typing import Any
 import msgspec
 
 from grader.core.errors import GraderError
+from grader.core.kits import unpacked
 from grader.core.model import FULL_MARKS, Finding, Outline, Result
 from grader.exercise.key import Key, PublicKey
 from grader.exercise.key_cache import KeyCache
+from grader.exercise.kit_hooks import HookMissing, KitHooks
 from grader.exercise.model import Exercise
 from grader.exercise.packed import PackedExercise
 from grader.exercise.public_code import PublicCode, are_installed, own_folder
@@ -23,10 +25,9 @@ from grader.exercise.scheme import Scheme
 from grader.exercise.task import Probe
 from grader.messages.words import Words
 
-FORMAT = 2
+FORMAT = 2  # raise it when an earlier grader would misread a new kit, or the bundled hooks their key
 FORMATS_READ = (1, 2)
 PACKED = "packed.json"  # in the own wheel of an open kit
-LARGEST_MB = 500  # unpacked
 
 
 @dataclass(kw_only=True)
@@ -48,6 +49,8 @@ class Kit(Exercise):
         result = self.scheme.apply(result)
         accepted = {task.id for task in result.with_status(*FULL_MARKS)}
         for task in result.tasks:
+            if task.status == "ungraded" and any(HookMissing.__name__ in (f.repair or "") for f in task.findings):
+                task.findings = [Finding(code="kit-needs-its-code", cause=True)]
             if task.provisional and task.root in accepted:  # so there is nothing to fix first
                 task.findings = [Finding(code="kit-cannot-follow", params={"task": str(task.root)}, credit=0.0)]
                 task.root = None
@@ -98,16 +101,20 @@ def pack(
     return gzip.compress(json.dumps(record, separators=(",", ":")).encode(), mtime=0)
 
 
-def load_kit(path: Path, load_exercise: Callable[[Path, dict[str, str]], Exercise] | None = None) -> Kit:
-    """`load_exercise` loads the solution of an open kit, which is installed code like any other."""
+def load_kit(
+    path: Path, load_exercise: Callable[[Path, dict[str, str]], Exercise] | None = None, trusted: bool = False
+) -> Kit:
+    """`load_exercise` loads the solution of an open kit, which is installed code like any other.
+
+    A kit is `trusted` if its user chose it, as against one that turned up beside a submission.
+    """
     words = Words("en")
     try:
-        with gzip.open(path) as file:
-            record = json.loads(file.read(LARGEST_MB * 2**20))
+        record = json.loads(unpacked(path))
         words = Words(record.get("lang", "en"))
         if record["format"] not in FORMATS_READ or not are_installed(record["code"]):
             raise GraderError(words("kit.other_version", file=path))
-        kit = _unpacked(record, path.parent)
+        kit = _kit_from(record, path.parent, KitHooks(record["code"], path.parent, trusted))
         if load_exercise and (root := own_folder(record.get("opens") or "")):
             packed = msgspec.json.decode((root / PACKED).read_bytes(), type=PackedExercise)
             kit.opened = packed.load(root, load_exercise)
@@ -117,11 +124,11 @@ def load_kit(path: Path, load_exercise: Callable[[Path, dict[str, str]], Exercis
         raise GraderError(words("kit.damaged", file=path, reason=error)) from error
 
 
-def _unpacked(record: dict[str, Any], folder: Path) -> Kit:
+def _kit_from(record: dict[str, Any], folder: Path, hooks: KitHooks) -> Kit:
     tasks = msgspec.convert(record["tasks"], list[PublicTask])
     return Kit(
         outline=msgspec.convert(record["outline"], Outline),
-        tasks=[task.for_judging() for task in tasks],
+        tasks=[task.for_judging(hooks) for task in tasks],
         public=folder,
         files={name: b64decode(content) for name, content in record["files"].items()},
         preload=record["preload"],
@@ -129,6 +136,6 @@ def _unpacked(record: dict[str, Any], folder: Path) -> Kit:
         lang=record["lang"],
         starter=record["starter"],
         scheme=msgspec.convert(record["scheme"], Scheme),
-        probes={task.id: task.decoded_probes() for task in tasks},
+        probes={task.id: task.decoded_probes(hooks) for task in tasks},
         table={entry: record["values"][number] for entry, number in record["entries"].items()},
     )

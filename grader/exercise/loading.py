@@ -10,10 +10,10 @@ from grader.exercise.kit_file import load_kit
 from grader.exercise.model import NOTEBOOK, Exercise
 
 
-def load_exercise(name: str | Path, data: dict[str, str] | None = None) -> Exercise:
+def load_exercise(name: str | Path, data: dict[str, str] | None = None, *, trusted: bool = True) -> Exercise:
     """A bundled exercise by its name, a solution notebook by its file, an author's or a kit by its folder.
 
-    `data` swaps in a teacher's own.
+    `data` swaps in a teacher's own. A kit that is not `trusted` can run no code but what is installed.
     """
     bundled, folder = bundled_exercises(), Path(name).resolve()
     for known, (public, private) in bundled.items():
@@ -38,7 +38,7 @@ def load_exercise(name: str | Path, data: dict[str, str] | None = None) -> Exerc
             raise GraderError("A kit keeps the data that it was released with.")
         if len(kits) > 1:
             raise GraderError(f"{name} holds several kits. Name one: {', '.join(path.name for path in kits)}.")
-        return load_kit(kits[0], load_exercise)
+        return load_kit(kits[0], load_exercise, trusted and kits is not named)
     known = f"The bundled ones are {', '.join(bundled)}; an" if bundled else "An"
     raise GraderError(
         f"There is no exercise named '{name}'. {known} exercise is a notebook, or a folder with a checks.py."

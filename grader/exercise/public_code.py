@@ -5,7 +5,6 @@ So a kit's file that turns up beside a submission can make the grader run nothin
 
 import ast
 import hashlib
-import importlib
 import inspect
 import re
 from pathlib import Path
@@ -51,7 +50,7 @@ class PublicCode:
         while pending:
             package = pending.pop()
             for name in [name for name in files if name.startswith(f"{package}/") and name not in digests]:
-                digests[name] = _digest(files[name])
+                digests[name] = digest_of(files[name])
                 pending.update(OTHER_PACKAGE.findall(files[name].decode(errors="replace")))
         return dict(sorted(digests.items()))
 
@@ -88,7 +87,7 @@ def _refuse_private_imports(reading: Path) -> None:
                 )
 
 
-def _digest(content: bytes) -> str:
+def digest_of(content: bytes) -> str:
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
@@ -99,22 +98,10 @@ def own_folder(package: str) -> Path | None:
 
 
 def are_installed(digests: dict[str, str]) -> bool:
-    """Other code would read the key's values in another way."""
-    root = installed_folder()
-    installed = {path.relative_to(root).as_posix(): _digest(path.read_bytes()) for path in root.rglob("*.py")}
-    for package in {name.partition("/")[0] for name in digests if name.startswith(OWN_PREFIX)}:
-        if folder := own_folder(package):
-            own = (path for path in folder.rglob("*") if path.is_file())
-            installed |= {path.relative_to(folder.parent).as_posix(): _digest(path.read_bytes()) for path in own}
-    return digests.items() <= installed.items()
-
-
-def hook_named(name: str | None) -> Hook | None:
-    if name is None:
-        return None
-    module, _, function = name.partition(":")
-    if module in ENGINE_MODULES or module.startswith(f"{PACKAGE}.") or own_folder(module.partition(".")[0]):
-        hook = getattr(importlib.import_module(module), function)
-        if inspect.isfunction(hook) and hook.__module__ == module:
-            return hook
-    raise ValueError(f"{name} is not a hook")
+    """An author's code must be the very same. Bundled code may be newer: a kit's format says how it reads a key."""
+    own = {name: digest for name, digest in digests.items() if name.startswith(OWN_PREFIX)}
+    installed: dict[str, str] = {}
+    for folder in filter(None, map(own_folder, {name.partition("/")[0] for name in own})):
+        files = (path for path in folder.rglob("*") if path.is_file())
+        installed |= {path.relative_to(folder.parent).as_posix(): digest_of(path.read_bytes()) for path in files}
+    return own.items() <= installed.items()

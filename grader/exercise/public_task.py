@@ -6,7 +6,8 @@ from msgspec import Struct, structs
 
 from grader.core.teacher_test import TeacherTest
 from grader.edits.rewrites import Rewrite
-from grader.exercise.public_code import PublicCode, hook_named
+from grader.exercise.kit_hooks import KitHooks, lacking
+from grader.exercise.public_code import PublicCode
 from grader.exercise.task import Probe, Task, Variation
 from grader.observer.values import decode, encode
 
@@ -57,14 +58,17 @@ class PublicTask(Struct, kw_only=True):
     constants: list[int | float] = []
     idiom: list[int] = []
 
-    def for_judging(self) -> Task:
+    def for_judging(self, hooks: KitHooks) -> Task:
         fields: dict[str, Any] = structs.asdict(self) | {"probes": None}
-        fields.update({role: hook_named(getattr(self, role)) for role in HOOKS})
+        fields.update({role: hooks.named(getattr(self, role)) for role in HOOKS})
+        fields.update({role: None for role in HOOKS if role not in ("view", "match") and fields[role] is lacking})
+        # A `match` of the first release may since have left part of its work to a `find`, which it then names.
+        fields["find"] = fields["find"] or getattr(fields["match"], "find", None)
         fields["variations"] = [Variation(**structs.asdict(variation)) for variation in self.variations]
         return Task(**fields)
 
-    def decoded_probes(self) -> list[Probe]:
-        return [Probe(tuple(decode(args)), hook_named(view)) for args, view in self.probes]
+    def decoded_probes(self, hooks: KitHooks) -> list[Probe]:
+        return [Probe(tuple(decode(args)), hooks.named(view)) for args, view in self.probes]
 
 
 def public_task(task: Task, probes: list[Probe], code: PublicCode) -> PublicTask:

@@ -93,10 +93,11 @@ class Observer:
         failures = [{**failure, "line": first_line}] if failure else []
         stale = StaleNames(self.namespace, lambda name: self.statements.get(self.bound_at.get(name, ("", 0))))
         step = self.step_in_loop if any(map(_awaits, statements or [])) else self.step
-        timed_out = None
+        imports = [each.lineno for each in statements or [] if isinstance(each, ast.Import | ast.ImportFrom)]
+        ended_by, timed_out = None, False  # a limit ends the cell, but for its imports and definitions
         for statement in statements or []:
-            late = timed_out and (not isinstance(statement, STANDALONE) or time.monotonic() >= deadline)
-            if not (cause := timed_out if late else stale.blocking(statement)):
+            late = ended_by and (not isinstance(statement, STANDALONE) or timed_out and time.monotonic() >= deadline)
+            if not (cause := ended_by if late else stale.blocking(statement)):
                 place = origin, statement.lineno
                 _, failure = self.guard.attempt(partial(step, statement, origin), deadline - time.monotonic())
                 self.statements[place] = statement
@@ -109,7 +110,9 @@ class Observer:
                 if not (cause := stale.causes.get(failure["name"])):  # else it only lacks what that one should have set
                     failures.append(cause := {**failure, "line": statement.lineno, "lost": []})
                 if failure["limit"] == "time" and not timed_out:
-                    timed_out, deadline = cause, time.monotonic() + DEFINING_SECONDS
+                    ended_by, timed_out, deadline = cause, True, time.monotonic() + DEFINING_SECONDS
+                elif failure["limit"] and statement.lineno >= max(imports, default=0):  # above an import is only set-up
+                    ended_by = ended_by or cause
             cause["lost"].append(statement.lineno)
             stale.spoil(statement, cause)
         return failures

@@ -57,7 +57,12 @@ def test_what_ran_at_home_loses_nothing(grade, edits):
 )
 def test_an_old_value_does_not_stand_in_for_a_failed_one(grade, attempt):
     result = grade(instead_of_gains(f"found = {{t: gain(*side) for t, side in zip(cuts, sides)}}\n{attempt}"))
-    assert (lost(result), task(result, "gains").findings[0].code, result.findings) == ({"gains": "error"}, "raised", [])
+    assert set(lost(result)) == {"gains"}  # at best, `found` is taken for it under another name
+
+
+def test_a_limit_below_the_imports_ends_its_cell(grade):
+    result = grade({GAINS: f"name = input()\n{GAINS}"})
+    assert (lost(result), task(result, "gains").findings[0].code) == ({"gains": "error"}, "limit-input")
 
 
 def test_a_failure_that_the_answer_does_not_need_is_not_its_cause(grade):

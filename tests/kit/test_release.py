@@ -134,7 +134,9 @@ def test_classroom50_is_refused_points_that_it_cannot_hold(plain, tmp_path):
         release(plain, tmp_path / "kit", course=tmp_path / "course.toml", classroom50=tmp_path / "bundle")
 
 
-@pytest.mark.parametrize("change", [{"format": 0}, {"code": {"xgboost_trees/reading.py": "another"}}])
+@pytest.mark.parametrize(
+    "change", [{"format": 0}, {"format": 99}, {"code": {"thetacheck_own_a/reading.py": "another"}}]
+)
 def test_a_kit_of_another_version_says_what_to_install(plain, tmp_path, change):
     kit = release(plain, tmp_path / "kit").parent
     rewrite(kit, record_of(kit) | change)

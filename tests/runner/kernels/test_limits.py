@@ -50,6 +50,11 @@ def test_a_reply_that_memory_cannot_hold_names_the_limit(forking):
 
 
 MANY_PROCESSES = "import subprocess, time\nheld = [subprocess.Popen(['sleep', '10']) for _ in range(30)]\n"
+# Windows has no `sleep`, and its job object refuses those past the limit.
+MANY_PYTHONS = """import contextlib, subprocess, sys, time
+with contextlib.suppress(OSError):
+    held = [subprocess.Popen([sys.executable, "-S", "-c", "import time; time.sleep(10)"]) for _ in range(18)]
+"""
 MANY_FILES = "import time\nfor n in range(20):\n    with open(f'{}/{{n}}', 'wb') as file: file.write(bytes(2**20))\n"
 
 
@@ -74,7 +79,7 @@ def test_empty_files_fill_the_disk_too(launchers):
 
 @pytest.mark.parametrize("mode", ["open", "spawned"])
 def test_without_a_sandbox_processes_and_disk_are_watched(launchers, mode):
-    assert limit_passed_by(launchers(mode), MANY_PROCESSES + "time.sleep(10)") == "processes"
+    assert limit_passed_by(launchers(mode), MANY_PYTHONS + "time.sleep(10)") == "processes"
     assert limit_passed_by(launchers(mode), MANY_FILES.format(".") + "time.sleep(10)") == "disk"
 
 

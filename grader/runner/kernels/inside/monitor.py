@@ -57,11 +57,11 @@ def resident(process: psutil.Process) -> int:
 
 
 def proportional(process: psutil.Process) -> int:
-    """Counts a shared page once among those that share it. Slower to read, and not on every system."""
-    try:
-        return process.memory_full_info().pss
-    except (psutil.AccessDenied, AttributeError):
-        return resident(process)
+    """Counts a shared page once among those that share it. Slower to read, and only on Linux."""
+    if sys.platform == "linux":
+        with contextlib.suppress(psutil.AccessDenied):
+            return process.memory_full_info().pss
+    return resident(process)
 
 
 def holds_more(folder: Path, room: int) -> bool:
