@@ -23,7 +23,6 @@ from floor import floor_seconds, run_cells
 from peers import Marks, Nbgrader, Otter
 from timing import CORES, GRADER, grade_command, prepare, print_table, run, timed
 
-from grader.classroom.store import Store
 from grader.core.settings import Settings
 from grader.exercise.bundled import bundled_exercises
 from grader.exercise.loading import load_exercise
@@ -35,8 +34,7 @@ Goal = tuple[str, float, str, float]  # what is compared, the ratio, "â‰¥" or "â
 
 def our_class(inbox: Path, out: Path, search: bool, *more: str) -> tuple[float, Marks]:
     seconds, _ = timed(run, grade_command(inbox, out, search, *more), cwd=inbox.parent)
-    store = Store(out)
-    return seconds, {student: store.record(student).result.score for student in store.students()}
+    return seconds, {path.stem: json.loads(path.read_bytes())["score"] for path in out.glob("results/*.json")}
 
 
 def verified(name: str, marks: Marks, submissions: list[Submission], full: float) -> list[str]:
