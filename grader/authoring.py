@@ -108,13 +108,13 @@ def mistake(
     return Variation("mistake", code, edits, group, credit, says, hint, raises, at, written_at=_caller())
 
 
-def rewrite(kind: str, old: str, new: str) -> Rewrite:
+def rewrite(kind: str, old: str, new: str, *, tier: int = Rewrite.tier) -> Rewrite:
     """An edit of the student's code for the search to try, written as `grader.edits.rewrites` says.
 
     Kits hold it, so write it as a correction of what matched, and not as the solution's line. The finding `slip-<kind>`
     words an unlisted mistake that it mends.
     """
-    return Rewrite(kind, old, new)
+    return Rewrite(kind, old, new, tier)
 
 
 def probe(*args: Any, view: Hook | None = None) -> Probe:

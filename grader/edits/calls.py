@@ -141,7 +141,7 @@ def _result(source: Source, node: ast.Call) -> Iterator[Edit]:
     yield from source.put("unsorted", 3, node, f"sorted({text})")
     yield from source.put("order", 3, node, f"list({text})[::-1]")
     yield from source.put(
-        "name", 3, node, *source.names, *(source.sizes if name == "len" else map(str, source.constants))
+        "name", 3, node, *source.names, *([*source.sizes, "1"] if name == "len" else map(str, source.constants))
     )
     yield from source.put("index", 3, node, *(f"{text}[{index}]" for index in source.indices))
     yield from source.put_grouped("off-by-one", 3, node, f"{text} + 1", f"{text} - 1")

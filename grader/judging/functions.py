@@ -162,8 +162,8 @@ def _raised(evidence: Evidence, task: Task, attempt: Attempt, case: int) -> Verd
         verdict.findings, verdict.mistakes = [put_at(finding, function.place, evidence.texts)], []
     elif verdict.findings[0].traceback:
         put_at(verdict.findings[0], _last_in_doubt(evidence, failure), evidence.texts)
-    # The clock stopped it in a line of the student's, so it may be a loop that an edit ends.
-    if not failure.limit or (failure.limit == "time" and failure.frames):
+    # If the clock could stop it, and the kernel lives, it may be a loop that an edit ends.
+    if not failure.limit or (failure.limit == "time" and failure.kind):
         verdict.lead = attempt
     return verdict
 

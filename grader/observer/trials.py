@@ -15,13 +15,14 @@ import numpy as np
 from .calls import Scope
 from .invoke import invoke
 from .observer import Observer
+from .state import saved_state
 from .syntax import DEFINITIONS, parse, read_names
 from .values import decode, encode
 
 NOTES_KEPT = 400
 NOTE_ITEMS = 2000
 NOTE = "__note__"  # a patch may call it with a label and a value, which is reported and given back
-SETTINGS = (int, float, dict, list, tuple, FunctionType)  # globals that a slip may hide in, as against data
+SETTINGS = (int, float, dict, list, tuple, FunctionType, Iterator)  # globals that a slip may hide in, as against data
 
 
 class Trials:
@@ -164,6 +165,11 @@ class Trials:
             for origin, source in mended:
                 guard.attempt(partial(self.execute, [(origin, 1, source)]), seconds, True, steps)
             names, restore_helpers = dict(self.namespace), self.observer.helpers.saved()
+            spaces = [names, *self.observer.helpers.namespaces.values()]
+            own = (
+                each[name] for each in spaces for name in each.keys() - self.observer.preset_names if name[:2] != "__"
+            )
+            restore_state = saved_state(own)
             for origin, source in patches:
                 self.put(names)
                 restore_helpers()
@@ -180,6 +186,7 @@ class Trials:
                     if outcomes[-1]["failure"]:
                         break
                 results.append(outcomes)
+                restore_state()
         return results
 
     def execute(self, statements: list[Any]) -> None:

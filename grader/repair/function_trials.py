@@ -83,7 +83,8 @@ class SuspectFunction(Suspect):
 
     @cached_property
     def tries(self) -> int:  # type: ignore[override]
-        return min(MOST_TRIES, max(FEWEST_TRIES, tries_for(self._work(0)))) if self.repairs else 0
+        tries = min(MOST_TRIES, max(FEWEST_TRIES, tries_for(self._work(0)))) if self.repairs else 0
+        return 3 * tries if self.task.derived else tries  # no author has listed its mistakes
 
     @cached_property
     def readings(self) -> Readings:

@@ -98,7 +98,9 @@ def _begun_with(function: TopLevel, kind: str, line: str, part: str) -> Edit:
 def _globals_changed(function: ast.AST) -> set[str]:
     declared = {name for node in ast.walk(function) if isinstance(node, ast.Global) for name in node.names}
     in_place = {name for statement in getattr(function, "body", []) for name in mutated_names(statement)}
-    return declared | (in_place & read_names(function))
+    calls = (node for node in ast.walk(function) if isinstance(node, ast.Call) and called_name(node) == "next")
+    advanced = {name for call in calls for argument in call.args[:1] for name in read_names(argument)}
+    return declared | ((in_place | advanced) & read_names(function))
 
 
 def within(repairs: list[Repair], run: set[Place]) -> list[Repair]:
@@ -139,12 +141,13 @@ def plainest(repairs: list[Repair], task: Task, likeliest: Sequence[str] = ()) -
         return (
             repair.edit.supplied and tier < 2,
             idiom_gained(repair, task),
-            0.5 if removes and tier < 2 else -tier,
+            1.5 * removes - tier,
             -len(repair.edit.changes) * (kind == "order"),  # an exchange may only permute what is summed
             kind != "constant",  # a number can offset most slips
             repair.line in likeliest,
             not repair.line.lstrip().startswith("for "),  # and so can a loop's bounds
             sum(map(repair.line.count, "+-*/@.")) * (kind in ("factor", "sign")),
+            repair.edit.line + repair.statement.first_line if kind == "name" else 0,  # a copied line is the later one
         )
 
     return max(repairs, key=preference)

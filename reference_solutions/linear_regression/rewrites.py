@@ -10,5 +10,5 @@ STOCHASTIC = [STEP_COUNT, ROW_SHUFFLE]
 MINIBATCH = [
     *STOCHASTIC,
     rewrite("formula", "COUNTER", "OUTER * -(-SIZE // PARAMETER) + INNER // PARAMETER"),
-    rewrite("index", "A[B : B + C]", "A[B * C : B * C + C]"),
+    rewrite("index", "A[B : B + C]", "A[B * C : B * C + C]", tier=1),
 ]

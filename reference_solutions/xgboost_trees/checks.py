@@ -63,6 +63,7 @@ AS_ASKED = [
         probes.build_tree,
         trees.BUILD_TREE,
         fresh=probes.fresh_build_tree,
+        rewrites=rewrites.GROWTH,
         equivalent=GROWTH,
         view=reading.tree,
         picture=reading.tree_pictures,

@@ -2,8 +2,8 @@
 
 import pytest
 
-from grader.core.settings import Settings
-from tests.answers import lost, task
+from grader.core.settings import Limits, Settings
+from tests.answers import line_of, lost, task
 
 NO_SEARCH = Settings(secret="tests", search=False)
 
@@ -28,6 +28,15 @@ def test_a_stub_keeps_nothing(grade_trees, body):
         "total = sum(predict_tree(tree, value, lam) for tree in trees)\n    return 0.5 + eta * total": f"return {body}"
     }
     assert task(grade_trees(edits, NO_SEARCH), "predict").score == 0
+
+
+def test_an_endless_loop_that_one_edit_ends_is_a_slip(grade_trees):
+    loop = "total, at = 0, 0\n    while at < len(trees) and (end := end - 1):\n"
+    loop += "        total += predict_tree(trees[at], value, lam)"
+    edits = {"total = sum(predict_tree(tree, value, lam) for tree in trees)": f"end = 10**6\n    {loop}"}
+    graded = task(grade_trees(edits, Settings(limits=Limits(probe_seconds=0.5))), "predict")
+    assert (graded.status, graded.score, graded.findings[0].code) == ("error", 3, "slip-stuck")
+    assert line_of(graded.findings[0]).startswith("while")
 
 
 def test_a_cell_that_fails_only_on_a_wrong_functions_result_costs_nothing(grade_trees):
