@@ -14,6 +14,7 @@ from grader.exercise.reference import Reference
 from grader.exercise.task import Task
 from grader.judging.evidence import Evidence
 from grader.observer.syntax import bound_names, changed_names
+from grader.repair.repairs import Repair
 from grader.submission.reader import Submission, Unit, first_line_of
 
 ORIGIN = "<correction>"
@@ -80,6 +81,19 @@ def _ends(evidence: Evidence, task: Task, name: str) -> list[tuple[Unit, int]]:
     else:
         places = [(at, each) for at, each in places if name in bound_names(each)][-1:]
     return [(units[at], each.end_lineno or each.lineno) for at, each in places]
+
+
+def mended(submission: Submission, repair: Repair) -> Submission:
+    """With the edit made, unless it would move the lines below it."""
+    units = list(submission.units)
+    for each in repair, *repair.also:
+        old, new = each.statement, each.edit.source
+        for at, unit in enumerate(units):
+            lines, start = unit.source.split("\n"), old.first_line - unit.first_line
+            if unit.origin == old.origin and 0 <= start < len(lines) and new.count("\n") == old.source.count("\n"):
+                rest = "\n".join(lines[start:]).replace(old.source, new, 1)
+                units[at] = replace(unit, source="\n".join([*lines[:start], rest]))
+    return replace(submission, units=units)
 
 
 def corrected(submission: Submission, corrections: list[Correction]) -> Submission:

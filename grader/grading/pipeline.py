@@ -16,7 +16,7 @@ from grader.exercise.task import Task
 from grader.grading.cell_starts import cell_starts
 from grader.grading.figures import plots_of
 from grader.grading.marking import judge, mark, our_fault
-from grader.grading.second_chances import needs_second_chances, reconsider
+from grader.grading.second_chances import Grading, mends_in, needs_second_chances, reconsider
 from grader.grading.trial_run import try_solution
 from grader.judging.evidence import Evidence
 from grader.judging.failures import Failures
@@ -74,8 +74,8 @@ class Grader(ExitStack):
         """`seed` picks the entropy that the student's unseeded generators get; `only` is the one task to report."""
         try:
             if needs_second_chances(self.exercise):
-                result, evidence = self._run_and_judge(submission, self.key.tasks, seed)
-                reconsider(self.exercise, result, evidence, partial(self._run_and_judge, seed=seed))
+                first = self._run_and_judge(submission, self.key.tasks, seed)
+                result = reconsider(self.exercise, first, partial(self._run_and_judge, seed=seed))
                 result.tasks = [task for task in result.tasks if only in (None, task.id)]
             else:
                 with closing(self.runner_for(submission, seed)) as runner:
@@ -95,9 +95,10 @@ class Grader(ExitStack):
         """Run the runner's submission, and mark it. The result has neither totals nor words yet."""
         return self._judged(runner, only)[0]
 
-    def _run_and_judge(self, submission: Submission, searched: Container[str], seed: int) -> tuple[Result, Evidence]:
+    def _run_and_judge(self, submission: Submission, searched: Container[str], seed: int) -> Grading:
         with closing(self.runner_for(submission, seed)) as runner:
-            return self._judged(runner, None, [id for id in self.key.tasks if id not in searched])
+            result, evidence = self._judged(runner, None, [id for id in self.key.tasks if id not in searched])
+            return Grading(result, evidence, mends_in(evidence, searched) if self.exercise.reference else {})
 
     def _judged(self, runner: Runner, only: str | None, unsearched: Container[str] = ()) -> tuple[Result, Evidence]:
         """Of the `unsearched` tasks only the status is wanted."""

@@ -2,19 +2,43 @@
 
 import ast
 from collections.abc import Callable, Container
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from grader.core.model import FULL_MARKS, POINTS_LOST, Finding, Result, TaskResult
 from grader.edits.guards import with_guards
 from grader.exercise.model import Exercise
 from grader.exercise.task import Task
-from grader.grading.corrections import Correction, corrected, corrections_of
+from grader.grading.corrections import Correction, corrected, corrections_of, mended
 from grader.judging.evidence import Evidence
+from grader.repair.repairs import Repair
+from grader.repair.search import search_for
+from grader.runner.protocol import TrialsCutShort
 from grader.submission.reader import Submission
 
 ROOTS_FOLLOWED = 8
 # Takes the ids of the tasks whose mistakes are worth a search.
-Regrade = Callable[[Submission, Container[str]], tuple[Result, Evidence]]
+Regrade = Callable[[Submission, Container[str]], "Grading"]
+
+
+@dataclass
+class Grading:
+    result: Result
+    evidence: Evidence
+    mends: dict[str, Repair]  # by task, the one edit that puts its answer right
+
+
+def mends_in(evidence: Evidence, searched: Container[str]) -> dict[str, Repair]:
+    """To be asked while the kernel lives. Marking has mostly found them already."""
+    mends = {}
+    for id, verdict in evidence.verdicts.items():
+        if id in searched and verdict.lead and verdict.wrong_in_itself and not evidence.key.tasks[id].manual:
+            with suppress(TrialsCutShort), np.errstate(all="ignore"):
+                if mend := search_for(evidence, evidence.key.tasks[id], verdict).mend_of(0):
+                    mends[id] = mend.repair
+    return mends
 
 
 def needs_second_chances(exercise: Exercise) -> bool:
@@ -22,15 +46,17 @@ def needs_second_chances(exercise: Exercise) -> bool:
     return any(task.derived or task.kind == "class" for task in exercise.tasks)
 
 
-def reconsider(exercise: Exercise, result: Result, evidence: Evidence, regrade: Regrade) -> None:
+def reconsider(exercise: Exercise, first: Grading, regrade: Regrade) -> Result:
+    result, evidence = first.result, first.evidence
     tasks = {task.id: task for task in exercise.tasks}
     marks = {each.id: each for each in result.tasks}
     submission = _forgive_guards(tasks, marks, evidence.runner.submission, regrade)
     if exercise.reference:
-        _follow_through(exercise, marks, evidence, submission, regrade)
+        _follow_through(exercise, marks, first, submission, regrade)
     else:
         _wait(tasks, marks)
     result.tasks = list(marks.values())
+    return result
 
 
 def _is_open(task: Task, mark: TaskResult) -> bool:
@@ -54,7 +80,7 @@ def _forgive_guards(
     ):
         return submission
     units = [replace(unit, source=edited.get(id(unit), unit.source)) for unit in submission.units]
-    again = {each.id: each for each in regrade(replace(submission, units=units), ())[0].tasks}
+    again = {each.id: each for each in regrade(replace(submission, units=units), ()).result.tasks}
     forgiven = [task.id for task in failed if again[task.id].status in FULL_MARKS]
     for each in forgiven:
         marks[each] = again[each]
@@ -71,12 +97,12 @@ def _lends(task: Task, mark: TaskResult) -> bool:
 
 
 def _follow_through(
-    exercise: Exercise, marks: dict[str, TaskResult], evidence: Evidence, submission: Submission, regrade: Regrade
+    exercise: Exercise, marks: dict[str, TaskResult], first: Grading, submission: Submission, regrade: Regrade
 ) -> None:
     assert exercise.reference
     corrections: list[Correction] = []
     tasks = [task for task in exercise.tasks if task.id in marks]
-    runs = 0
+    runs, evidence, mends = 0, first.evidence, dict(first.mends)
     for at, root in enumerate(tasks):
         later = [task for task in tasks[at + 1 :] if _is_open(task, marks[task.id])]
         mark = marks[root.id]
@@ -89,7 +115,10 @@ def _follow_through(
         corrections, runs = corrections + more, runs + 1
         # A task that rests on a second wrong one is searched in that one's turn.
         resting = [t.id for t in later if root.id in t.needs]
-        result, evidence = regrade(corrected(submission, corrections), resting)
+        # The mend also reaches what the wrong lines made beside the answer, and a helper that later code shares.
+        submission = mended(submission, mends[root.id]) if root.id in mends else submission
+        grading = regrade(corrected(submission, corrections), resting)
+        result, evidence, mends = grading.result, grading.evidence, mends | grading.mends
         for again in (each for each in result.tasks if any(task.id == each.id for task in later)):
             marks[again.id] = _reconsidered(marks[again.id], again, mark, again.id in resting)
 

@@ -30,7 +30,7 @@ class Shortfall:
 
 def apply_tests(evidence: Evidence, results: list[TaskResult]) -> None:
     pairs = [(evidence.key.tasks[result.id], result) for result in results]
-    pairs = [(task, result) for task, result in pairs if task.tests and _is_testable(task, result)]
+    pairs = [(task, result) for task, result in pairs if task.tests and _is_testable(evidence, task, result)]
     found: dict[str, list[Shortfall]] = {task.id: [] for task, _ in pairs}
     for hidden in False, True:
         for task, test in [(each, own) for each, _ in pairs for own in each.tests]:
@@ -46,11 +46,11 @@ def apply_tests(evidence: Evidence, results: list[TaskResult]) -> None:
         _weigh(evidence, task, result, found[task.id])
 
 
-def _is_testable(task: Task, result: TaskResult) -> bool:
-    """The tests call an answer by its name. Variables that follow from wrong ones cannot pass them, and need not."""
+def _is_testable(evidence: Evidence, task: Task, result: TaskResult) -> bool:
+    """The tests call an answer by its name. What follows from wrong values or a shared slip cannot pass them."""
     codes = [finding.code for finding in result.findings]
     unanswered = result.status == "missing" and len(task.names) < 2
-    follows = result.status == "follow_through" and not task.called
+    follows = result.status == "follow_through" and (not task.called or evidence.verdict(task).shared_statement)
     return not (result.score is None or result.provisional or OTHER_FORM in codes or unanswered or follows)
 
 

@@ -86,6 +86,12 @@ class Freshener:
         # A vocabulary keeps its size, and so does whatever is as long.
         kept = {len(leaf) for leaf in found if isinstance(leaf, dict)} | {n for n in lengths if n < SHORT}
         kept |= {n for n in inner if n < LONG}
+        # Whole numbers may pick among the rows of another argument, as labels pick centres.
+        whole = [
+            np.asarray(leaf) for leaf in found if shape_of(leaf) and (is_numbers(leaf) or not isinstance(leaf, list))
+        ]
+        for picks in (each for each in whole if each.dtype.kind in "iu" and each.size and each.min() >= 0):
+            kept |= {n for n in lengths - {len(picks)} if n == picks.max() + 1 or picks.max() < n < LONG}
         self.meaningful = {n for n in kept | {int(each.max()) + 1 for each in self.labels} if n > 1}
         tables = [leaf for leaf in found if isinstance(leaf, np.ndarray) and leaf.dtype.kind == "i" and leaf.size]
         self.meaningful |= {int(each.max()) + 1 for each in tables if each.max() > 1}  # the size of what they index

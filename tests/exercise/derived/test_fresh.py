@@ -37,3 +37,10 @@ def test_relations_are_kept(seed):
     assert (np.diff(new["times"]) >= 0).all() and new["weights"].any()
     assert (new["classes"], new["tiny"], new["axis"], new["neighbours"] % 2) == (3, 1e-9, 1, 1)
     assert new["neighbours"] < new["count"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_rows_that_labels_pick_are_all_kept(seed):
+    call = {"labels": np.arange(90) % 6, "centres": SOURCE.normal(size=(7, 2)), "low": 2, "high": 3}
+    new = Freshener(call, Habits(), np.random.default_rng(seed), 7).arguments(call, True)
+    assert (len(new["centres"]), len(new["labels"]) < 90) == (7, True)

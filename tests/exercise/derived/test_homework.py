@@ -142,3 +142,9 @@ def test_a_folder_from_the_notebook_takes_an_authors_mistakes(homework, tmp_path
         result = grader.grade(write_notebook(tmp_path / "a.ipynb", ANSWER, {"np.std(values)": "np.var(values)"}))
     assert result.tasks[0].findings[0].code == "no-root"
     assert json.loads((checks.parent / "solution.ipynb").read_bytes()) == json.loads(homework.read_bytes())
+
+
+def test_a_plot_of_what_the_wrong_line_also_made_keeps_its_mark(grade):
+    edits = {"scaled = list(scaler.transform(heights))": "z = -scaler.transform(heights)\nscaled = list(z)"}
+    _, tasks = grade({**edits, "(heights, scaled,": "(heights, z,"})
+    assert statuses(tasks)[2:4] == ["failed", "follow_through"]
