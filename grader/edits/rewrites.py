@@ -24,7 +24,19 @@ from grader.edits.source import Edit, Source
 from grader.observer.syntax import bound_names, called_name, read_names
 
 HOLE = re.compile(r"(?<!\.)\b(?:[A-Z]|IT|OUTER|INNER|(?:NAME|PARAMETER|SIZE)\d?)\b(?!['\"])")
-HOLD_VALUES = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Return, ast.For, ast.comprehension, ast.BinOp, ast.Call)
+HOLD_VALUES = (
+    ast.Assign,
+    ast.AugAssign,
+    ast.AnnAssign,
+    ast.Return,
+    ast.For,
+    ast.comprehension,
+    ast.BinOp,
+    ast.Call,
+    ast.ListComp,
+    ast.DictComp,
+    ast.GeneratorExp,
+)
 
 
 @dataclass(frozen=True)

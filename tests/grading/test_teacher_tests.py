@@ -65,3 +65,19 @@ def test_a_function_that_is_never_called_gets_a_request_for_one_call(tmp_path):
     exercise = load_exercise(write_notebook(tmp_path / "hw.ipynb", "# %%\ndef half(x):\n    return x / 2\n"))
     assert exercise.tasks[0].manual
     assert "never calls `half`. Add one example call" in next(advice(exercise))
+
+
+def test_probes_keep_what_the_question_assumes(tmp_path):
+    text = """
+# %% [markdown]
+## Write `rule(f, df, a, b, n)` for an even `n`, where `f` has a root between `a` and `b`.
+# %%
+def rule(f, df, a, b, n):
+    return sum(f(a + i) * df(b) for i in range(n))
+
+rule(lambda x: x - 2, lambda x: x + 7, 1, 3, 6)
+"""
+    probes = load_exercise(write_notebook(tmp_path / "hw.ipynb", text)).key("secret").probes["rule"]
+    assert len({probe.args[2:] for probe in probes}) > 4
+    for f, df, a, b, n in (probe.args for probe in probes):
+        assert (f["source"], df["source"], a < 2 < b, n % 2) == ("lambda x: x - 2", "lambda x: x + 7", True, 0)

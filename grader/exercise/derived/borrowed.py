@@ -13,6 +13,7 @@ from grader.edits.source import computing
 MOST = 24
 LONGEST = 60  # characters of one step
 FOR_ANY_SOLUTION = [
+    Rewrite("factor", "VALUE", "IT / len(PARAMETER)", 3),
     Rewrite("step", "VALUE", "set(IT)", 3),
     Rewrite("step", "VALUE", "abs(IT)", 3),
 ]
@@ -27,7 +28,20 @@ def borrowed_rewrites(statements: list[ast.stmt], imports: list[ast.stmt]) -> li
     for kind, step in (each for node in nodes for each in _steps(node)):
         for rewrite in _rewrites(kind, step, own, libraries):
             found.setdefault(rewrite.new, rewrite)
-    return [*FOR_ANY_SOLUTION, *sorted(found.values(), key=lambda each: (each.tier, len(each.new)))[:MOST]]
+    passed = dict.fromkeys(each for node in nodes for each in _last_argument(node, own))
+    return [*FOR_ANY_SOLUTION, *passed, *sorted(found.values(), key=lambda each: (each.tier, len(each.new)))[:MOST]]
+
+
+def _last_argument(node: ast.AST, own: set[str]) -> Iterator[Rewrite]:
+    """A setting that the solution hands on to another function, or the options that it gives a method."""
+    match node:
+        case ast.Call(func=ast.Name(id=callee), args=[*first, ast.Name(id=last)], keywords=[]) if 0 < len(first) < 8:
+            if last not in own and not HOLE.fullmatch(last) and not HOLE.fullmatch(callee):
+                holes = ", ".join("ABCDEFGH"[: len(first)])
+                yield Rewrite("argument", f"{callee}({holes})", f"{callee}({holes}, {last})")
+        case ast.Call(func=ast.Attribute(attr=method), args=[], keywords=[_, *_] as options):
+            if all(isinstance(option.value, ast.Constant) for option in options):
+                yield Rewrite("argument", f"{method}(A)", f"A.{method}({', '.join(map(ast.unparse, options))})")
 
 
 def _libraries(imports: list[ast.stmt]) -> Iterator[tuple[str, str]]:

@@ -9,8 +9,9 @@ from typing import Any
 from grader.dialects.prose import mentions
 from grader.dialects.skeleton import FUNCTIONS
 from grader.exercise.derived.fresh import Habits, leaves, shape_of
-from grader.exercise.derived.leniency import EVEN_SHARES
+from grader.exercise.derived.leniency import EVEN_SHARES, PARITY
 from grader.exercise.derived.parts import IMPORTS, Asked
+from grader.exercise.derived.recorder import body_of
 from grader.exercise.derived.solution_run import Workshop
 from grader.exercise.session import CONSTRUCTOR, Action, session
 from grader.observer.invoke import TAG
@@ -87,6 +88,8 @@ class Callee:
 
     def habits(self) -> Habits:
         habits = Habits(divides=bool(EVEN_SHARES.search(self.asked.prose)))
+        habits.parity = bool(PARITY.search(self.asked.prose))
+        habits.counts = {_name_of(part) for node in ast.walk(self.node) for part in _counting(node)}
         for record in self.records:
             for name, value in record["arguments"].items():
                 if isinstance(value, int | float | str) and value not in habits.seen.setdefault(name, []):
@@ -171,6 +174,21 @@ class Callee:
         return method != CONSTRUCTOR or any(isinstance(value, ast.Call | ast.BinOp) for value in made)
 
 
+def _counting(node: ast.AST) -> list[ast.expr]:
+    """The parts of a range, a grid or a loop's bound."""
+    match node:
+        case ast.Call(func=callee, args=args) if _name_of(callee) in ("range", "arange", "linspace", "zeros", "ones"):
+            return [
+                n
+                for arg in args[2 * (_name_of(callee) == "linspace") :]
+                for n in ast.walk(arg)
+                if isinstance(n, ast.expr)
+            ]
+        case ast.Compare(left=ast.Name() as left, comparators=[ast.Name() | ast.Constant() as right]):
+            return [left, right]
+    return []
+
+
 def _name_of(node: ast.expr) -> str:
     return getattr(node, "id", None) or getattr(node, "attr", "")
 
@@ -191,11 +209,21 @@ def _portable(value: Any, shop: Workshop) -> Any:
     return _as_source(value, shop)
 
 
+def _body(node: ast.AST) -> str | None:
+    return (
+        body_of(eval(ast.unparse(node), {}).__code__)
+        if isinstance(node, ast.Lambda) and not node.args.defaults
+        else None
+    )
+
+
 def _as_source(function: dict[str, Any], shop: Workshop) -> dict[str, Any]:
     cell = next(cell for cell in shop.notebook.cells if f"<cell {cell.number}>" == function["origin"])
     nodes = [node for statement in cell.statements for node in ast.walk(statement)]
     found = [n for n in nodes if isinstance(n, ast.Lambda | ast.FunctionDef) and n.lineno == function["line"]]
-    if len(found) != 1 or (cell.withholds(found[0]) and isinstance(found[0], ast.FunctionDef)):
+    if len(found) > 1:
+        found = [each for each in found if _body(each) == function["body"]][:1]
+    if not found or (cell.withholds(found[0]) and isinstance(found[0], ast.FunctionDef)):
         raise LookupError("function")
     [node] = found
     setup: list[ast.stmt] = [node] if isinstance(node, ast.FunctionDef) else []

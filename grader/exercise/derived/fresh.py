@@ -23,6 +23,8 @@ class Habits:
 
     fixed: set[str] = field(default_factory=set)  # they pick a case, an axis or an entry
     divides: bool = False  # the question lets a count divide a length
+    parity: bool = False  # it speaks of even or odd numbers
+    counts: set[str] = field(default_factory=set)  # loops run over them
     seen: dict[str, list[Any]] = field(default_factory=dict)  # the scalars that they were given, or are compared with
 
 
@@ -80,6 +82,8 @@ class Freshener:
         found = list(leaves(whole))
         shapes = [shape for leaf in found if (shape := shape_of(leaf))]
         self.has_data = any(shape_of(leaf) for leaf in found[1:])
+        # Numbers that go with a function may have to suit it, as the ends of an interval around its root do.
+        self.gentle = any(isinstance(leaf, dict) and leaf.get(TAG) in ("name", "expression") for leaf in found)
         self.labels = [classes for leaf in found if (classes := labels_in(leaf)) is not None]
         inner = {length for shape in shapes for length in shape[1:]}
         lengths = {length for shape in shapes for length in shape}
@@ -237,8 +241,12 @@ class Freshener:
         if name in self.habits.fixed or not isinstance(value, int | float):
             alike = [each for each in seen if type(each) is type(value)] or [value]
             return alike[rng.integers(len(alike))]
+        if self.gentle and not (isinstance(value, int) and name in self.habits.counts) and not 0 < abs(value) <= TINY:
+            return float(f"{value * rng.uniform(0.95, 1.05) or rng.uniform(0.01, 0.05):.3g}")
         if isinstance(value, int):
-            return self._count(value, [each for each in seen if isinstance(each, int)])
+            count = self._count(value, [each for each in seen if isinstance(each, int)])
+            kept = self.habits.parity and all(each % 2 == value % 2 for each in seen if isinstance(each, int))
+            return count + (count - value) % 2 if kept else count
         if 0 < abs(value) <= TINY or not np.isfinite(value):
             return value
         if value == 0 or 0.5 < value <= 1:

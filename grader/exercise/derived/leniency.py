@@ -33,6 +33,7 @@ EDGE = re.compile(
     r"\b(zero|0|constant|no|none|nothing|cero|ning[uú]n\w*|nessun\w*)\b|\b(empty|vac[ií]\w+|vuot\w)\b",
     re.I | re.S,
 )
+PARITY = re.compile(r"\b(even|odd|impar|dispari|pari)\b|n[uú]mero par\b", re.I)
 EVEN_SHARES = re.compile(r"divisible|multiple of|\bdivides\b|equal (size|length)|equally", re.I)
 FLIPPED: dict[type, str] = {ast.Lt: "<=", ast.LtE: "<", ast.Gt: ">=", ast.GtE: ">"}
 DECOMPOSITIONS = re.compile(r"\b(eigh?|svd|PCA)\b")

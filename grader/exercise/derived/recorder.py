@@ -24,6 +24,11 @@ _objects: list[Any] = []  # held, so that each keeps its number
 _busy: list[Any] = []
 
 
+def body_of(code: Any) -> str:
+    """Tells apart the lambdas of one line."""
+    return repr((code.co_code, code.co_names, [each for each in code.co_consts if not inspect.iscode(each)]))
+
+
 def plain(value: Any) -> Any:
     """A copy that survives the journey as data. Raises TypeError for what cannot."""
     kind = type(value)
@@ -43,7 +48,8 @@ def plain(value: Any) -> Any:
         return {TAG: "expression", "setup": "import numpy as np", "source": f"np.random.{maker}(7)"}
     code: Any = getattr(inspect.unwrap(value), "__code__", None) if callable(value) else None
     if code and code.co_filename.startswith("<cell ") and not code.co_freevars:
-        return {TAG: "function", "origin": code.co_filename, "line": code.co_firstlineno, "source": code.co_name}
+        place = {"origin": code.co_filename, "line": code.co_firstlineno}
+        return {TAG: "function", "source": code.co_name, "body": body_of(code), **place}
     for module in ("numpy", "math", "builtins") if callable(value) else ():
         if getattr(sys.modules[module], name := getattr(value, "__name__", ""), None) is value:
             return {TAG: "expression", "setup": f"import {module}", "source": f"{module}.{name}"}
