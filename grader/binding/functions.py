@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grader.binding.pieces import MODEL, CodePiece, Routine, Statements
-from grader.binding.program import is_data
+from grader.binding.pieces import MODEL, CodePiece, pairs_of
 from grader.binding.roles import Casting, Role, castings
 from grader.binding.work import Work, in_turns
 from grader.core.compare import Mismatch, numbers
@@ -28,7 +27,6 @@ from grader.runner.protocol import Script, Tracing
 TRIES = 600  # for one task
 TRIES_OF_A_PIECE = 120
 STEPS = 20_000
-DEEPEST_SLICE = 5
 MOST_PICKS = 150
 NEAR_MISSES = 3
 EDITS_STEPS = 20_000  # for all the edits of one near miss
@@ -113,21 +111,6 @@ def _picks(outputs: dict[str, Any], want: Any) -> Iterator[Pick]:
             yield from (Pick(paths, True) for paths in islice(permutations(family, 2), MOST_PICKS))
 
 
-def _with_its_slices(piece: CodePiece) -> Iterator[CodePiece]:
-    """A formula may be spread over several statements."""
-    if isinstance(piece, Routine):
-        yield piece
-    elif isinstance(piece, Statements) and piece.computes:
-        deeper: Statements | None = piece
-        for _ in range(DEEPEST_SLICE):
-            if not deeper or not all(
-                is_data(each.value) or isinstance(each.value, float | int) for each in deeper.slice.inputs
-            ):
-                return
-            yield deeper
-            deeper = deeper.deeper()
-
-
 class Binder:
     def __init__(self, work: Work, matcher: Matcher) -> None:
         self.work, self.matcher, self.task = work, matcher, matcher.task
@@ -200,7 +183,10 @@ class Binder:
     def _screened(self) -> Iterator[tuple[Binding, Any]]:
         """Each way to call each piece and to read its outputs, with what it gives on one probe."""
         probe, want = self.probes[self.case], self.matcher.want((), self.case)
-        pieces = (each for piece in self.work.pieces for each in _with_its_slices(piece))
+        pieces = [
+            *self.work.with_slices,
+            *(pairs_of(self.work.routines) if isinstance(want, dict) and len(want) == 2 else []),
+        ]
         groups = sorted(filter(None, map(self._candidates, pieces)), key=lambda group: -group[0].casting.score)
         bindings = {
             replace(each.casting, values=each.values(self.layouts[each.layout])): each

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
+from itertools import pairwise, product
 from typing import Any, Literal
 
 from grader.binding.literals import Setting, settings_of, whole_numbers_of, with_settings
@@ -280,6 +280,41 @@ class Routine(CodePiece):
         return with_settings(driven(self.program, self.driver(given), [RESULT, MODEL]), _in_settings(given))
 
 
+@dataclass(eq=False)
+class Pair(Routine):
+    """Two functions, or two methods, that each give one part of a result."""
+
+    second: Routine | None = None
+
+    @cached_property
+    def own_code(self) -> list[ast.AST]:
+        assert self.second
+        return [*filter(None, [self.function]), *self.second.own_code]
+
+    def call(self, given: Mapping[Slot, str], on: str = MODEL) -> str:
+        """The second gets the first's arguments: by name if it uses the same names, or else from the end."""
+        assert self.second
+        own, others = [slot for slot in self.call_slots if slot in given], self.second.call_slots
+        by_name = {slot.label: given[slot] for slot in own}
+        if all(slot.label in by_name for slot in others if slot.required):
+            passed = {slot: by_name[slot.label] for slot in others if slot.label in by_name}
+        else:
+            passed = {other: given[slot] for slot, other in zip(own[::-1], others[::-1], strict=False)}
+        return f"{super().call(given, on)}, {self.second.call(passed, on)}"
+
+
+def pairs_of(routines: list[Routine]) -> Iterator[Pair]:
+    """Of those that stand next to each other."""
+    for first, second in pairwise(each for each in routines if each.function and not each.bare):
+        if (
+            first.owner is second.owner
+            and first.statement.origin == second.statement.origin
+            or not (first.owner or second.owner)
+        ):
+            parts = first.program, f"{first.name}, {second.name}", first.place, first.statement, first.callable
+            yield Pair(*parts, first.function, first.owner, second=second)
+
+
 def driven(program: Program, lines: list[str], outputs: list[str], supplied: Collection[str] = ()) -> Script:
     """The grader's own lines, after all that they need of the student's."""
     driver = "\n".join(lines)
@@ -317,6 +352,7 @@ class Statements(CodePiece):
         recorded = {name: index for name, index in script.recorded.items() if name not in put}
         return replace(script, statements=[*lines, *script.statements], recorded=recorded)
 
+    @cached_property
     def deeper(self) -> "Statements | None":
         """With the statement that made the latest of its data from other data."""
         for recorded, at in sorted(self.slice.inputs.items(), key=lambda pair: -pair[1]):

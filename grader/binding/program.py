@@ -12,7 +12,7 @@ from grader.core.observations import Place
 from grader.core.traces import Recorded
 from grader.observer.scripts import module_name
 from grader.observer.syntax import DEFINITIONS, bound_names, changed_names, read_names
-from grader.observer.values import Opaque
+from grader.observer.values import Estimator, Opaque
 from grader.runner.protocol import Script
 from grader.submission.reader import Submission, Unit
 from grader.submission.slices import TopLevel, top_level
@@ -25,7 +25,7 @@ SIMPLE = (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr)
 def is_data(value: Any) -> bool:
     """An array, a table or a list of numbers, as against a setting or an object."""
     if isinstance(value, Opaque):
-        return bool(value.limit)
+        return value.kind in ("ndarray", "Series", "DataFrame", "list")
     if isinstance(value, list):
         return bool(value) and all(isinstance(item, float | int | list | np.ndarray) for item in value)
     return isinstance(value, np.ndarray) or type(value).__name__ in ("Series", "DataFrame")
@@ -158,7 +158,7 @@ class Program:
 
     def _made_again(self, at: int, recorded: Recorded) -> bool:
         value, node = recorded.value, self.statements[at].node
-        if isinstance(value, Opaque) and value.kind in self.definitions:
+        if isinstance(value, Opaque | Estimator) and value.kind in self.definitions:
             return True
         plain = value is None or isinstance(value, float | int | str | dict | list) and not is_data(value)
         return plain and isinstance(node, SIMPLE) and not self._reads[at] & self.definitions.keys()
@@ -195,7 +195,9 @@ class Program:
             attributes = {each.attr for each in nodes if isinstance(each, ast.Attribute)}
             classes = [each for each in self.definitions.values() if isinstance(each.node, ast.ClassDef)]
             held = (
-                {getattr(each.value, "kind", "") for each in self.recorded if each.name in names} if classes else set()
+                {str(getattr(each.value, "kind", "")) for each in self.recorded if each.name in names}
+                if classes
+                else set()
             )
             self._reached[node] = [
                 each

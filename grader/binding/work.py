@@ -10,7 +10,7 @@ from itertools import islice, zip_longest
 from typing import Any, TypeVar
 
 from grader.binding.pieces import CodePiece, Routine, Statements, driven, parameters_of, routines_of, statements_of
-from grader.binding.program import DRIVER, Program
+from grader.binding.program import DRIVER, Program, is_data
 from grader.binding.roles import Casting, Role, castings
 from grader.core.compare import Mismatch
 from grader.core.observations import Figure, Observations, Place
@@ -26,6 +26,7 @@ Item = TypeVar("Item")
 
 STEPS = 200_000  # for one untraced run
 BATCH = 100
+DEEPEST_SLICE = 5
 LONGEST_STATEMENT = 6000
 
 
@@ -117,6 +118,20 @@ class Work:
     def statements(self) -> list[Statements]:
         return [piece for piece in self.pieces if isinstance(piece, Statements)]
 
+    @property
+    def with_slices(self) -> Iterator[CodePiece]:
+        """The pieces that compute from numbers alone. A formula may be spread over several statements."""
+        yield from self.routines
+        for piece in (each for each in self.statements if each.computes):
+            deeper: Statements | None = piece
+            for _ in range(DEEPEST_SLICE):
+                if not deeper or not all(
+                    is_data(v.value) or isinstance(v.value, float | int) for v in deeper.slice.inputs
+                ):
+                    break
+                yield deeper
+                deeper = deeper.deeper
+
     @cached_property
     def parameters(self) -> dict[str, list[str]]:
         """Of the student's functions, methods and constructors, by the name that calls each."""
@@ -153,15 +168,16 @@ class Work:
     def attempts(
         self, candidates: Iterable[Casting], tracing: Tracing | None = None, steps: int = STEPS, batch: int = BATCH
     ) -> Iterator[tuple[Casting, ScriptRun]]:
-        """Those of the candidates that run to their end. A piece that keeps running out of steps is given up."""
-        overruns: Counter[CodePiece] = Counter()
-        pending = (each for each in candidates if each.piece not in self.workspace.stuck and overruns[each.piece] < 2)
+        """Those of the candidates that run to their end. A piece that has taken the steps of three is given up."""
+        spent: Counter[CodePiece] = Counter()
+        pending = (
+            each for each in candidates if each.piece not in self.workspace.stuck and spent[each.piece] < 3 * steps
+        )
         while some := list(islice(pending, batch)):
             for casting, run in zip(some, self.run_all([each.script for each in some], tracing, steps), strict=True):
+                spent[casting.piece] += run.steps
                 if not run.failure:
                     yield casting, run
-                elif run.failure.limit == "steps":
-                    overruns[casting.piece] += 1
                 elif run.failure.limit in ("time", "crash", "memory"):
                     self.workspace.stuck.add(casting.piece)
 

@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-from .syntax import in_scope
+from .syntax import called_name, in_scope
 
 TRACER = "__tracer__"
 KINDS = {ast.Name: "read", ast.Attribute: "read", ast.Subscript: "read", ast.Constant: "read", ast.Call: "call"}
@@ -32,14 +32,19 @@ def _stored(target: ast.expr) -> list[ast.expr]:
     return [read, *(_stored(target.value) if isinstance(target, ast.Subscript) else [])]
 
 
-class WithoutDrawing(ast.NodeTransformer):
-    """Drawing only costs time."""
+def _only_prints(node: ast.Expr) -> bool:
+    calls = [each for each in ast.walk(node) if isinstance(each, ast.Call)]
+    return bool(calls) and calls[0] is node.value and {*map(called_name, calls)} <= {"print", "format", "str", "round"}
+
+
+class WithoutOutput(ast.NodeTransformer):
+    """Drawing and printing only cost time."""
 
     def visit_Expr(self, node: ast.Expr) -> Any:
-        return ast.copy_location(ast.Pass(), node) if _draws(node) else self.generic_visit(node)
+        return ast.copy_location(ast.Pass(), node) if _draws(node) or _only_prints(node) else self.generic_visit(node)
 
 
-class Instrumenter(WithoutDrawing):
+class Instrumenter(WithoutOutput):
     """Adds each site that it instruments to `sites`. A site's number is its index there."""
 
     def __init__(self, origin: str, sites: list[dict[str, Any]]) -> None:
@@ -83,7 +88,7 @@ class Instrumenter(WithoutDrawing):
 
     def call(self, node: ast.Call, site: int) -> ast.Call:
         callee, node.func = node.func, ast.Constant(None)
-        kept = getattr(callee, "attr", getattr(callee, "id", "")) in ("append", "print")
+        kept = called_name(ast.Call(callee, [], [])) in ("append", "print")
         self.generic_visit(node)
         if kept:
             node.args = [arg if isinstance(arg, ast.Starred) else self.result(arg, node.lineno) for arg in node.args]

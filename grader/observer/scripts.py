@@ -11,7 +11,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from .history import copy_of, parts_of
-from .instrument import TRACER, Instrumenter, WithoutDrawing
+from .instrument import TRACER, Instrumenter, WithoutOutput
 from .observer import Observer
 from .syntax import parse
 from .tracer import Tracer
@@ -102,8 +102,8 @@ class Scripts:
             body = parse(source, origin, first_line)
             is_import = all(isinstance(each, ast.Import | ast.ImportFrom) for each in body)
             module = ast.Module(body, [])
-            if traced or "plt." in source:
-                rewriter = Instrumenter(origin, self.sites) if traced else WithoutDrawing()
+            if traced or "plt." in source or "print" in source:
+                rewriter = Instrumenter(origin, self.sites) if traced else WithoutOutput()
                 module = ast.fix_missing_locations(rewriter.visit(module))
             file = self.observer.guard.folder + origin if module_name(origin) else origin
             lazy = __future__.annotations.compiler_flag  # so that a name which only an annotation uses is not needed

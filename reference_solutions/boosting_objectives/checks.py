@@ -4,11 +4,11 @@ from typing import Any
 
 from thetacheck_exercises.boosting_objectives import pictures, reading
 
-from grader.authoring import function, rewrite
+from grader.authoring import function, in_any_form, rewrite
 from grader.exercise.task import Hook, Task, Variation
 
+from . import forms, probes
 from . import objective_variations as objectives
-from . import probes
 from . import training_variations as training
 from . import tree_variations as trees
 
@@ -40,7 +40,7 @@ HALFWAY = [
 
 OBJECTIVE = {"view": reading.derivatives, "picture": pictures.derivatives}
 
-TASKS = [
+AS_ASKED = [
     _task(
         "best_stump",
         6,
@@ -73,3 +73,4 @@ TASKS = [
     _task("early_stopping", 6, training.STOPPING, view=reading.counts, picture=pictures.stopping, equivalent=WAITING),
     _task("train", 10, training.TRAIN, view=reading.trees, picture=pictures.trees),
 ]
+TASKS = in_any_form(AS_ASKED, forms.FORMS)

@@ -1,8 +1,8 @@
 """The tasks of `fx-forecast`. A mistake that several tasks share is worded where it first stands."""
 
-from thetacheck_exercises.fx_forecast import features, forecast, pictures, scaling, split
+from thetacheck_exercises.fx_forecast import features, forecast, free_form, pictures, scaling, split
 
-from grader.authoring import figure, function, variables
+from grader.authoring import Forms, figure, function, in_any_form, variables
 
 from . import model_variations as models
 from . import probes
@@ -12,7 +12,7 @@ from .own_table import own_data
 __all__ = ["TASKS", "own_data"]
 
 
-TASKS = [
+AS_ASKED = [
     variables("variations", "variations", 10, tables.VARIATIONS, expect=probes.variations, match=features.variations),
     function(
         "lags",
@@ -63,3 +63,4 @@ TASKS = [
     variables("errors", " ".join(forecast.ERRORS), 10, models.ERRORS, expect=probes.errors, match=forecast.errors),
     figure("plots", 6, forecast.plots, models.PLOTS, expect=probes.plots),
 ]
+TASKS = in_any_form(AS_ASKED, {"lags": Forms(free_form.layouts, free_form.find_lags)})

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.exercise.reference import Solution
+from . import solution as lesson
 
 SCALE = 1e6
 LAMBDAS = (4, 2, 1, 0)
@@ -44,7 +44,7 @@ def gaps(solution: Any, name: str, depth: int, lam: float = LAMBDAS[0]) -> list[
     return [int(np.searchsorted(np.unique(x), each)) - 1 for each in thresholds(solution.build_tree(x, y, lam, depth))]
 
 
-def _scores(solution: Solution, lam: float) -> dict[str, np.ndarray]:
+def _scores(solution: Any, lam: float) -> dict[str, np.ndarray]:
     x, y = ROWS["clusters"]
     tree = solution.build_tree(x, y, lam, 2)
     cuts = np.sort(x)[[6, 9, 12]]
@@ -59,7 +59,7 @@ def _scores(solution: Solution, lam: float) -> dict[str, np.ndarray]:
     }
 
 
-def clues(solution: Solution) -> dict[str, Any]:
+def clues(solution: Any) -> dict[str, Any]:
     x, y = ROWS["stump"]
     sides = y[x < 2], y[x > 2]
     spike, clusters = (solution.build_tree(*ROWS[name], LAMBDAS[0], 2) for name in ("spike", "clusters"))
@@ -90,3 +90,8 @@ def clues(solution: Solution) -> dict[str, Any]:
             "weak children": ("clusters", 0.4 * clusters["gain"]),
         },
     }
+
+
+def clues_of_the_lesson(_: object) -> dict[str, Any]:
+    """For an exercise that builds on this one."""
+    return clues(lesson)

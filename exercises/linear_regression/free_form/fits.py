@@ -100,7 +100,7 @@ def _solves(work: Work, piece: Statements) -> tuple[Site, np.ndarray] | None:
     if may_descend(piece):
         return _solved_in(work.once(own_run, piece).trace)
     for _ in range(3):
-        deeper = piece.deeper()
+        deeper = piece.deeper
         piece = deeper if deeper and not may_descend(deeper) else piece
     return _solved_in(work.run(piece.script({}), BRIEF).trace)
 

@@ -66,8 +66,8 @@ class Steps:
         return None if ranks is None else ranks[:, None] < ranks
 
     @cached_property
-    def reading(self) -> tuple[np.ndarray, np.ndarray] | None:
-        """The rate of each step, NaN where rounding hides it, and each parameter's share of that rate."""
+    def reading(self) -> tuple[np.ndarray, np.ndarray, int] | None:
+        """Each step's rate, or NaN where rounding hides it; each parameter's share of it; and how many show theirs."""
         (before, after), (slopes, sizes), floor = self.path, self.slopes, 1e-7 if self.precision < 1e-4 else 3e-3
         moves, clear = before - after, np.abs(slopes) > floor * sizes
         if not (clear & (moves != 0)).any():
@@ -81,7 +81,7 @@ class Steps:
         clear &= (moved | due) & ~np.isnan(rates[:, None])
         shares = np.array([(ratios[:, j] / rates)[each][0] if each.any() else 1.0 for j, each in enumerate(clear.T)])
         off = np.abs(ratios / rates[:, None] - shares) > self.precision * np.maximum(np.abs(shares), 1e-3)
-        return None if (off & clear).any() or not clear.any() else (rates, shares)
+        return None if (off & clear).any() or not clear.any() else (rates, shares, int(clear.any(axis=0).sum()))
 
     @property
     def rates(self) -> np.ndarray:
@@ -95,7 +95,7 @@ class Steps:
     @cached_property
     def convincing(self) -> bool:
         """One row's step points along that row whatever the target, so there the code must show the rates too."""
-        rates, size = self.rates[np.isfinite(self.rates)], self.path[0].shape[1]
+        rates, size = self.rates[np.isfinite(self.rates)], self.reading[2] if self.reading else 0
         if not len(rates):
             return False
         if self.even and size > 1 and len(self.batches[0][1]) > 1:

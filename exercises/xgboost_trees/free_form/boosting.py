@@ -16,7 +16,7 @@ BASE = 0.5
 LEVEL = 777e3  # of targets that are all alike
 
 
-@dataclass
+@dataclass(eq=False)
 class Boosting:
     tree: Tree
 

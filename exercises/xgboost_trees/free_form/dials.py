@@ -12,8 +12,8 @@ import numpy as np
 
 from grader.finders import ScriptRun, Setting, Trace, Tracing, likeness, together
 
-from .layouts import DEPTH, ETA, GAMMA, LAMBDA, ROUNDS
-from .models import LEAST, STEPS, Data, Model
+from .layouts import DEPTH, ETA, GAMMA, LAMBDA, LEAST, ROUNDS
+from .models import STEPS, Data, Model
 
 MOST_SETTINGS = 40
 HUGE = 1e30
@@ -54,7 +54,7 @@ class Dials:
         self.eta = self._take(
             ETA, lambda each: bool(half := self.spread({each: 0.5})) and near(half, 2 * self.spread({each: 0.25})), RATE
         )
-        self.lam = self._take(LAMBDA, self._shrinks, LAM)
+        self.lam = self._take(LAMBDA, LEAST, self._shrinks, LAM)
         for each in list(self.free):  # a share of the rows that are sampled
             if (
                 0 < (each.value or 0) < 1
@@ -144,6 +144,12 @@ class Dials:
             and setting.value is not None
             and not self._is_a_level(setting)
         )
+
+    def weighs_hessians(self, limit: Setting) -> bool:
+        """It is a least sum of hessians, and not a least number of rows."""
+        stump = self.data["stump"]
+        light = Data(stump.x, stump.y, stump.grid, np.full(len(stump.y), 0.1))
+        return not cuts_of(self.predict(light, {limit: 2})) and bool(self.cuts("stump", {limit: 2}))
 
     def _is_a_level(self, setting: Setting) -> bool:
         """The depth that the root is said to be at, which is to be left as it is."""

@@ -62,9 +62,9 @@ def _with_pruning(model: Model, data: dict[str, Data]) -> Dials | None:
     return None
 
 
-def _booster(work: Work, piece: CodePiece, tries: int) -> Boosting | None:
+def _booster(work: Work, piece: CodePiece, tries: int, hessians: bool) -> Boosting | None:
     data = datasets(work.clues)
-    if not (model := model_of(work, piece, data["stump"], tries)):
+    if not (model := model_of(work, piece, data["stump"], tries, hessians)):
         return None
     dials = Dials(model, data)
     if dials.trace("stump", {}).calls_any(LIBRARIES):
@@ -73,8 +73,11 @@ def _booster(work: Work, piece: CodePiece, tries: int) -> Boosting | None:
     return Boosting(Tree(pruning or dials, work.clues))
 
 
-def boosters(work: Work) -> Iterator[Boosting]:
-    """A piece that runs inside a model which was found is no model of its own, unless that one cannot be asked."""
+def boosters(work: Work, hessians: bool = False) -> Iterator[Boosting]:
+    """A piece that runs inside a model which was found is no model of its own, unless that one cannot be asked.
+
+    With `hessians`, only code that takes gradients and hessians counts.
+    """
     found: list[Boosting] = []
 
     def is_new(piece: CodePiece) -> bool:
@@ -90,15 +93,15 @@ def boosters(work: Work) -> Iterator[Boosting]:
         )
 
     for piece, tries in zip(filter(is_new, fitters(work)), FITS_TRIED, strict=False):
-        known = work.once(_known)
+        known = work.once(_known, hessians)
         if piece not in known:
-            known[piece] = _booster(work, piece, tries) if len(found) < MOST_MODELS else None
+            known[piece] = _booster(work, piece, tries, hessians) if len(found) < MOST_MODELS else None
         if booster := known[piece]:
             found.append(booster)
             yield booster
 
 
-def _known(work: Work) -> dict[CodePiece, Boosting | None]:
+def _known(work: Work, hessians: bool) -> dict[CodePiece, Boosting | None]:
     return {}
 
 

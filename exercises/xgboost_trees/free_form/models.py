@@ -28,9 +28,8 @@ from grader.finders import (
 )
 from grader.reading import Mismatch, numbers
 
-from .layouts import DEPTH, ETA, FEATURES, GAMMA, GRADIENTS, HESSIANS, LAMBDA, ROUNDS, TARGETS, TREE
+from .layouts import DEPTH, ETA, FEATURES, GAMMA, GRADIENTS, HESSIANS, LAMBDA, LEAST, ROUNDS, TARGETS, TREE
 
-LEAST = r"min_?(child|leaf|sample|item|point|size|hess|split|node|data).*"
 FORMS = ("table", "flat", "frame", "list", "column", "rows")
 STEPS = 1_500_000
 FITS_ASKED = 8
@@ -56,6 +55,7 @@ class Data:
     x: np.ndarray  # a table
     y: np.ndarray
     grid: np.ndarray
+    hessians: np.ndarray | None = None  # beside which y stands for the negative gradients
 
     def inputs(self, form: str) -> dict[str, Any]:
         def features(table: np.ndarray) -> Any:
@@ -70,7 +70,11 @@ class Data:
             return values.tolist() if form in ("list", "rows") else values[:, None] if form == "column" else values
 
         y = features(self.y[:, None])[0] if form == "frame" else vector(self.y)
-        derivatives = {"_g": vector(-self.y), "_h": vector(np.ones(len(self.y))), "_predictions": vector(0 * self.y)}
+        derivatives = {
+            "_g": vector(-self.y),
+            "_h": vector(np.ones(len(self.y)) if self.hessians is None else self.hessians),
+            "_predictions": vector(0 * self.y),
+        }
         each = self.grid if form == "frame" else features(self.grid)
         return {
             "_X": features(self.x),
@@ -129,7 +133,7 @@ def _given(casting: Casting) -> dict[Any, str]:
     return {**casting.given, **texts}
 
 
-def _fits(work: Work, piece: CodePiece, stump: Data) -> Iterator[tuple[Model, ScriptRun]]:
+def _fits(work: Work, piece: CodePiece, stump: Data, hessians: bool) -> Iterator[tuple[Model, ScriptRun]]:
     """The ways to call the piece on the data that run to their end."""
     rows = [Role("rows", stump.y, "id.*|ind.*|rows", optional=True, if_required=True), *NUMBERS]
     X, y = Role("X", stump.x, FEATURES), Role("y", stump.y, TARGETS)
@@ -144,7 +148,7 @@ def _fits(work: Work, piece: CodePiece, stump: Data) -> Iterator[tuple[Model, Sc
         ],
         [X, y, Role("predictions", stump.y, ".*(pred|hat).*", if_required=True), *rows],
     ]
-    castings = work.castings(piece, layouts, SPARE, most_filled=6)
+    castings = work.castings(piece, layouts[1:2] if hessians else layouts, SPARE, most_filled=6)
     castings = [each for each in castings if all(slot in each.roles for slot in piece.slots if slot.of == "data")]
     outputs = piece.script({}).outputs
     models = (Model(work, casting, form) for casting in castings for form in FORMS)
@@ -168,7 +172,9 @@ def _held(model: Model, run: ScriptRun) -> list[Role]:
 def calls_on(model: Model, run: ScriptRun, roles: list[Role]) -> Iterator[tuple[Routine, str, list[str]]]:
     """Each call, with these roles, of a function that takes what was fitted or of one of its methods."""
     work, fitter = model.work, model.fit.piece
-    kinds = {getattr(value, "kind", None): path for path, value in reversed(run.outputs.items()) if path.count(".") < 1}
+    kinds = {
+        str(getattr(value, "kind", "")): path for path, value in reversed(run.outputs.items()) if path.count(".") < 1
+    }
     groups = []
     for piece in (
         each for each in work.workspace.pieces if isinstance(each, Routine) and each.function and not each.bare
@@ -217,8 +223,8 @@ def _is_a_step(predictions: np.ndarray | None, stump: Data) -> bool:
     return bool(np.count_nonzero(~np.isclose(predictions[1:], predictions[:-1], rtol=1e-9)) == 1)
 
 
-def model_of(work: Work, piece: CodePiece, stump: Data, tries: int) -> Model | None:
-    ran = ((model, run) for model, run in islice(_fits(work, piece, stump), tries) if not run.failure)
+def model_of(work: Work, piece: CodePiece, stump: Data, tries: int, hessians: bool) -> Model | None:
+    ran = ((model, run) for model, run in islice(_fits(work, piece, stump, hessians), tries) if not run.failure)
     fallback, classifies = None, False
     for model, run in islice(ran, FITS_ASKED):
         askings = _askings(model, run)
@@ -254,7 +260,9 @@ def _is_entry(work: Work, piece: Routine) -> bool:
     """No other method of its class calls it, and it is given data or stores what it finds."""
     name = piece.name.rpartition(".")[2]
     callers = (method for label, method in piece.methods.items() if label != name)
-    inner = any(getattr(node, "attr", "") == name for method in callers for node in ast.walk(method))
+    inner = name not in ("fit", "train") and any(
+        getattr(node, "attr", "") == name for method in callers for node in ast.walk(method)
+    )
     stores = any(
         isinstance(getattr(node, "ctx", None), ast.Store) for node in ast.walk(piece.function or piece.statement.node)
     )
@@ -273,7 +281,7 @@ def fitters(work: Work) -> Iterator[CodePiece]:
         for _ in range(4):
             if deeper and len(deeper.slots) == 2:
                 pieces.append(deeper)
-            deeper = deeper and deeper.deeper()
+            deeper = deeper and deeper.deeper
     return iter(
         sorted(
             filter(loops, pieces),
