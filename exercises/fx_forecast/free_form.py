@@ -26,18 +26,26 @@ def layouts(table: pd.DataFrame, n_lags: int) -> Iterator[list[Role]]:
 
 
 def find_lags(work: Work) -> Iterator[Claim]:
-    """Code that makes just the lesson's lags, as top-level statements do."""
-    task = work.key.tasks[work.task]
-    cases = [(case, probe.args) for case, probe in enumerate(work.key.probes[work.task]) if probe.args[1] == len(LAGS)]
-    case, (table, n_lags) = cases[-1]
+    """Code that makes just the lesson's lags, as top-level statements do, or that takes one series at a time."""
+    for case, (table, n_lags) in enumerate(probe.args for probe in work.key.probes[work.task] if not probe.secret):
+        if n_lags == len(LAGS):
+            yield from _making(work, case, [Role("table", table, TABLE)])
+        elif table.shape[1] == 1:
+            yield from _making(work, case, [Role("series", table.squeeze(), TABLE), Role("n_lags", n_lags, COUNT)])
+
+
+def _making(work: Work, case: int, roles: list[Role]) -> Iterator[Claim]:
+    task, args = work.key.tasks[work.task], work.key.probes[work.task][case].args
 
     def is_right(output: Any) -> bool:
         try:
-            return same(lag_columns(output, table, n_lags), work.key.expected(task, (), case))
+            return isinstance(output, pd.DataFrame) and same(
+                lag_columns(output, *args), work.key.expected(task, (), case)
+            )
         except Mismatch:
             return False
 
-    calls = in_turns(work.castings(piece, [[Role("table", table, TABLE)]], [], 0)[:2] for piece in work.with_slices)
+    calls = in_turns(work.castings(piece, [roles], [], 0)[:2] for piece in work.with_slices)
     for casting, run in work.attempts(islice(calls, CALLS_TRIED)):
-        if any(isinstance(output, pd.DataFrame) and is_right(output) for output in run.outputs.values()):
+        if any(map(is_right, run.outputs.values())):
             yield Claim(casting.piece.name, casting.piece.place)

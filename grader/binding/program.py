@@ -97,6 +97,13 @@ class Program:
             if module_name(each.origin) or self.maker(name, len(self.statements)) == self.position[each.place]
         }
 
+    @cached_property
+    def words(self) -> set[str]:
+        """The strings, attributes and keywords in the code, by which it may pick a table's column."""
+        nodes = (node for each in self.statements for node in ast.walk(each.node))
+        found = (getattr(node, name, None) for node in nodes for name in ("value", "attr", "arg"))
+        return {word for word in found if isinstance(word, str)}
+
     def maker(self, name: str, before: int) -> int | None:
         """The position of the last statement before that one to change the name. Calling a module changes none."""
         earlier = [at for at in self._changers.get(name, []) if at < before]

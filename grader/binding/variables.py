@@ -15,6 +15,7 @@ from grader.exercise.task import Task
 from grader.observer.values import Estimator, Opaque
 
 MIXES_TRIED = 150
+NAMED_COLUMNS = 4
 MIXES_WEIGHED = 5000
 
 
@@ -45,6 +46,7 @@ def mixes(work: Work, task: Task, want: Any) -> Iterator[dict[str, OwnValue]]:
     """One candidate for each of the task's names, the likeliest mixes first. `want` is the right answer."""
     outlines = (work.clues or {}).get("outlines", {})
     values = [OwnValue(path, value, each) for each in work.recorded for path, value in each.parts.items()]
+    values += [part for each in values for part in _named_columns(each, work.program.words)]
     ranked = []
     for name in task.names:
         wanted, costs = outlines.get(name), []
@@ -57,6 +59,14 @@ def mixes(work: Work, task: Task, want: Any) -> Iterator[dict[str, OwnValue]]:
         ranked.append(sorted(costs))
     found = ({name: values[at] for name, at in zip(task.names, mix, strict=True)} for mix in _cheapest(ranked))
     return islice((mix for mix in islice(found, MIXES_WEIGHED) if _coherent(mix, outlines)), MIXES_TRIED)
+
+
+def _named_columns(table: OwnValue, words: set[str]) -> Iterator[OwnValue]:
+    """A table may hold two answers: a column that the code picks by name, and all the others."""
+    if kind_of(table.value) == "DataFrame" and table.value.columns.is_unique:
+        for name in [name for name in table.value if name in words][:NAMED_COLUMNS]:
+            yield table._replace(path=f"{table.path}[{name!r}]", value=table.value[name])
+            yield table._replace(path=f"{table.path}.drop(columns={name!r})", value=table.value.drop(columns=name))
 
 
 def _cheapest(ranked: list[list[tuple[float, int]]]) -> Iterator[list[int]]:

@@ -168,7 +168,7 @@ class Work:
     def attempts(
         self, candidates: Iterable[Casting], tracing: Tracing | None = None, steps: int = STEPS, batch: int = BATCH
     ) -> Iterator[tuple[Casting, ScriptRun]]:
-        """Those of the candidates that run to their end. A piece that has taken the steps of three is given up."""
+        """The candidates that run to their end. A piece is given up once it has used the steps of three runs."""
         spent: Counter[CodePiece] = Counter()
         pending = (
             each for each in candidates if each.piece not in self.workspace.stuck and spent[each.piece] < 3 * steps

@@ -64,7 +64,9 @@ class History:
         room, entries = ITEMS_REPORTED, []
         for name, place, value in self.entries:
             parts = {}
-            for path, part in parts_of(value, name, depth=0 if type(value) is list and len(value) > 8 else 1):
+            for path, part in parts_of(
+                value, name, depth=0 if type(value) is list and len(value) > 8 else 1 + (type(value) is dict)
+            ):
                 parts[path] = encode(part, min(REPORTED_ITEMS, room), 30)
                 room -= size_of(part) if size_of(part) <= min(REPORTED_ITEMS, room) else 0
             entries.append([name, place, parts])

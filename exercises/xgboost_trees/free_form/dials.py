@@ -54,7 +54,7 @@ class Dials:
         self.eta = self._take(
             ETA, lambda each: bool(half := self.spread({each: 0.5})) and near(half, 2 * self.spread({each: 0.25})), RATE
         )
-        self.lam = self._take(LAMBDA, LEAST, self._shrinks, LAM)
+        self.lam = self._take(LAMBDA, self._shrinks, LAM)
         for each in list(self.free):  # a share of the rows that are sampled
             if (
                 0 < (each.value or 0) < 1

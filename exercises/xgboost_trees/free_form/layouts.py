@@ -13,6 +13,7 @@ ETA = r"eta|lr|nu|.*(rate|shrink).*"
 TREE = r".*(trees?|model|node|root|alber.*|ensemble|forest).*"
 ALPHA = r"a|l1.*|.*alpha.*"
 LEAST = r"mcw|min_?(child|leaf|sample|item|point|size|hess|split|node|data).*"
+PAIRS = r"data.*|rows|p.*ts|pairs|samples"
 DEPTH = r".*(depth|prof|level).*"
 FEATURES = r"x|x_?(train|data|s|col)|data|features?|inputs?|values?|col(umn)?"
 TARGETS = r"y|y_?(train|true|data|s)|r|res.*|targets?|labels?|err.*"
@@ -81,6 +82,7 @@ def split(x: np.ndarray, residuals: np.ndarray, lam: float) -> Iterator[list[Rol
     for features in Role("x", x, FEATURES), Role("X", x[:, None], FEATURES, keeps_shape=True):
         yield [features, Role("residuals", residuals, TARGETS), _lam(lam)]
         yield [features, *_derivatives(residuals), _lam(lam)]
+    yield [Role("pairs", list(zip(x.tolist(), residuals.tolist(), strict=True)), PAIRS), _lam(lam)]
 
 
 def growth(x: np.ndarray, residuals: np.ndarray, lam: float, max_depth: int) -> Iterator[list[Role]]:

@@ -28,7 +28,7 @@ from grader.finders import (
 )
 from grader.reading import Mismatch, numbers
 
-from .layouts import DEPTH, ETA, FEATURES, GAMMA, GRADIENTS, HESSIANS, LAMBDA, LEAST, ROUNDS, TARGETS, TREE
+from .layouts import DEPTH, ETA, FEATURES, GAMMA, GRADIENTS, HESSIANS, LAMBDA, LEAST, PAIRS, ROUNDS, TARGETS, TREE
 
 FORMS = ("table", "flat", "frame", "list", "column", "rows")
 STEPS = 1_500_000
@@ -75,12 +75,14 @@ class Data:
             "_h": vector(np.ones(len(self.y)) if self.hessians is None else self.hessians),
             "_predictions": vector(0 * self.y),
         }
+        pairs = np.column_stack([self.x, self.y])
         each = self.grid if form == "frame" else features(self.grid)
         return {
             "_X": features(self.x),
             "_y": y,
             **derivatives,
             "_rows": np.arange(len(y)),
+            "_pairs": pairs if form in ("table", "frame", "column") else pairs.tolist(),
             "_grid": features(self.grid),
             "_points": each,
         }
@@ -147,6 +149,7 @@ def _fits(work: Work, piece: CodePiece, stump: Data, hessians: bool) -> Iterator
             *rows,
         ],
         [X, y, Role("predictions", stump.y, ".*(pred|hat).*", if_required=True), *rows],
+        [Role("pairs", stump.x, PAIRS, if_required=True), *rows],
     ]
     castings = work.castings(piece, layouts[1:2] if hessians else layouts, SPARE, most_filled=6)
     castings = [each for each in castings if all(slot in each.roles for slot in piece.slots if slot.of == "data")]
