@@ -80,6 +80,8 @@ def _statement(source: Source, node: ast.stmt) -> Iterator[Edit]:
                 yield from source.put("once", 2, node, f"while{source.text(node)[2:]}", part=test)
             if isinstance(test, ast.Name | ast.Call | ast.Subscript | ast.Attribute):
                 yield from source.put("falsy", 2, test, f"{source.text(test)} is not None")
+        case ast.Return(value=ast.expr() as value) if any(isinstance(each, ast.For) for each in source.above(node)):
+            yield from source.put("indent", 2, node, f"yield {source.text(value)}", f"yield from {source.text(value)}")
         case ast.FunctionDef():
             yield from _definition(source, node)
     if isinstance(node, ast.Assign | ast.AugAssign | ast.Return) and node.value:

@@ -88,6 +88,13 @@ class Grader(ExitStack):
         result.cell_starts = cell_starts(result, submission)
         return self.words.retell((in_free_form(result) if self.settings.free_form else result).add_up())
 
+    def status_of(self, submission: Submission, task: str) -> TaskResult:
+        """One task's result without the search for mends, so that its score may be too low."""
+        if needs_second_chances(self.exercise):
+            return self.grade_submission(submission, only=task).tasks[0]
+        with closing(self.runner_for(submission)) as runner:
+            return self.words.retell(self._judged(runner, task, self.key.tasks)[0]).tasks[0]
+
     def runner_for(self, submission: Submission, seed: int = 0) -> KernelRunner:
         return KernelRunner(self.launcher, submission, self.exercise.files, self.watch, self.settings.limits, seed)
 

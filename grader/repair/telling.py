@@ -30,7 +30,7 @@ WITHOUT_EFFECT = (
     "target",
 )
 BACKSTOP_SECONDS = 120  # for one task's lines, on which no mark depends
-EVERYWHERE = ("len", "range", "list", "float", "int", "array", "append")  # calls that single no line out
+EVERYWHERE = ("len", "range", "list", "float", "int", "array", "append", "sum", "mean")  # calls that single no line out
 
 
 def tell(evidence: Evidence, task: Task, verdict: Verdict) -> None:
@@ -142,4 +142,4 @@ def _evident_place(suspect: Suspect, mistake: Variation | None, has_line: bool) 
         choices.append({place for place, name in calls if name not in EVERYWHERE and tokens_of(name) & known})
     # A mistake may take two lines in a row.
     together = (lines for lines in choices if lines and max(lines) <= Place(min(lines).origin, min(lines).line + 1))
-    return min(next(together, working if len(working) == 1 else set()), default=None)
+    return min(next(together, working if len(working) == 1 and not has_line else set()), default=None)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from grader.core.observations import Place
 from grader.exercise.key import Variant
+from grader.exercise.matching import Matcher
 from grader.exercise.task import Task, Variation
 from grader.judging.evidence import Evidence
 from grader.judging.states import making, readings_of, rerunner
@@ -28,6 +29,8 @@ class SuspectVariables(Suspect):
     def __init__(self, evidence: Evidence, task: Task, verdict: Verdict) -> None:
         super().__init__(evidence, task, verdict)
         self.lead: Lead = verdict.lead
+        # A mend of code that an earlier task shares makes that task's values right too.
+        self.matchers = [self.lead.matcher, *[Matcher(evidence.key, task)] * bool(self.lead.matcher.given)]
         self.in_order = making(evidence, task, self.lead.state.unit)
         self.helpers = _helpers_named(evidence.runner.submission, self.in_order)
         self.statements = [*self.in_order[::-1], *self.helpers]
@@ -97,8 +100,8 @@ class SuspectVariables(Suspect):
         values = {**state.answer.values, **{name: again.values.get(name) for name in task.names}}
         rerun = rerunner(self.evidence, task, state.unit, lambda _: version)
         answer = replace(state.answer, values=values, calls=again.calls, rerun=rerun)
-        found = self.lead.matcher.fit(readings_of(task, answer), goals)
-        return bool(found and found[1].certain)
+        readings = readings_of(task, answer)
+        return any((found := each.fit(readings, goals)) and found[1].certain for each in self.matchers)
 
 
 def _helpers_named(submission: Submission, statements: list[TopLevel]) -> list[TopLevel]:

@@ -187,8 +187,7 @@ class _Prover:
                     continue
                 mutant = replace(own, text=own.text.replace(statement.source, edit.source, 1))
                 submission = submission_of([mutant if cell is own else cell for cell in cells])
-                graded = self.grader.grade_submission(submission, only=task.id).tasks
-                verdict = next(each for each in graded if each.id == task.id)
+                verdict = self.grader.status_of(submission, task.id)
                 if verdict.status not in (*FULL_MARKS, "ungraded"):
                     yield Proof("mutant", task.id)
                     continue

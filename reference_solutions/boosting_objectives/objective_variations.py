@@ -23,6 +23,7 @@ BEST_STUMP = [
         "The two sides' mean squared errors are added, so a side with one row counts as much as one with many.",
         "Every row should count once. Add the squared errors up, without dividing.",
         credit=0.6,
+        at="var std",
     ),
     mistake(
         "rows-unpaired",
