@@ -107,5 +107,5 @@ def requirements(
     wanted |= (set(NOT_FOR_STUDENTS) - set(FOR_A_CLASS)) & set(known) if for_grading else set()
     wanted -= {DISTRIBUTION, *(set(known) - set(NOT_FOR_STUDENTS))}
     lines = ["--find-links .", f"{DISTRIBUTION}=={_version()}"] if shared else [f"./{wheel}"]
-    lines += [f"./{name}" for name in own_wheels]
+    lines += ["==".join(name.split("-")[:2]) if shared else f"./{name}" for name in own_wheels]
     return "".join(f"{line}\n" for line in [*lines, *(known.get(name, name) for name in sorted(wanted))]).encode()

@@ -30,7 +30,8 @@ EXACT_GUARD = re.compile(r"\de-\d|10\^\{?-", re.I)
 LOOSE = re.compile(r"e\.g\.|for example|such as|\bsay\b|\blike\b|small", re.I)
 EDGE = re.compile(
     r"\b(if|when|unless|whose|that has|with no|si|cuando|se|quando)\b(?:(?!\. ).)*"
-    r"\b(zero|0|constant|no|none|nothing|cero|ning[uú]n\w*|nessun\w*)\b|\b(empty|vac[ií]\w+|vuot\w)\b",
+    r"\b(zero|0|constant|no|none|nothing|cero|ning[uú]n\w*|nessun\w*)\b"
+    r"|\b(empty|vac[ií]\w+|vuot\w)\b|\b(without|with no|sin|senza) (any )?(?!using|looping|loops)[a-z]+[si]\b",
     re.I | re.S,
 )
 PARITY = re.compile(r"\b(even|odd|impar|dispari|pari)\b|n[uú]mero par\b", re.I)

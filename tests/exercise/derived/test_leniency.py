@@ -3,7 +3,7 @@
 import pytest
 
 from grader.edits.guards import with_guards
-from grader.exercise.derived.leniency import DIVISOR, TIE, fixes_guard, settles
+from grader.exercise.derived.leniency import DIVISOR, EDGE, TIE, fixes_guard, settles
 
 
 @pytest.mark.parametrize(
@@ -18,6 +18,18 @@ from grader.exercise.derived.leniency import DIVISOR, TIE, fixes_guard, settles
 )
 def test_a_difference_is_forgiven_unless_ruled_out(topic, prose, settled):
     assert settles(topic, prose) == settled
+
+
+@pytest.mark.parametrize(
+    ("prose", "spoken_of"),
+    [
+        ("A centre without points stays where it is.", True),
+        ("Return 0 if either has norm 0.", True),
+        ("Count from 0, without loops.", False),
+    ],
+)
+def test_an_edge_is_probed_only_where_it_is_spoken_of(prose, spoken_of):
+    assert bool(EDGE.search(prose)) == spoken_of
 
 
 def test_only_a_stated_guard_is_fixed():
