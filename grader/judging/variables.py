@@ -99,7 +99,8 @@ def _given(evidence: Evidence, earlier: list[Task]) -> Given:
     values = {name: value for task in earlier for name, value in evidence.verdict(task).values.items()}
     # What the starter came with may be the very thing that the student changed.
     supplied = {name: history[0].value for name, history in evidence.seen.history.items() if name in evidence.supplied}
-    functions = {name for task in earlier for name in task.names}
+    # After a notebook's wrong function, the submission is graded again instead.
+    functions = {name for task in earlier if not task.derived for name in task.names}
     return Given({**supplied, **values}, [call for call in evidence.seen.calls if call.function in functions])
 
 

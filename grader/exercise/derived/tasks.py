@@ -19,7 +19,7 @@ from grader.observer.syntax import read_names
 from grader.observer.values import decode
 from grader.reading import finite
 
-NO_GUARD = 1e-30  # what a student's guard is set to where the solution has none
+NO_GUARD = 1e-15  # what a student's guard is set to where the solution has none
 
 
 @dataclass
@@ -51,6 +51,7 @@ def _of_question(
     notebook: SolutionNotebook, asked: Asked, parts: list[DerivedPart], derivation: Derivation
 ) -> Iterator[Placed]:
     question = asked.question
+    guard = leniency.guard_of([cell.code for cell in notebook.cells]) or NO_GUARD
     steady = [test for test in question.tests if test.cell not in derivation.unsteady_tests]
     tests = [replace(test, expected=derivation.test_values[test.cell]) for test in steady]
     own: list[list[TeacherTest]] = [[] for _ in parts]
@@ -69,13 +70,13 @@ def _of_question(
         else:
             id = name if part.part not in (REST, FIGURE) or not question.title else slug(question.title)
             id = f"{id}_plot" if part.part == FIGURE and len(parts) > 1 else id or "question"
-        task = _task(re.sub(r"[^\w.-]+", "_", id), share, part, asked, its_tests)
+        task = _task(re.sub(r"[^\w.-]+", "_", id), share, part, asked, its_tests, guard)
         task.written_at = notebook.place((question.answers or question.prompts or notebook.cells)[0].number)
         task.between = _between(notebook, question) if task.manual else None
         yield Placed(task, title if len(parts) == 1 else f"{title}: {name}", asked, part)
 
 
-def _task(id: str, points: float, part: DerivedPart, asked: Asked, tests: list[TeacherTest]) -> Task:
+def _task(id: str, points: float, part: DerivedPart, asked: Asked, tests: list[TeacherTest], guard: float) -> Task:
     if part.kind == "prose" or (part.trouble and not tests):
         in_words = part.kind == "prose" and not any(cell.kind == "code" for cell in asked.question.answers)
         return Task(id, "prose", [], points, manual=True, writing=in_words, derived=True)
@@ -88,7 +89,7 @@ def _task(id: str, points: float, part: DerivedPart, asked: Asked, tests: list[T
     for variation in task.variations:
         variation.group = variation.code[:7]
     if not leniency.fixes_guard(asked.prose):
-        task.guard = leniency.guard_of([cell.code for cell in asked.question.answers]) or NO_GUARD
+        task.guard = leniency.guard_of([cell.code for cell in asked.question.answers]) or guard
     if task.called:
         task.probes = partial(_probes, part.probes)
         task.further = task.fresh = partial(_probes, [(args, False) for args in part.spare_probes] or part.probes)

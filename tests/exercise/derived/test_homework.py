@@ -2,6 +2,7 @@
 
 import json
 import re
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -131,6 +132,24 @@ def test_a_kit_holds_no_answer_and_says_when_its_score_may_change(homework, tmp_
         ("Not right · provisional", "2 / 4"),
         ("Waiting", "– / 2"),
     ]
+
+
+def test_an_open_kit_shares_the_engine_and_follows_through(homework, tmp_path, monkeypatch):
+    kits = [release(homework, tmp_path / name, open=name == "open").parent for name in ("closed", "open")]
+    [engine], [same_engine] = ([*kit.glob("thetacheck-*.whl")] for kit in kits)
+    assert engine.read_bytes() == same_engine.read_bytes()
+    with zipfile.ZipFile(engine) as wheel:
+        needs = wheel.read(next(name for name in wheel.namelist() if name.endswith("METADATA"))).decode()
+    assert "numpy" in needs and "flask" not in needs and "scikit-learn" not in needs
+    assert re.search(r"^thetacheck==[\d.]+$", (kits[0] / "requirements.txt").read_text(), re.M)
+    with zipfile.ZipFile(next(kits[1].glob("thetacheck_own_*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "installed")
+    monkeypatch.syspath_prepend(tmp_path / "installed")
+    kit = load_exercise(kits[1])
+    with Grader(kit, Settings(search=False)) as grader:
+        work = write_notebook(tmp_path / "a.ipynb", ANSWER, {"values - self.centre_": "values + self.centre_"})
+        result = kit.rescored(grader.grade(work))
+    assert ([task.status for task in result.tasks[2:4]], result.provisional) == (["follow_through"] * 2, False)
 
 
 def test_a_folder_from_the_notebook_takes_an_authors_mistakes(homework, tmp_path):
