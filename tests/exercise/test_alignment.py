@@ -26,6 +26,8 @@ AXES = np.array([[0.6, 0.8], [-0.8, 0.6], [0.1, 0.2]])
         ([np.nan, 1.0], np.array([np.nan, 1.0]), True),
         ([0.0, 1.0], np.array([np.nan, 1.0]), False),
         (np.array(["a", "b"], object), ["a", "b"], True),
+        ([0.5, 63245986], [1, 63245986], False),
+        (3628800.0000001, 3628800, True),
         (3628801, 3628800, False),
         (Estimator("Own", {}, {"w": [1], "mine": 0}), Estimator("Model", {}, {"w": [1], "cache": 5}), True),
         (Estimator("Model", {}, {"w": [2]}), Estimator("Model", {}, {"w": [1]}), False),

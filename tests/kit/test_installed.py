@@ -94,4 +94,5 @@ def test_an_authors_kit_names_the_cause_and_waits_with_what_rests_on_it(student,
     [([START, CENTRE, WIDEST, OFFSETS], "cells-out-of-order"), ([START, CENTRE, WIDEST], "cell-deleted")],
 )
 def test_a_notebook_that_only_worked_in_its_kernel_is_told_so(student, kit, cells, code):
-    assert code in student.run("grader", "check", write_notebook(kit / "spread.ipynb", cells, ran=True)).stdout
+    student.run("grader", "check", write_notebook(kit / "spread.ipynb", cells, ran=True), "--json", kit / "r.json")
+    assert code in [finding["code"] for finding in json.loads((kit / "r.json").read_bytes())["findings"]]

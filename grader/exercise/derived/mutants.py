@@ -35,10 +35,12 @@ def mutants_of(callee: Callee) -> list[Mutant]:
     edits = edits[:: -(-len(edits) // MUTANTS) or 1]
     source = Source(text, ast.parse(text).body[0], (), (), ())
     for node in source.nodes:
-        if isinstance(node, ast.If | ast.IfExp) and not isinstance(getattr(node, "body", None), ast.Raise):
+        if isinstance(node, ast.If | ast.IfExp):
             edits += source.put("branch", 0, node.test, "True", "False")
     found = [Mutant(edit.kind, first + edit.line - 1, edit.source, edit.new_lines(text)) for edit in edits]
-    return [mutant for mutant in found if mutant.line in callee.cell.withheld]
+    # No probe is an input that the solution refuses: tests are for those.
+    refusals = {n.lineno for n in ast.walk(callee.node) if isinstance(n, ast.If) and isinstance(n.body[0], ast.Raise)}
+    return [mutant for mutant in found if mutant.line in callee.cell.withheld - refusals]
 
 
 def _surviving(run: SolutionRun, task: Task, origin: str, mutants: list[Mutant], probe: Candidate) -> Iterator[Mutant]:
