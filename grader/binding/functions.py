@@ -19,7 +19,7 @@ from grader.core.observations import Outcome
 from grader.core.traces import ScriptRun
 from grader.exercise.key import Variant
 from grader.exercise.matching import Matcher, Readings, reading_of
-from grader.exercise.task import Task
+from grader.exercise.task import Probe, Task
 from grader.observer.values import Opaque, encode
 from grader.reading import Right
 from grader.runner.protocol import Script, Tracing
@@ -162,13 +162,17 @@ class Binder:
         run = self.work.run(script := binding.script(probe.args), steps=STEPS)
         edited = self.work.edited(script, set(run.lines), deepest_tier=2)[: EDITS_STEPS // (run.steps + 50)]
         runs = self.work.run_all([each for _, each in edited], steps=100 + 3 * run.steps)
-        return any(self._agrees(reading_of(self.task, probe, binding.outcome(each)), goals) for each in runs)
+        return any(self._agrees(self._reading(probe, binding, each), goals) for each in runs)
 
     def readings(self, binding: Binding) -> Readings:
         runs = self.work.run_all([binding.script(probe.args) for probe in self.probes], steps=20 * STEPS)
-        return [
-            reading_of(self.task, probe, binding.outcome(run)) for probe, run in zip(self.probes, runs, strict=True)
-        ]
+        return [self._reading(probe, binding, run) for probe, run in zip(self.probes, runs, strict=True)]
+
+    def _reading(self, probe: Probe, binding: Binding, run: ScriptRun) -> Any:
+        try:
+            return reading_of(self.task, probe, binding.outcome(run))
+        except Exception:  # an author's view is written for answers to its task, and this may be any value at all
+            return Mismatch("wrong-type")
 
     def _agrees(self, reading: Any, goals: list[Variant]) -> bool:
         return any(isinstance(self.matcher.weigh(reading, goal, self.case), Right) for goal in goals)
@@ -195,7 +199,7 @@ class Binder:
         for casting, run in self.work.attempts(bindings, steps=STEPS, batch=30):
             for pick in _picks(run.outputs, want):
                 binding = replace(bindings[casting], pick=pick)
-                if not isinstance(reading := reading_of(self.task, probe, binding.outcome(run)), Mismatch):
+                if not isinstance(reading := self._reading(probe, binding, run), Mismatch):
                     yield binding, reading
 
     def _candidates(self, piece: CodePiece) -> list[Binding]:

@@ -68,7 +68,7 @@ def _keeps_to_the_statement(evidence: Evidence, task: Task, verdict: Verdict | N
     if not function or function.name != task.names[0] or verdict and verdict.status == "missing":
         return None
     own, asked = function.parameters[: len(task.parameters)], task.parameters
-    if verdict and (verdict.status == "passed" or verdict.mistakes or verdict.share):
+    if verdict and (verdict.status == "passed" or verdict.mistakes or verdict.share or verdict.provisional):
         return function
     if sorted(own) == sorted(asked):
         return None if own == asked and verdict and verdict.findings[0].code in OTHER_RESULTS else function

@@ -88,6 +88,11 @@ def _verdict_on(evidence: Evidence, task: Task, mix: Mix) -> Verdict:
     }
     seen: Observations = replace(evidence.seen, history={**evidence.seen.history, **own}, failures={})
     verdict = judge_variables(replace(evidence, seen=seen), task)
+    causes = {finding.code for finding in verdict.findings if finding.cause and verdict.status == "failed"}
+    for earlier in (evidence.key.tasks[id] for id in task.needs if causes):
+        if earlier.called and causes <= {finding.code for finding in evidence.verdict(earlier).best.findings}:
+            verdict = evidence.resting_on(earlier, "follows", "follow_through")  # that function made these values
+            break
     verdict.lead, first = None, next(iter(renamed.values()))
     for finding in verdict.findings if verdict.status == "failed" else []:
         wrong = next((each for name, each in mix.items() if finding.params.get("what", "").startswith(name)), first)

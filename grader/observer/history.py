@@ -1,6 +1,7 @@
 """Keeps the value that each top-level statement left in each name that it changed."""
 
 import ast
+import sys
 from collections.abc import Iterator
 from copy import deepcopy
 from types import ModuleType
@@ -31,6 +32,12 @@ def copy_of(value: Any) -> Any:
     return value.copy() if size_of(value) or type(value) is dict else value
 
 
+def _is_from_a_library(kind: type) -> bool:
+    """A figure's attributes, say, answer nothing. A plain namespace holds whatever the student put there."""
+    file = getattr(sys.modules.get(kind.__module__), "__file__", None) or ""
+    return kind.__module__ == "builtins" or "-packages" in file
+
+
 def parts_of(value: Any, path: str, depth: int = 2) -> Iterator[tuple[str, Any]]:
     """The value and what it holds, each with the expression that reads it."""
     yield path, value
@@ -40,8 +47,8 @@ def parts_of(value: Any, path: str, depth: int = 2) -> Iterator[tuple[str, Any]]
         parts = [(f"[{index}]", value[index]) for index in indices]
     elif isinstance(value, dict):
         parts = [(f"[{key!r}]", item) for key, item in value.items() if type(key) is str]
-    elif hasattr(value, "__dict__") and not (callable(value) or hasattr(type(value), "get_params") or size_of(value)):
-        parts = [] if isinstance(value, ModuleType) else [(f".{name}", item) for name, item in vars(value).items()]
+    elif hasattr(value, "__dict__") and not (hasattr(type(value), "get_params") or _is_from_a_library(type(value))):
+        parts = [(f".{name}", item) for name, item in vars(value).items()]
     for step, item in parts[:MOST_PARTS] if depth else []:
         yield from parts_of(item, path + step, depth - 1)
 

@@ -214,12 +214,16 @@ def _mended(work: Work, piece: CodePiece, script: Script, turns: Turns) -> list[
     )
     brief = Tracing(values=8 * (1 + inner), patience=2 + inner)
     edits = work.edited(script, {site.place for site in turns.active}, deepest_tier=2)[:EDITS_TRIED]
+    read = set()  # most edits come to the same numbers as another
     for start in range(0, len(edits), 25):
         some = edits[start : start + 25]
         for (place, edited), run in zip(some, work.run_all([each for _, each in some], brief), strict=True):
-            if not run.failure and any(d.steps.even and d.steps.order == "together" for d in _read(piece, run, [])):
+            stored = tuple(site.values[:3].tobytes() for site in run.trace.sites if site.kind == "store")
+            is_new = stored not in read
+            read.add(stored)
+            if is_new and not run.failure and descents_in(run.trace, [], right_only=True):
                 for descent in _read(piece, work.run(edited, OWN_RUN), []):
-                    if descent.rates.explanation[2] in ([], ["gradient-missing-2"]):
+                    if descent.steps.even and descent.rates.explanation[2] in ([], ["gradient-missing-2"]):
                         return [replace(descent, slip=place)]
     return []
 

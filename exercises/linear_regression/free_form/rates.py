@@ -66,7 +66,7 @@ class Rates:
     def stated(self) -> list[tuple[Site, float]]:
         """Each site that may be the learning rate, and the factor between it and the rate that the steps show."""
         if self.constant:
-            return [(site, self.known[1][0] / value) for site, value in [*self.numbers, *self._folded()]]
+            return [(site, self.known[1][0] / abs(value)) for site, value in [*self.numbers, *self._folded()]]
         varying = (site for site in self.steps.turns.numbers if site.kind != "operation")
         found = [(site, factor) for site in varying if (factor := self.steps.factor_of(site))]
         if self.schedule:  # as in `2 * t0 / (t + t1)`, where no expression is the rate itself
@@ -75,7 +75,7 @@ class Rates:
             found += [
                 (s, self.schedule[0] / v) for s, v in self.numbers if not named and (s.place in lines or not lines)
             ]
-        return found
+        return [(site, np.copysign(factor, self.known[1][0])) for site, factor in found]
 
     def _folded(self) -> list[tuple[Site, float]]:
         """The numbers of a line before the loop that works out a setting, as in `scale = 2 * eta / m`."""

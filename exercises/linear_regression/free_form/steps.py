@@ -6,7 +6,7 @@ That gives the rows, the batch size and the rate of every step, whatever the nam
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, permutations, product
+from itertools import groupby, permutations, product, takewhile
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from .operands import Turns, Variable, datasets, with_ones
 
 SCREENED = 5  # steps, before all are looked at
 MOST_RUNS = 3  # of one loop
+ORDERS = ("together", "forwards", "backwards", "intercept first", "intercept last")
 Batch = tuple[np.ndarray, np.ndarray]
 
 
@@ -176,9 +177,10 @@ def _drawn(
                 transposed = (
                     values[0].shape == (table.shape[1], len(targets[0])) and values[0].shape[0] != values[0].shape[1]
                 )
-                pairs = [(v, t) for v, t in zip(values, targets, strict=False) if not v.size % max(len(t), 1)]
+                pairs = [(v, t) for v, t in zip(values, targets, strict=False) if len(t) and not v.size % len(t)]
+                batches = [((v.T if transposed else v.reshape(len(t), -1))[:, : table.shape[1]], t) for v, t in pairs]
                 yield (
-                    [((v.T if transposed else v.reshape(len(t), -1))[:, : table.shape[1]], t) for v, t in pairs],
+                    list(takewhile(lambda each: each[0].shape == (len(each[1]), table.shape[1]), batches)),
                     (site, source),
                 )
         if len(only) < 2:  # the rows are read entry by entry, so they are looked up by their targets
@@ -186,7 +188,7 @@ def _drawn(
             yield [(table[[row_of.get(value, 0) for value in each]], each) for each in targets], (site,)
 
 
-def _descent(turns: Turns, known: list[np.ndarray]) -> Steps | None:
+def _descent(turns: Turns, known: list[np.ndarray], right_only: bool) -> Steps | None:
     if not len(turns.windows) or not _parameters(turns):
         return None
     sizes = {sum(each.size for each in mix) for mix in _parameters(turns)}
@@ -195,9 +197,9 @@ def _descent(turns: Turns, known: list[np.ndarray]) -> Steps | None:
         candidates = [data for data in datasets(arrays) if {data[0].shape[1], data[0].shape[1] + 1} & sizes]
         choices = [(data, [data] * SCREENED, ()) for data in candidates]
         choices += [(data, *drawn) for data in candidates for drawn in _drawn(turns, data, SCREENED)]
-        for order in "together", "forwards", "backwards", "intercept first", "intercept last":
+        for order in ORDERS[:1] if right_only else ORDERS:
             for guess in (guess for choice in choices for guess in _guesses(turns, *choice, order)):
-                if guess.convincing and (steps := _in_full(guess)):
+                if (guess.even or not right_only) and guess.convincing and (steps := _in_full(guess)):
                     if steps.even:
                         return steps
                     fallback = fallback or steps
@@ -232,12 +234,15 @@ def runs_of(trace: Trace) -> list[Turns]:
     return runs
 
 
-def descents_in(trace: Trace, known: list[np.ndarray]) -> list[Steps]:
-    """`known` are arrays that the data may be, though the trace does not show them whole."""
+def descents_in(trace: Trace, known: list[np.ndarray], right_only: bool = False) -> list[Steps]:
+    """`known` are arrays that the data may be, though the trace does not show them whole.
+
+    `right_only` leaves out descents that update their parameters unevenly or one by one, which is much quicker.
+    """
     found: list[Steps] = []
     around = set()  # the loops that only repeat a descent
     for turns in runs_of(trace):
-        if turns.entries[0] not in around and (steps := _descent(turns, known)):
+        if turns.entries[0] not in around and (steps := _descent(turns, known, right_only)):
             found.append(steps)
             loop = turns.entries[0].parent
             while loop:

@@ -157,8 +157,8 @@ class Dials:
 
     def _deepens(self, setting: Setting) -> bool:
         counts = [len(self.cuts("clusters", {setting: depth})) for depth in range(4)]
-        from_a_leaf = counts[0] == 0 < counts[1] and isinstance(setting.value, int)  # a wrong gain may stop it there
-        return from_a_leaf or counts[1] < counts[2] <= counts[3] and counts[3] > 2
+        from_the_root = counts[0] in (0, 1) and counts[0] < counts[1]  # a wrong gain may stop it there
+        return from_the_root and isinstance(setting.value, int) or counts[1] < counts[2] <= counts[3] and counts[3] > 2
 
     def _prices(self, setting: Setting) -> bool:
         usual, dear = self.cuts("clusters", {setting: 0}), self.predict("clusters", {setting: HUGE})

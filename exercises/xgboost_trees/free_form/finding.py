@@ -19,11 +19,13 @@ LIBRARIES = ("sklearn.tree", "sklearn.ensemble", "xgboost", "lightgbm", "catboos
 FITS_TRIED = (144, 96, 72, 48, 36, 24, 24, 24, 12, 12, 12, 12)  # of each piece in turn
 MOST_MODELS = 3
 PRUNERS_TRIED = 8
-DIFFERING = ("gains-differ", "splits-differ", "trees-differ")  # say only that something does
+# These hold only of a tree whose earlier parts are right.
+DIFFERING = ("gains-differ", "splits-differ", "trees-differ", "pruned-trees-differ", "prunes-from-the-top")
 RESTS_ON = {
     "gain": ["similarity"],
     "best_split": ["similarity", "gain"],
-    "build_tree": ["similarity", "gain", "best_split", "leaf_value"],
+    "build_tree": ["similarity", "gain", "best_split", "leaf_value", "predict_tree"],
+    "prune": ["similarity", "gain", "predict_tree"],
 }
 
 
@@ -135,8 +137,11 @@ def find(work: Work) -> Iterator[Claim]:
         )
         for earlier in RESTS_ON.get(task, []):
             inherited = _mistakes(booster, earlier)
+            if task == "prune" and inherited and inherited[0].code == "gain-halved":
+                continue  # pruning is judged at the gain's own scale
             shows = inherited and (
                 earlier == "similarity"
+                and task != "prune"
                 or earlier == "leaf_value"
                 or any(each.code in DIFFERING for each in [*tree.best_split, *mistakes])
             )
