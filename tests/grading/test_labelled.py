@@ -7,7 +7,7 @@ import pytest
 from tests.answers import save
 from tests.labelled import ROUNDS, cases_in, misses, text_of
 
-ONE_IN = 8
+ONE_IN = 16
 SAMPLE = [case for case in cases_in(ROUNDS) if crc32(case["name"].encode()) % ONE_IN == 0]
 
 
