@@ -2,9 +2,12 @@
 
 from itertools import combinations
 
+import msgspec
 import pytest
 
 from grader.exercise.loading import load_exercise
+from grader.exercise.public_code import PublicCode
+from grader.exercise.public_task import PublicTask, public_task
 from tests.answers import LINEAR, TREES, solution
 
 
@@ -21,3 +24,11 @@ def test_no_two_settings_of_a_probe_coincide(name):
 def test_no_rewrite_is_a_piece_of_the_solution(name):
     rewrites = [rewrite for task in load_exercise(name).tasks for rewrite in task.rewrites]
     assert rewrites and not [each for each in rewrites if each.new in solution(name)]
+
+
+def test_a_kits_task_holds_the_rewrites_and_no_fresh_probes():
+    exercise = load_exercise(TREES)
+    own = next(task for task in exercise.tasks if task.id == "leaf_value")
+    stored = msgspec.json.encode(public_task(own, [], PublicCode(exercise)))
+    held = msgspec.json.decode(stored, type=PublicTask)
+    assert held.rewrites == own.rewrites != [] and b"fresh" not in stored
