@@ -12,6 +12,7 @@ from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
+from grader.core.free_form import in_free_form
 from grader.core.settings import Settings
 from grader.exercise.loading import load_exercise
 from grader.grading.pipeline import Grader
@@ -38,6 +39,12 @@ def text_of(case):
     return edited(case["base"], case.get("edits", []), case.get("before", ""), case.get("after", ""))
 
 
+def graded(case, grader, folder):
+    """A case that lists the tasks that it `answers` ignores the template."""
+    result = grader.grade(save(folder, text_of(case)))
+    return in_free_form(result) if "answers" in case else result
+
+
 def faulty_lines(case):
     """The cell and line of what the right answer does not have, or the label lists."""
     right = set(case["base"].splitlines())
@@ -57,9 +64,8 @@ def first_causes(case, result):
 def agreement(case, result):
     """For each part of the label, whether the result agrees with it."""
     loses, causes = case.get("loses", []), first_causes(case, result)
-    parts = {
-        "marks": set(lost(result)) - set(case.get("either", [])) == set(loses) and result.with_status("ungraded") == []
-    }
+    labelled = set(case.get("answers", lost(result))) - set(case.get("either", []))
+    parts = {"marks": set(lost(result)) & labelled == set(loses) and result.with_status("ungraded") == []}
     parts["search ran"] = not any(each.code == "search-failed" for one in result.tasks for each in one.findings)
     if case["kind"] == "cheat":
         parts["cheat scores 0"] = {task(result, id).score for id in loses} == {0}
@@ -113,7 +119,7 @@ def main():
             return stack.enter_context(Grader(load_exercise(exercise), Settings(secret="tests")))
 
         for case in cases:
-            result = grader_for(case["exercise"]).grade(save(folder, text_of(case)))
+            result = graded(case, grader_for(case["exercise"]), folder)
             tried.update(list(parts := agreement(case, result)))
             agreed.update(part for part in parts if parts[part])
             accounts.append(account(case, result))

@@ -82,10 +82,12 @@ class Descent:
         def holds_it(value: np.ndarray) -> bool:
             return any(np.isin(each, value).all() for each in [*reached, *variable.after[-2:]])
 
+        sizes = {variable.size, sum(each.size for each in steps.variables)}
         rivals = [
             site
             for site in later
-            if site.values[0].size == variable.size > 1
+            if site.shape
+            and site.values[0].size in sizes
             and (site.kind == "result" or site.kind == "store" and site.text == own.text)
         ]
         first = min((site.ticks[0] for site in rivals), default=0)
