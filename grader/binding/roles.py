@@ -16,6 +16,7 @@ from grader.binding.program import is_data
 from grader.observer.syntax import read_names
 from grader.runner.protocol import Script
 
+SETTINGS = r".*(param|conf|cfg|option|opts|setting|arg).*"  # names of a dict that takes no data
 BEAM = 48
 FILLERS_TRIED = 6
 
@@ -90,6 +91,7 @@ def castings(piece: CodePiece, roles: list[Role], spare: list[str], most_filled:
     """The likeliest first. A required slot with no role gets the notebook's own argument, or one of `spare`."""
     numbers = any(isinstance(role.value, float | int) and not role.if_required for role in roles)
     slots = [*piece.slots, *(piece.settings if numbers else [])]
+    tables_of_settings = {slot for slot in slots if slot.is_called(SETTINGS) and len(_keys_of(piece, slot)) > 1}
     if sum(slot.required for slot in slots) > len(roles) + most_filled:
         return []
     beam: list[tuple[float, dict[Slot, Role]]] = [(0.0, {})]
@@ -97,7 +99,7 @@ def castings(piece: CodePiece, roles: list[Role], spare: list[str], most_filled:
         fits = [
             (slot, fit - 0.05 * abs(at - turn))
             for at, slot in enumerate(slots)
-            if (fit := _fit(slot, role)) is not None
+            if (fit := _fit(slot, role)) is not None and slot not in tables_of_settings
         ]
         grown = [(score + fit, {**cast, slot: role}) for score, cast in beam for slot, fit in fits if slot not in cast]
         grown += beam if role.optional else []
@@ -123,6 +125,20 @@ def _mixes(options: list[list[str]]) -> Iterator[tuple[str, ...]]:
     return (tuple(each[at] for each, at in zip(options, rank, strict=True)) for rank in sorted(ranks, key=sum))
 
 
+def _names(node: ast.AST, slot: Slot) -> bool:
+    return slot.label in (getattr(node, "id", None), getattr(node, "attr", None))
+
+
+@lru_cache(maxsize=256)
+def _keys_of(piece: CodePiece, slot: Slot) -> list[str]:
+    """The words that the code looks up in the slot."""
+    keyed = [node.slice for node in piece.nodes if isinstance(node, ast.Subscript) and _names(node.value, slot)]
+    for node in piece.nodes:
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and _names(node.func.value, slot):
+            keyed += node.args[:1] if node.func.attr == "get" else []
+    return sorted({key.value for key in keyed if isinstance(key, ast.Constant) and isinstance(key.value, str)})
+
+
 @lru_cache(maxsize=256)
 def _fillers(piece: CodePiece, slot: Slot, spare: tuple[str, ...]) -> list[str]:
     """What the notebook passes, if that can be had; then whatever the code's use of the slot suggests."""
@@ -133,18 +149,10 @@ def _fillers(piece: CodePiece, slot: Slot, spare: tuple[str, ...]) -> list[str]:
     )
     own = [slot.example] if slot.example and known and not is_data(slot.seen) else []
     nodes = piece.nodes
-
-    def is_slot(node: ast.AST) -> bool:
-        return slot.label in (getattr(node, "id", None), getattr(node, "attr", None))
-
-    attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute) and is_slot(node.value)}
-    keyed = [node.slice for node in nodes if isinstance(node, ast.Subscript) and is_slot(node.value)]
-    for node in nodes:
-        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and is_slot(node.func.value):
-            keyed += node.args[:1] if node.func.attr == "get" else []
-    if keys := sorted({key.value for key in keyed if isinstance(key, ast.Constant) and isinstance(key.value, str)}):
+    attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute) and _names(node.value, slot)}
+    if keys := _keys_of(piece, slot):
         return [*own, *("{" + ", ".join(f"{key!r}: {text}" for key in keys) + "}" for text in ("1", *spare)), "{}"]
-    if any(isinstance(node, ast.Call) and is_slot(node.func) for node in nodes):
+    if any(isinstance(node, ast.Call) and _names(node.func, slot) for node in nodes):
         return [*own, *(name for name, each in program.definitions.items() if each is not piece.statement)]
     classes = (
         name

@@ -32,7 +32,8 @@ def judge(evidence: Evidence, task: Task, partial_credit: bool = True) -> Verdic
         with np.errstate(all="ignore"):  # students' values overflow
             kind, settled = kind_of(task), partial(_settled, evidence, task, partial_credit)
             verdict = settled(kind.judge(evidence, task))
-            if verdict.status not in (*FULL_MARKS, "ungraded") and not task.manual:
+            out_of_time = any(finding.code == "limit-total-time" for finding in verdict.findings)
+            if verdict.status not in (*FULL_MARKS, "ungraded") and not task.manual and not out_of_time:
                 verdict = best_of(verdict, map(settled, kind.bind(evidence, task, verdict)))
             # A function that earned nothing may be a stub.
             verdict.lends = task.called and evidence.called_from_above(task) and verdict.share > 0
@@ -65,8 +66,8 @@ def _settled(evidence: Evidence, task: Task, partial_credit: bool, verdict: Verd
 def mark(
     evidence: Evidence, search: bool, only: str | None = None, unsearched: Container[str] = ()
 ) -> list[TaskResult]:
-    verdicts = [(task, evidence.verdict(task).best) for task in evidence.key.tasks.values() if only in (None, task.id)]
-    for task, verdict in verdicts:
+    verdicts = [(task, evidence.verdict(task)) for task in evidence.key.tasks.values() if only in (None, task.id)]
+    for task, verdict in [*verdicts, *((task, each.outdone_by) for task, each in verdicts if each.outdone_by)]:
         if search and verdict.lead and not task.manual and task.id not in unsearched:
             try:
                 with np.errstate(all="ignore"):

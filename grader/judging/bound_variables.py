@@ -28,7 +28,7 @@ def bound_verdicts(evidence: Evidence, task: Task, named: Verdict) -> Iterator[V
     earlier = [evidence.verdict(each) for id in task.needs if (each := evidence.key.tasks[id]).variables]
     settled = any(finding.cause for finding in named.findings) and all(each.status == "passed" for each in earlier)
     judged = set(task.names if settled else [])
-    if task.names:
+    if task.names and not (settled and named.mistakes):
         work = work_for(evidence, task, lambda piece: True)
         if found := _best_mix(
             evidence, task, work, wrong_too=named.status == "missing" and not (task.match and task.find)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import takewhile
 
+from msgspec import structs
+
 from grader.binding.pieces import CodePiece, Routine
 from grader.binding.work import Claim, Work
 from grader.core.free_form import CREDIT_IN_ANOTHER_FORM, OTHER_FORM
@@ -95,15 +97,17 @@ def best_of(named: Verdict, others: Iterable[Verdict]) -> Verdict:
     if not (best.share > named.share and kept >= named.share or explains and kept >= named.share):
         return named
     if named.wrong and best.taken and not best.supersedes:
+        if best.status not in FULL_MARKS and not unexplained:
+            return named  # of two wrong answers, the one under the task's name is the one that was meant
         named.outdone_by = best  # later code that uses the named answer still follows from that one
         return named
     best.adopt()
     return best
 
 
-def as_marked(best: Verdict) -> Verdict:
+def as_marked(verdict: Verdict) -> Verdict:
     """The verdict that the student gets, which leaves less for an answer in another form."""
-    if not best.taken:
+    if not (best := verdict.best).taken:
         return best
     best.taken.cause = best.status in FULL_MARKS
     findings = (
@@ -111,4 +115,7 @@ def as_marked(best: Verdict) -> Verdict:
         if best.wrong_in_itself and best.status not in FULL_MARKS
         else [best.taken, *best.findings]
     )
+    # The mistake under the task's own name costs nothing now, but the student should hear of it.
+    outdone = [each for each in verdict.findings if each.cause and verdict is not best]
+    findings += [structs.replace(each, cause=False, credit=None) for each in outdone]
     return replace(best, status="error" if best.status == "error" else "failed", findings=findings)

@@ -32,6 +32,8 @@ ROWS = {
 }
 # A cut within the equal values would gain most.
 ROWS["repeats"] = np.repeat([1.0, 2, 4], [4, 6, 4]), SCALE * np.repeat([-5.0, -6, 4, 6.5], [4, 3, 3, 4])
+# With each value of x counted once and a small λ, the other cut would gain most.
+ROWS["weighty"] = _rows(np.repeat([1, 2, 4], [2, 9, 9]), np.repeat([-9, 0, 6], [2, 9, 9]))
 
 
 def thresholds(tree: dict[str, Any]) -> list[float]:

@@ -68,7 +68,7 @@ def test_a_traceback_has_only_the_students_frames(grade):
 
 
 def test_tasks_that_need_a_missing_function_point_at_it(grade):
-    result = grade({"def leaf_value(residuals: np.ndarray,": "def unused(residuals, more,"})
+    result = grade({"def leaf_value(residuals: np.ndarray,": "def unused(more,"})
     assert task(result, "leaf_value").status == "missing"
     assert {task(result, id).root for id in lost(result) if id != "leaf_value"} == {"leaf_value"}
 

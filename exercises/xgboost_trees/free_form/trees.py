@@ -10,8 +10,9 @@ import numpy as np
 from grader.finders import Place, Site, Trace
 from grader.reading import Mismatch
 
-from .dials import HUGE, LAM, RATE, Dials, near
+from .dials import HUGE, LAM, RATE, Dials, cuts_of, near
 from .layouts import LAMBDA
+from .models import Data
 
 Mistakes = list[Mismatch]
 MARKER = 0.0123  # a value of γ that is easy to follow through the code
@@ -218,6 +219,7 @@ class Tree:
         cuts = dials.cuts("repeats", {**dials.at_depth(1), **self.small_leaves})
         if (
             not self._splits_right("repeats", self.small_leaves)
+            or not self._splits_right("weighty", {**self.small_leaves, dials.lam: 0.01})
             or dials.model.asker
             and any(cut % 3 != 1 for cut in cuts)
         ):
@@ -260,6 +262,11 @@ class Tree:
             return [Mismatch("repeats-lose-rows", credit=0.6)]
         if gaps != want:
             return [Mismatch("trees-differ", credit=0.4)]
+        stump = dials.data["stump"]
+        for shift in 1, 2, 3:  # which puts the threshold at 0, be it the midpoint or a value beside it
+            moved = dials.predict(Data(stump.x - shift, stump.y, stump.grid - shift), {})
+            if moved is not None and not cuts_of(moved):
+                return [Mismatch("zero-threshold-ignored", credit=0.8)]
         if not any(self._splits_right(data, self.small_leaves) for data in ("first", "last")):
             return [Mismatch("leaves-never-small", credit=0.7)]
         return []
