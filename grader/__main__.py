@@ -1,3 +1,5 @@
+"""`python -m grader`"""
+
 from grader.cli import main
 
 if __name__ == "__main__":

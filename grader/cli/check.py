@@ -1,3 +1,5 @@
+"""`grader check`: a student's own check of one submission."""
+
 import time
 from pathlib import Path
 from typing import Annotated

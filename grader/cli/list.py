@@ -1,3 +1,5 @@
+"""`grader list`: the bundled exercises, with their tasks and points."""
+
 import typer
 
 from grader.cli.options import Lang, Language

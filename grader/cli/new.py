@@ -1,3 +1,5 @@
+"""`grader new`: the files of a new exercise."""
+
 from pathlib import Path
 from typing import Annotated
 

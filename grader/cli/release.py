@@ -1,3 +1,5 @@
+"""`grader release`: a kit for students, and its autograders."""
+
 from pathlib import Path
 from typing import Annotated
 

@@ -1,3 +1,5 @@
+"""`grader start`: a starter notebook or module."""
+
 from pathlib import Path
 from typing import Annotated
 

@@ -1,3 +1,5 @@
+"""`grader verify`: proves that an exercise grades right."""
+
 from collections import Counter
 from typing import Annotated
 
