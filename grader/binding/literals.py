@@ -98,9 +98,9 @@ def settings_of(script: Script, parameters: Mapping[str, list[str]]) -> list[Set
 
 @lru_cache(maxsize=512)
 def _literals_in(source: str, parameters: tuple[tuple[str, Sequence[str]], ...]) -> list[tuple[str, Any, bool, Span]]:
-    tree = ast.parse(source)
-    named = {node: (label, chosen) for root in tree.body for label, node, chosen in _named(root, dict(parameters))}
-    formulas = (node for node in ast.walk(tree) if isinstance(node, ast.BinOp | ast.Compare))
+    module = ast.parse(source)
+    named = {node: (label, chosen) for root in module.body for label, node, chosen in _named(root, dict(parameters))}
+    formulas = (node for node in ast.walk(module) if isinstance(node, ast.BinOp | ast.Compare))
     operands = [each for node in formulas for side in ast.iter_child_nodes(node) for each in _literals(side)]
     named |= {node: ("", False) for node in operands if node.value not in ORDINARY}
     return [(label, node.value, chosen, _span(source, node)) for node, (label, chosen) in named.items()]

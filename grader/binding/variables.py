@@ -47,6 +47,7 @@ def mixes(work: Work, task: Task, want: Any) -> Iterator[dict[str, OwnValue]]:
     outlines = (work.clues or {}).get("outlines", {})
     values = [OwnValue(path, value, each) for each in work.recorded for path, value in each.parts.items()]
     values += [part for each in values for part in _named_columns(each, work.program.words)]
+    values = [each for at, each in enumerate(values) if not any(_are_twins(each, other) for other in values[:at])]
     ranked = []
     for name in task.names:
         wanted, costs = outlines.get(name), []
@@ -61,9 +62,16 @@ def mixes(work: Work, task: Task, want: Any) -> Iterator[dict[str, OwnValue]]:
     return islice((mix for mix in islice(found, MIXES_WEIGHED) if _coherent(mix, outlines)), MIXES_TRIED)
 
 
+def _are_twins(one: OwnValue, other: OwnValue) -> bool:
+    """One statement left this one array under two names."""
+    if one.recorded.place != other.recorded.place or kind_of(one.value) != kind_of(other.value):
+        return False
+    return hasattr(one.value, "dtype") and np.array_equal(one.value, other.value)
+
+
 def _named_columns(table: OwnValue, words: set[str]) -> Iterator[OwnValue]:
     """A table may hold two answers: a column that the code picks by name, and all the others."""
-    if kind_of(table.value) == "DataFrame" and table.value.columns.is_unique:
+    if hasattr(table.value, "columns") and table.value.columns.is_unique:
         for name in [name for name in table.value if name in words][:NAMED_COLUMNS]:
             yield table._replace(path=f"{table.path}[{name!r}]", value=table.value[name])
             yield table._replace(path=f"{table.path}.drop(columns={name!r})", value=table.value.drop(columns=name))
@@ -89,4 +97,5 @@ def _coherent(mix: dict[str, OwnValue], outlines: dict[str, list[Any]]) -> bool:
         paired = outlines and outlines[one][1:2] == outlines[other][1:2]
         if mix[one] is mix[other] or paired and outline_of(mix[one].value)[1:2] != outline_of(mix[other].value)[1:2]:
             return False
-    return any(name != each.path for name, each in mix.items())
+    # The task's own names in another order are a mistake, not another form.
+    return not {each.path for each in mix.values()} <= mix.keys()

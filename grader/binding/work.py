@@ -86,6 +86,7 @@ class Work:
     task: str  # its id
     pieces: list[CodePiece]  # that may answer this task
     key: PublicKey
+    wrong_too: bool = True  # False where only a right answer could count, so that none need be mended
 
     @cached_property
     def clues(self) -> Any:

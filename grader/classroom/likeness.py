@@ -24,7 +24,7 @@ from grader.core.settings import Limits
 from grader.submission.magics import as_python
 from grader.submission.reader import UNPARSABLE, Unreadable, read_submission
 
-RUN = 16  # nodes of the syntax tree: about a line and a half
+RUN = 16  # syntax nodes: about a line and a half
 FEWEST_RUNS = 150  # with less code of their own, two right answers are alike by chance
 FLAGGED_FROM = 0.5
 MISTAKE_WEIGHT = 0.15

@@ -6,9 +6,9 @@ LARGEST = 1e-5
 LIMITERS = ("clip", "max", "min", "maximum", "minimum", "clamp")
 
 
-def guards_in(tree: ast.AST) -> list[ast.Constant]:
+def guards_in(module: ast.AST) -> list[ast.Constant]:
     """Those that are only added, taken away or clipped to: in place, or through the name that they are given."""
-    parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
+    parents = {child: node for node in ast.walk(module) for child in ast.iter_child_nodes(node)}
 
     def guarding(node: ast.AST) -> bool:
         parent = parents.get(node)
@@ -36,12 +36,12 @@ def guards_in(tree: ast.AST) -> list[ast.Constant]:
 
 def with_guards(texts: list[str], value: float) -> list[str]:
     """The cells of one notebook, with every guard set to that value, and every line where it was."""
-    trees = [ast.parse(text) for text in texts]
-    guards = guards_in(ast.Module([statement for tree in trees for statement in tree.body], []))
+    modules = [ast.parse(text) for text in texts]
+    guards = guards_in(ast.Module([statement for module in modules for statement in module.body], []))
     edited = []
-    for text, tree in zip(texts, trees, strict=True):
+    for text, module in zip(texts, modules, strict=True):
         lines = text.encode().split(b"\n")
-        for node in sorted((node for node in guards if node in set(ast.walk(tree))), key=lambda n: -n.col_offset):
+        for node in sorted((node for node in guards if node in set(ast.walk(module))), key=lambda n: -n.col_offset):
             line = lines[node.lineno - 1]
             lines[node.lineno - 1] = line[: node.col_offset] + repr(value).encode() + line[node.end_col_offset :]
         edited.append(b"\n".join(lines).decode())

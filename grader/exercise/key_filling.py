@@ -31,6 +31,8 @@ def fill_key(exercise: Exercise, name: str, data: dict[str, str]) -> dict[str, A
         source = name, tuple(data.items()), exercise.outline.fingerprint
         for entries in Parallel(n_jobs=-1, batch_size=1)(delayed(_entries)(source, share) for share in shares):
             key.table.update(entries)
+    for task in tasks:
+        key.clues(task)
     return key.table
 
 

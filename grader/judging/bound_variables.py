@@ -26,9 +26,11 @@ WRONG_MIXES_TRIED = 12
 def bound_verdicts(evidence: Evidence, task: Task, named: Verdict) -> Iterator[Verdict]:
     # On the lesson's own data, an answer that has been given its cause has no other reading.
     earlier = [evidence.verdict(each) for id in task.needs if (each := evidence.key.tasks[id]).variables]
-    settled = any(finding.cause for finding in named.findings) and all(each.status == "passed" for each in earlier)
+    explained = any(finding.cause for finding in named.findings)
+    settled = explained and all(each.status == "passed" for each in earlier)
     judged = set(task.names if settled else [])
-    if task.names and not (settled and named.mistakes):
+    known = explained and (named.mistakes or task.match) and all(each.status != "missing" for each in earlier)
+    if task.names and not known:
         work = work_for(evidence, task, lambda piece: True)
         if found := _best_mix(
             evidence, task, work, wrong_too=named.status == "missing" and not (task.match and task.find)
@@ -40,7 +42,9 @@ def bound_verdicts(evidence: Evidence, task: Task, named: Verdict) -> Iterator[V
         return not judged & changed_names(piece.statement.node)
 
     if task.find and (task.names or not settled):
-        yield from claimed(evidence, task, work_for(evidence, task, is_new))
+        work = work_for(evidence, task, is_new)
+        work.wrong_too = named.status == "missing" or not (named.share or named.root)
+        yield from claimed(evidence, task, work)
 
 
 def _best_mix(evidence: Evidence, task: Task, work: Work, wrong_too: bool) -> Mix | None:

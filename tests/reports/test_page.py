@@ -61,7 +61,10 @@ def test_a_follow_through_links_to_its_root():
 
 
 def test_a_provisional_score_says_what_it_waits_for():
-    result = result_of(task("descent", "failed"), task("run", "failed", root="descent", provisional=True))
+    waiting = [Finding(code="fix-first", params={"task": "descent"})]
+    result = result_of(
+        task("descent", "failed"), task("run", "failed", root="descent", provisional=True, findings=waiting)
+    )
     text = text_of(report_page(result, OUTLINE))
     assert "Score provisional" in text and "provisional until you fix: Batch descent" in text
 

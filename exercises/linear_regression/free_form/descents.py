@@ -250,7 +250,7 @@ def _loops_tried(work: Work) -> set[Place]:
 
 def mended_descents(work: Work, called: bool) -> Iterator[Descent]:
     pieces = [*islice(filter(may_descend, work.statements), MOST_PIECES), *(_routines(work) if called else [])]
-    return (descent for piece in pieces for descent in work.once(_mended_piece, piece))
+    return (descent for piece in pieces if work.wrong_too for descent in work.once(_mended_piece, piece))
 
 
 def find_descent(work: Work) -> Iterator[Claim]:
