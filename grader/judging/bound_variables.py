@@ -95,7 +95,8 @@ def _verdict_on(evidence: Evidence, task: Task, mix: Mix) -> Verdict:
     causes = {finding.code for finding in verdict.findings if finding.cause and verdict.status == "failed"}
     for earlier in (evidence.key.tasks[id] for id in task.needs if causes):
         if earlier.called and causes <= {finding.code for finding in evidence.verdict(earlier).best.findings}:
-            verdict = evidence.resting_on(earlier, "follows", "follow_through")  # that function made these values
+            # That function made these values.
+            verdict = replace(evidence.resting_on(earlier, "follows", "follow_through"), values=verdict.values)
             break
     verdict.lead, first = None, next(iter(renamed.values()))
     for finding in verdict.findings if verdict.status == "failed" else []:

@@ -219,7 +219,7 @@ class Tree:
         cuts = dials.cuts("repeats", {**dials.at_depth(1), **self.small_leaves})
         if (
             not self._splits_right("repeats", self.small_leaves)
-            or not self._splits_right("weighty", {**self.small_leaves, dials.lam: 0.01})
+            or not (self.similarity or self._splits_right("weighty", {**self.small_leaves, dials.lam: 0.01}))
             or dials.model.asker
             and any(cut % 3 != 1 for cut in cuts)
         ):

@@ -72,9 +72,9 @@ def _named_by_module(path: Path, secret: bool) -> list[str]:
         raise ExerciseError(f"{path}:{error.lineno}: SyntaxError: {error.msg}") from error
 
 
-def _named(module: ast.AST) -> Iterator[tuple[str, int, bool]]:
+def _named(root: ast.AST) -> Iterator[tuple[str, int, bool]]:
     """What may be a path, its line, and whether the code writes there. A bare word counts only as a folder's name."""
-    parents = {child: node for node in ast.walk(module) for child in ast.iter_child_nodes(node)}
+    parents = {child: node for node in ast.walk(root) for child in ast.iter_child_nodes(node)}
     texts = [node for node in parents if isinstance(node, ast.Constant) and isinstance(node.value, str)]
     folders = [""]
     for node in sorted(texts, key=lambda node: (node.lineno, node.col_offset)):
