@@ -10,6 +10,7 @@ import numpy as np
 from grader.binding.roles import likeness
 from grader.binding.work import Work
 from grader.core.compare import kind_of, same
+from grader.core.observations import Place
 from grader.core.traces import Recorded
 from grader.exercise.task import Task
 from grader.observer.values import Estimator, Opaque
@@ -47,7 +48,7 @@ def mixes(work: Work, task: Task, want: Any) -> Iterator[dict[str, OwnValue]]:
     outlines = (work.clues or {}).get("outlines", {})
     values = [OwnValue(path, value, each) for each in work.recorded for path, value in each.parts.items()]
     values += [part for each in values for part in _named_columns(each, work.program.words)]
-    values = [each for at, each in enumerate(values) if not any(_are_twins(each, other) for other in values[:at])]
+    values = list(_without_twins(values))
     ranked = []
     for name in task.names:
         wanted, costs = outlines.get(name), []
@@ -62,11 +63,14 @@ def mixes(work: Work, task: Task, want: Any) -> Iterator[dict[str, OwnValue]]:
     return islice((mix for mix in islice(found, MIXES_WEIGHED) if _coherent(mix, outlines)), MIXES_TRIED)
 
 
-def _are_twins(one: OwnValue, other: OwnValue) -> bool:
-    """One statement left this one array under two names."""
-    if one.recorded.place != other.recorded.place or kind_of(one.value) != kind_of(other.value):
-        return False
-    return hasattr(one.value, "dtype") and np.array_equal(one.value, other.value)
+def _without_twins(values: list[OwnValue]) -> Iterator[OwnValue]:
+    """One statement may leave one array under several names. The first stands for them all."""
+    seen: dict[tuple[Place, str], list[Any]] = {}
+    for each in values:
+        alike = seen.setdefault((each.recorded.place, kind_of(each.value)), [])
+        if not (hasattr(each.value, "dtype") and any(np.array_equal(each.value, other) for other in alike)):
+            alike.append(each.value)
+            yield each
 
 
 def _named_columns(table: OwnValue, words: set[str]) -> Iterator[OwnValue]:

@@ -30,7 +30,3 @@ def session(actions: Iterable[Action]) -> dict[str, Any]:
         call: dict[str, Any] = {"name": action.name, "args": list(action.args), "keywords": action.keywords}
         steps.append({**call, "label": method if action.compared else ""})
     return {TAG: "session", "steps": steps}
-
-
-def method_of(label: str) -> str:
-    return label.partition("(")[0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from msgspec import structs
 
@@ -43,7 +43,7 @@ def taken_for(evidence: Evidence, task: Task, name: str, place: Place | None, in
 def claimed(evidence: Evidence, task: Task, work: Work) -> Iterator[Verdict]:
     """The verdict on each piece that the exercise's own hook finds."""
     claims = task.find(work) if task.find and work.pieces else ()
-    return (_verdict_of(evidence, task, claim, work) for claim, _ in zip(claims, range(CLAIMS_WEIGHED), strict=False))
+    return (_verdict_of(evidence, task, claim, work) for claim in islice(claims, CLAIMS_WEIGHED))
 
 
 def _verdict_of(evidence: Evidence, task: Task, claim: Claim, work: Work) -> Verdict:
