@@ -13,6 +13,7 @@ from grader.observer.syntax import in_scope
 from grader.runner.protocol import Script
 
 ORDINARY = (0, 0.5, 1, 2)  # inside a formula, these are part of it
+UNSET = ("None", "float('inf')", "np.inf", "numpy.inf", "math.inf")  # defaults that stand for no limit
 
 
 class Span(NamedTuple):
@@ -49,7 +50,7 @@ def _label(target: ast.AST | None) -> str:
     return ""
 
 
-def _named(root: ast.AST, parameters: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, ast.Constant, bool]]:
+def _named(root: ast.AST, parameters: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, Any, bool]]:
     """Each literal that is given a name, and whether that is as an argument."""
     counters = set()  # the assignments to a local that is assigned again
     for function in (node for node in ast.walk(root) if isinstance(node, ast.FunctionDef)):
@@ -62,7 +63,7 @@ def _named(root: ast.AST, parameters: Mapping[str, Sequence[str]]) -> Iterator[t
             case ast.arguments():
                 pairs = [(arg.arg, default) for arg, default in zip(node.args[::-1], node.defaults[::-1], strict=False)]
                 pairs += [(arg.arg, default) for arg, default in zip(node.kwonlyargs, node.kw_defaults, strict=True)]
-                yield from ((name, n, True) for name, n in pairs if isinstance(n, ast.Constant) and n.value is None)
+                yield from ((name, n, True) for name, n in pairs if n and ast.unparse(n) in UNSET)
             case ast.Call(func=ast.Name(id="range"), args=[count]):
                 pairs = [("range", count)]
             case ast.Call(func=callee) if _label(callee) in parameters or isinstance(callee, ast.Name):
@@ -103,7 +104,10 @@ def _literals_in(source: str, parameters: tuple[tuple[str, Sequence[str]], ...])
     formulas = (node for node in ast.walk(module) if isinstance(node, ast.BinOp | ast.Compare))
     operands = [each for node in formulas for side in ast.iter_child_nodes(node) for each in _literals(side)]
     named |= {node: ("", False) for node in operands if node.value not in ORDINARY}
-    return [(label, node.value, chosen, _span(source, node)) for node, (label, chosen) in named.items()]
+    return [
+        (label, node.value if isinstance(node, ast.Constant) else None, chosen, _span(source, node))
+        for node, (label, chosen) in named.items()
+    ]
 
 
 def whole_numbers_of(script: Script) -> Iterator[Setting]:

@@ -144,6 +144,30 @@ def _use_of(text: str, roots: list[ast.AST]) -> Any:
     return next((uses[text] for uses in map(_uses_in, roots) if text in uses), "")
 
 
+def is_named(node: ast.AST, label: str) -> bool:
+    """As a variable, or as an attribute."""
+    return label in (getattr(node, "id", None), getattr(node, "attr", None))
+
+
+def _cannot_be_none(label: str, nodes: list[ast.AST]) -> bool:
+    """The code reckons with it or calls its methods, and never asks whether it is there."""
+    used: list[ast.AST] = []
+    tested: list[ast.AST] = []
+    for node in nodes:
+        match node:
+            case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE(), *_]):
+                used += [node.left, *node.comparators]
+            case ast.BinOp():
+                used += [node.left, node.right]
+            case ast.Call(func=ast.Attribute(value=owner)):
+                used.append(owner)
+            case ast.Compare(left=asked) | ast.If(test=asked) | ast.IfExp(test=asked) | ast.UnaryOp(ast.Not(), asked):
+                tested.append(asked)
+            case ast.BoolOp(values=values) | ast.Call(func=ast.Name(id="isinstance"), args=values):
+                tested += values
+    return any(is_named(each, label) for each in used) and not any(is_named(each, label) for each in tested)
+
+
 def _looks_like(value: Any) -> Any:
     if isinstance(value, float | int):
         return "count" if isinstance(value, int) and value > 1 else "number"
@@ -236,7 +260,8 @@ class Routine(CodePiece):
         for label, default in parameters:
             example, seen = examples.get(label, ("", getattr(default, "value", None)))
             use = _looks_like(seen) or _use_of(label, self.own_code) or _use_of(f"self.{label}", self.own_code)
-            slots.append(Slot(label, of, default is None, use, example, seen))
+            unusable = default is not None and ast.unparse(default) == "None" and _cannot_be_none(label, self.nodes)
+            slots.append(Slot(label, of, default is None or unusable, use, example, seen))
         return slots
 
     def _examples(self, name: str, labels: list[str]) -> dict[str, tuple[str, Any]]:

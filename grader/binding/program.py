@@ -99,6 +99,11 @@ class Program:
         }
 
     @cached_property
+    def imported(self) -> set[str]:
+        everywhere = [*(each for module in self.modules.values() for each in module), *self.statements]
+        return {name for each in everywhere if isinstance(each.node, IMPORTS) for name in bound_names(each.node)}
+
+    @cached_property
     def calls(self) -> dict[str, list[tuple[int, ast.Call]]]:
         """By the name that is called: each call, and the position of its statement."""
         found: dict[str, list[tuple[int, ast.Call]]] = {}

@@ -9,7 +9,7 @@ from itertools import islice, product
 from operator import itemgetter
 from typing import Any
 
-from grader.binding.pieces import CodePiece, Routine, Slot
+from grader.binding.pieces import CodePiece, Routine, Slot, is_named, methods_of
 from grader.binding.program import is_data
 from grader.observer.scripts import module_name
 from grader.observer.syntax import read_names
@@ -46,6 +46,7 @@ class Casting:
     fillers: dict[Slot, str] = field(default_factory=dict)
     score: float = 0.0
     values: dict[str, Any] | None = None  # by variable, in place of the roles' own
+    largest_output: int = Script.items
 
     @property
     def given(self) -> dict[Slot, str]:
@@ -54,7 +55,7 @@ class Casting:
     @cached_property
     def script(self) -> Script:
         inputs = self.values or {role.variable: role.value for role in self.roles.values()}
-        return replace(self.piece.script(self.given), inputs=inputs)
+        return replace(self.piece.script(self.given), inputs=inputs, items=self.largest_output)
 
 
 @lru_cache(maxsize=10_000)
@@ -93,17 +94,21 @@ def _is_for_settings(piece: CodePiece, slot: Slot) -> bool:
 
 
 def castings(piece: CodePiece, roles: list[Role], spare: list[str], most_filled: int) -> list[Casting]:
-    """The likeliest first. A required slot with no role gets the notebook's own argument, or one of `spare`."""
-    required = [slot for slot in piece.slots if slot.required or _wants_an_object(piece, slot)]
+    """The likeliest first. A required slot with no role gets the notebook's own argument, or one of `spare`.
+
+    Those are whole numbers, and perhaps objects for a slot whose methods are called.
+    """
+    required = [slot for slot in piece.slots if slot.required]
     if len(required) > len(roles) + most_filled:
         return []
     numbers = any(isinstance(role.value, float | int) and not role.if_required for role in roles)
     slots = [*piece.slots, *(piece.settings if numbers else [])]
     tables_of_settings = {slot for slot in slots if _is_for_settings(piece, slot)}
+    objects = {slot for slot in piece.slots if slot.looks_like != "data" and _objects_for(piece, slot)}
     beam: list[tuple[float, dict[Slot, Role]]] = [(0.0, {})]
     for turn, role in enumerate(roles):
         fits = [
-            (slot, fit - 0.05 * abs(at - turn))
+            (slot, fit - 0.05 * abs(at - turn) - 5 * (slot in objects and not isinstance(role.value, str)))
             for at, slot in enumerate(slots)
             if (fit := _fit(slot, role)) is not None and slot not in tables_of_settings
         ]
@@ -124,6 +129,9 @@ def castings(piece: CodePiece, roles: list[Role], spare: list[str], most_filled:
         for score, cast, unfilled in sorted(found, key=lambda each: -each[0])[:BEAM]
         for turn, texts in enumerate(_mixes(piece, tuple(unfilled), tuple(spare)))
     ]
+    # Code that takes its settings in a dict may not have been tried without one.
+    empty = dict.fromkeys((slot for slot in slots if slot in tables_of_settings and not slot.required), "{}")
+    filled += [replace(each, fillers=each.fillers | empty, score=each.score - 0.3) for each in filled if empty]
     return sorted(filled, key=lambda each: -each.score)
 
 
@@ -135,16 +143,16 @@ def _mixes(piece: CodePiece, slots: tuple[Slot, ...], spare: tuple[str, ...]) ->
     return [[each[at] for each, at in zip(options, rank, strict=True)] for rank in ranks[:FILLERS_TRIED]]
 
 
-def _names(node: ast.AST, slot: Slot) -> bool:
-    return slot.label in (getattr(node, "id", None), getattr(node, "attr", None))
-
-
 @lru_cache(maxsize=256)
 def _keys_of(piece: CodePiece, slot: Slot) -> list[str]:
     """The words that the code looks up in the slot."""
-    keyed = [node.slice for node in piece.nodes if isinstance(node, ast.Subscript) and _names(node.value, slot)]
+    keyed = [node.slice for node in piece.nodes if isinstance(node, ast.Subscript) and is_named(node.value, slot.label)]
     for node in piece.nodes:
-        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and _names(node.func.value, slot):
+        if (
+            isinstance(node, ast.Call)
+            and isinstance(node.func, ast.Attribute)
+            and is_named(node.func.value, slot.label)
+        ):
             keyed += node.args[:1] if node.func.attr == "get" else []
     return sorted({key.value for key in keyed if isinstance(key, ast.Constant) and isinstance(key.value, str)})
 
@@ -161,31 +169,26 @@ def _fillers(piece: CodePiece, slot: Slot, spare: tuple[str, ...]) -> list[str]:
     nodes = piece.nodes
     if keys := _keys_of(piece, slot):
         return [*own, *("{" + ", ".join(f"{key!r}: {text}" for key in keys) + "}" for text in ("1", *spare)), "{}"]
-    if any(isinstance(node, ast.Call) and _names(node.func, slot) for node in nodes):
+    if any(isinstance(node, ast.Call) and is_named(node.func, slot.label) for node in nodes):
         return [*own, *(name for name, each in program.definitions.items() if each is not piece.statement)]
-    objects = _objects_for(piece, slot)
-    return list(dict.fromkeys([*own, *objects, *(spare if not objects else [])]))
+    objects, numbers = _objects_for(piece, slot), [each for each in spare if each.isdigit()]
+    if not objects and slot.looks_like != "data" and _methods_called(piece, slot):
+        objects = [each for each in spare if each not in numbers]
+    return list(dict.fromkeys([*own, *(objects or numbers)]))
+
+
+def _methods_called(piece: CodePiece, slot: Slot) -> set[str]:
+    called = (node.func for node in piece.nodes if isinstance(node, ast.Call))
+    return {each.attr for each in called if isinstance(each, ast.Attribute) and is_named(each.value, slot.label)}
 
 
 @lru_cache(maxsize=256)
 def _objects_for(piece: CodePiece, slot: Slot) -> list[str]:
-    """An object of each of the student's classes that has a method which the code calls on the slot."""
-    used = {node.attr for node in piece.nodes if isinstance(node, ast.Attribute) and _names(node.value, slot)}
-    found = []
+    """An object of each of the student's classes that has most of the methods which the code calls on the slot."""
+    used = {node.attr for node in piece.nodes if isinstance(node, ast.Attribute) and is_named(node.value, slot.label)}
+    found = {}
     for name, each in piece.program.definitions.items() if isinstance(piece, Routine) else ():
-        if isinstance(each.node, ast.ClassDef) and used & {getattr(member, "name", "") for member in each.node.body}:
+        if isinstance(each.node, ast.ClassDef) and (shared := used & methods_of(piece.program, each.node).keys()):
             module = module_name(each.origin)
-            found.append(f"__import__({module!r}, fromlist=['']).{name}()" if module else f"{name}()")
-    return found
-
-
-def _wants_an_object(piece: CodePiece, slot: Slot) -> bool:
-    """Its default is None, but the code calls its methods and never tests it."""
-    if slot.seen is not None or slot.of not in ("call", "constructor") or not _objects_for(piece, slot):
-        return False
-    tests = (
-        node.test if isinstance(node, ast.If | ast.IfExp) else node
-        for node in piece.nodes
-        if isinstance(node, ast.If | ast.IfExp | ast.BoolOp)
-    )
-    return not any(_names(node, slot) for test in tests for node in ast.walk(test))
+            found[f"__import__({module!r}, fromlist=['']).{name}()" if module else f"{name}()"] = len(shared)
+    return [each for each in found if found[each] == max(found.values())]

@@ -4,8 +4,8 @@ import __future__
 
 import ast
 import sys
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from functools import partial
 from types import CodeType, ModuleType
 from typing import Any
@@ -17,7 +17,6 @@ from .syntax import parse
 from .tracer import Tracer
 from .values import decode, encode
 
-OUTPUT_ITEMS = 50_000
 COMPILED_KEPT = 3000
 
 
@@ -34,7 +33,7 @@ class Scripts:
         self.observer = observer
         self.presets = dict(observer.namespace)
         self.sites: list[dict[str, Any]] = []
-        self.compiled: dict[tuple[str, int, str, bool], tuple[CodeType, bool]] = {}
+        self.compiled: dict[tuple[str, int, str, bool], tuple[CodeType, list[Any]]] = {}
 
     def run(
         self, statements: list[Any], values: list[Any], scripts: list[dict[str, Any]], seconds: float, **options: Any
@@ -47,7 +46,7 @@ class Scripts:
                 inputs = {name: decode(values[index]) for name, index in script["inputs"].items()}
                 for name, index in script["recorded"].items():
                     inputs[name] = copy_of(self.observer.history.entries[index][2])
-                runs.append(self.run_one(own, inputs, script["outputs"], seconds, **options))
+                runs.append(self.run_one(own, inputs, script["outputs"], script["items"], seconds, **options))
                 if self.observer.guard.expired:
                     break
         return runs
@@ -57,6 +56,7 @@ class Scripts:
         statements: list[Any],
         inputs: dict[str, Any],
         outputs: list[str],
+        items: int,
         seconds: float,
         steps: int,
         trace: list[int] | None,
@@ -67,9 +67,13 @@ class Scripts:
 
         def execute() -> None:
             for origin, first_line, source in statements:
-                code, is_import = self.compile(origin, first_line, source, bool(trace))
-                with suppress(ImportError) if is_import else nullcontext():
+                code, imports = self.compile(origin, first_line, source, bool(trace))
+                try:
                     exec(code, home_of(origin))
+                except ImportError:
+                    if not imports:
+                        raise
+                    home_of(origin).update(_from_other_folders(imports, modules))
 
         def home_of(origin: str) -> dict[str, Any]:
             if not (name := module_name(origin)):
@@ -92,10 +96,11 @@ class Scripts:
         effort, expired = self.effort(), guard.expired
         effort["lines"] = sorted((guard.origin(file), line) for file, line in guard.steps.lines)
         parts = (part for name in outputs if name in namespace for part in parts_of(namespace[name], name))
-        found, _ = ({}, None) if expired else guard.attempt(partial(_encoded, parts), seconds, cpu=True)
+        found, _ = ({}, None) if expired else guard.attempt(partial(_encoded, parts, items), seconds, cpu=True)
         return {"outputs": found or {}, "failure": failure, **effort, "trace": trace and encode(tracer.report())}
 
-    def compile(self, origin: str, first_line: int, source: str, traced: bool) -> tuple[CodeType, bool]:
+    def compile(self, origin: str, first_line: int, source: str, traced: bool) -> tuple[CodeType, list[Any]]:
+        """With its statements, if they are all imports."""
         key = origin, first_line, source, traced
         if key not in self.compiled:
             if len(self.compiled) > COMPILED_KEPT:
@@ -109,9 +114,23 @@ class Scripts:
             file = self.observer.guard.folder + origin if module_name(origin) else origin
             lazy = __future__.annotations.compiler_flag  # so that a name which only an annotation uses is not needed
             code = compile(module, file, "exec", lazy, dont_inherit=True)
-            self.compiled[key] = code, is_import
+            self.compiled[key] = code, body if is_import else []
         return self.compiled[key]
 
 
-def _encoded(parts: Any) -> dict[str, Any]:
-    return {path: encode(value, OUTPUT_ITEMS, 30) for path, value in parts}
+def _from_other_folders(imports: list[Any], own: Iterable[str]) -> dict[str, Any]:
+    """What the imports take from the student's modules, which may have stood in another package at home."""
+    modules = {name.rpartition(".")[2]: sys.modules[name] for name in own}
+    found: dict[str, Any] = {}
+    for node in imports:
+        source = modules.get((getattr(node, "module", "") or "").rpartition(".")[2])
+        for each in node.names:
+            names = vars(source) if source else modules
+            last = each.name.rpartition(".")[2]
+            found |= {each.asname or each.name: names[last]} if last in names else {}
+            found |= {name: value for name, value in names.items() if name[0] != "_" and source and last == "*"}
+    return found
+
+
+def _encoded(parts: Any, items: int) -> dict[str, Any]:
+    return {path: encode(value, items, 30) for path, value in parts}

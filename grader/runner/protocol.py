@@ -57,6 +57,7 @@ class Script:
     inputs: dict[str, Any]
     recorded: dict[str, int]  # further inputs, as indices of the values that the notebook's own run left
     outputs: list[str]
+    items: int = 50_000  # a larger output is not sent
 
 
 class Tracing(NamedTuple):

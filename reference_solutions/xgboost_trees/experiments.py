@@ -22,7 +22,8 @@ def _rows(x: Any, y: Any, noise: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _uneven(count: int) -> np.ndarray:
-    return np.cumsum(1 + np.arange(count) * 7 % 5) / 2
+    """No midpoint is a whole number, which a count of rows could equal."""
+    return np.cumsum(1 + np.arange(count) * 7 % 5) / 2 + 0.125
 
 
 ROWS = {
@@ -97,6 +98,8 @@ def clues(solution: Any) -> dict[str, Any]:
         "gaps": {**found, ("second feature", 1): found["clusters", 1]},
         "leaves": {lam: np.array([solution.leaf_value(side, lam) for side in sides]) for lam in LAMBDAS},
         "leaves of clusters": np.array([solution.leaf_value(y[side], LAMBDAS[0]) for side in (below, ~below)]),
+        "shift": SCALE,
+        "root leaf": solution.leaf_value(y + SCALE, LAMBDAS[0]),
         "stump gain": solution.gain(*sides, LAMBDAS[0]),
         "squared leaves": np.array([solution.similarity(side, LAMBDAS[0]) for side in sides]),
         "scores": {lam: _scores(solution, lam) for lam in LAMBDAS},

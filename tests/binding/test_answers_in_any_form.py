@@ -98,3 +98,80 @@ def test_the_better_of_two_pieces_counts(graded):
     wrong = SCORE.replace("score", "first_try").replace(" ** 2", "")
     mark = graded(TREES, "similarity", wrong + SCORE)
     assert mark.status == "passed" and "`score`" in mark.findings[0].message
+
+
+PLAIN_TREE = """\
+import numpy as np
+class Tree:
+    def __init__(self, max_depth=None):
+        self.max_depth = max_depth
+    def fit(self, X, y):
+        self.root = self.grow(X[:, 0], y, 0)
+    def grow(self, x, y, depth):
+        values = np.unique(x)
+        if depth >= self.max_depth or len(values) < 2:
+            return y.mean()
+        cut = min((values[1:] + values[:-1]) / 2, key=lambda t: spread(y[x < t]) + spread(y[x >= t]))
+        return cut, self.grow(x[x < cut], y[x < cut], depth + 1), self.grow(x[x >= cut], y[x >= cut], depth + 1)
+    def predict(self, X):
+        return [walk(self.root, row[0]) for row in X]
+def spread(y):
+    return len(y) * y.var()
+def walk(node, value):
+    while isinstance(node, tuple):
+        node = node[1] if value < node[0] else node[2]
+    return node
+"""
+GIVEN_A_LOSS = """\
+import numpy as np
+from course.nodes import grow, walk
+class Booster:
+    def __init__(self, rounds=3, eta=0.3, lam=1.0, depth=2):
+        self.rounds, self.eta, self.depth = rounds, eta, depth
+        self.lam = lam
+    def fit(self, x, y, loss):
+        self.trees = []
+        for _ in range(self.rounds):
+            now = self.predict(x)
+            self.trees.append(grow(x, loss.gradient(now, y), loss.hessian(now, y), self.lam, self.depth))
+    def predict(self, x):
+        return np.array([0.5 + self.eta * sum(walk(tree, value) for tree in self.trees) for value in x])
+"""
+NODES = """\
+import numpy as np
+def grow(x, g, h, lam, depth):
+    values = np.unique(x)
+    def score(rows):
+        return g[rows].sum() ** 2 / (h[rows].sum() + lam)
+    if depth == 0 or len(values) < 2:
+        return -g.sum() / (h.sum() + lam)
+    cut = max((values[1:] + values[:-1]) / 2, key=lambda t: score(x < t) + score(x >= t) - score(x == x))
+    return cut, *(grow(x[rows], g[rows], h[rows], lam, depth - 1) for rows in (x < cut, x >= cut))
+def walk(node, value):
+    while isinstance(node, tuple):
+        node = node[1] if value < node[0] else node[2]
+    return node
+"""
+
+
+def test_a_plain_tree_with_no_usable_default_depth_is_told_that_it_lacks_lambda(grader_for, tmp_path):
+    result = grader_for(TREES, FREE).grade(save(tmp_path, PLAIN_TREE))
+    assert task(result, "predict_tree").status == "passed"
+    assert [task(result, id).findings[0].code for id in ("best_split", "leaf_value")] == ["lambda-ignored"] * 2
+
+
+@pytest.mark.parametrize(
+    ("edits", "code"), [((), None), ({"    values =": "    lam = lam or 1.0\n    values ="}, "zero-lambda-replaced")]
+)
+def test_a_booster_is_given_the_lessons_loss_and_finds_a_helper_that_left_its_package(
+    grader_for, tmp_path, edits, code
+):
+    (tmp_path / "nodes.py").write_text(edited(NODES, edits))
+    result = grader_for(TREES, FREE).grade(save(tmp_path, GIVEN_A_LOSS), folder=tmp_path)
+    assert task(result, "boost").status == "passed"
+    assert next((each.code for each in task(result, "build_tree").findings if each.cause), None) == code
+
+
+def test_a_descent_with_a_penalty_is_judged_without_it(graded):
+    edits = {"rounds=40": "lam, rounds=40", "- targets)": "- targets) + lam * w"}
+    assert graded(LINEAR, "batch_gd", DESCEND, edits).status == "passed"

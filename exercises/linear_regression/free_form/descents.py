@@ -28,6 +28,7 @@ TARGETS = r"y|y_?(train|true|data|s)|t|targets?|labels?|outputs?"
 THETA = r"theta.*|w|w_.*|weights?|beta.*|params?|coef.*|m|m_.*|slope?|a|.*1"
 BIAS = r"b|b_.*|bias|intercept.*|c|.*0"
 BATCH_SIZE = r"b|bs|.*batch.*|.*lote.*"
+TURNED_OFF = {"penalty": r".*(lam|reg|l2|ridge|penalty).*", "tolerance": r"eps.*|tol.*|.*(thresh|delta).*"}
 
 
 def _task_of(batch_size: int, rows: int) -> str:
@@ -149,6 +150,9 @@ def _layouts() -> Iterator[list[Role]]:
         "rows": (36, "m|n|n_samples"),
     }
     numbers = [Role(name, value, called, optional=True, if_required=True) for name, (value, called) in settings.items()]
+    numbers += [
+        Role(name, 0, called, optional=True, if_required=True, rare=True) for name, called in TURNED_OFF.items()
+    ]
     bias = [Role("intercept", 0.2, BIAS, optional=True, if_required=True)]
     for features, targets, theta, more in (
         (led, y[:, None], start[:, None], []),

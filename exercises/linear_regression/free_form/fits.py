@@ -128,7 +128,7 @@ def find_normal_equation(work: Work) -> Iterator[Claim]:
         [Role("x", own, FEATURES), Role("y", targets, TARGETS)] for own, targets in ((x, y), (x[:, None], y[:, None]))
     ]
     for piece in [piece for piece in work.routines if not piece.bare and not may_descend(piece)][:MOST_STATEMENTS]:
-        for _, run in work.attempts(work.castings(piece, layouts, [], most_filled=0)[:4], BRIEF):
+        for _, run in work.attempts(work.castings(piece, layouts, ["0"], most_filled=1)[:4], BRIEF):
             if _solved_in(run.trace):
                 yield Claim(piece.name, piece.place)
 

@@ -4,9 +4,10 @@ That gives the rows, the batch size and the rate of every step, whatever the nam
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, islice, permutations, product, takewhile
+from typing import Any
 
 import numpy as np
 
@@ -46,6 +47,27 @@ class Steps:
         count = count if sound.all() else int(np.argmin(sound))
         return before[:count], after[:count]
 
+    @property
+    def plainly_fails(self) -> bool:
+        """A quick look at two steps, which most guesses fail: the parameters do not keep their shares of the rate."""
+        if min(len(self.batches), *(len(each.after) for each in self.variables)) < 2:
+            return False
+        shares = []
+        for step, (rows, targets) in enumerate(self.batches[:2]):
+            before = np.concatenate([each.before[step] for each in self.variables])
+            after = np.concatenate([each.after[step] for each in self.variables])
+            rows, early = with_ones(rows, self.ones), self._updated_first()
+            seen = before[:, None] if early is None else np.where(early, after[:, None], before[:, None])
+            terms = rows * (rows @ seen - targets[:, None])
+            slope, move = terms.sum(axis=0), before - after
+            clear = (np.abs(slope) > 0.01 * np.abs(terms).sum(axis=0)) & (np.abs(move) > 1e-4 * np.abs(before))
+            shares.append(np.where(clear, move / slope, np.nan))
+        kept = shares[0] / shares[1]
+        if len(kept) == 1 and len(self.batches[0][1]) == len(self.batches[1][1]):
+            kept = np.append(kept, 1)  # a lone parameter convinces only at a constant rate
+        kept = kept[np.isfinite(kept)]
+        return len(kept) > 1 and bool(kept.max() - kept.min() > 0.1 * np.abs(kept).max())
+
     @cached_property
     def precision(self) -> float:
         return 1e-3 if np.array_equal(self.path[1], self.path[1].astype("f4")) and self.path[1].size > 5 else 1e-6
@@ -73,9 +95,11 @@ class Steps:
 
     def _updated_first(self) -> np.ndarray | None:
         """Entry (i, j) says that parameter i has its new value when the slope for j is taken."""
-        at = np.arange(self.path[0].shape[1])
-        ranks = {"forwards": at, "backwards": -at, "intercept first": at > 0, "intercept last": at == 0}.get(self.order)
-        return None if ranks is None else ranks[:, None] < ranks
+        if self.order == "together":
+            return None
+        at = np.arange(sum(each.size for each in self.variables))
+        ranks = {"forwards": at, "backwards": -at, "intercept first": at > 0, "intercept last": at == 0}[self.order]
+        return ranks[:, None] < ranks
 
     @cached_property
     def reading(self) -> tuple[np.ndarray, np.ndarray, int] | None:
@@ -154,8 +178,9 @@ def _guesses(
     order: str,
 ) -> Iterator[Steps]:
     for variables in mixes:
-        extra = sum(each.size for each in variables) - data[0].shape[1]
-        for ones in {0: ["none"], 1: ["first", "last"] if len(variables) == 1 else ["first"]}.get(extra, []):
+        size = sum(each.size for each in variables)
+        ways = {0: ["none"], 1: ["first", "last"] if len(variables) == 1 else ["first"]}
+        for ones in ways.get(size - data[0].shape[1], []) if size > 1 or order == ORDERS[0] else []:
             yield Steps(turns, variables, ones, data, batches, sources, order)
 
 
@@ -215,8 +240,18 @@ def _descent(turns: Turns, known: list[np.ndarray], right_only: bool) -> Steps |
         candidates = [data for data in datasets(arrays) if {data[0].shape[1], data[0].shape[1] + 1} & sizes]
         choices = [(data, [data] * SCREENED, ()) for data in candidates]
         choices += [(data, *drawn) for data in candidates for drawn in _drawn(turns, data, SCREENED)]
+        alike: dict[bytes, list[Any]] = {}  # many sites show the same rows
+        for choice in choices:
+            alike.setdefault(b"".join(part.tobytes() for batch in choice[1][:2] for part in batch), []).append(choice)
         for order in ORDERS[:1] if right_only else ORDERS:
-            guesses = (guess for choice in choices for guess in _guesses(turns, mixes, *choice, order))
+            guesses = (
+                replace(guess, data=data, batches=batches, sources=sources)
+                for same in alike.values()
+                for guess in _guesses(turns, mixes, *same[0], order)
+                if not guess.plainly_fails
+                for data, batches, sources in same
+                if data[0].shape[1] == same[0][0][0].shape[1]
+            )
             for guess in islice(guesses, MOST_GUESSES):
                 if (guess.even or not right_only) and guess.convincing and (steps := _in_full(guess)):
                     if steps.even:

@@ -21,6 +21,7 @@ LEVEL = 777e3  # of targets that are all alike
 @dataclass(eq=False)
 class Boosting:
     tree: Tree
+    is_for_another_loss: bool = False  # so only its trees are judged, on the lesson's
 
     def mistakes(self, task: str) -> Mistakes | None:
         """Of any task. None if the model shows nothing of it."""
@@ -29,7 +30,7 @@ class Boosting:
             return getattr(tree.formulas, task, None)
         if task not in OWN_TASKS:
             return getattr(tree, task)
-        if not dials.rounds or task == "predict" and not dials.model.asker:
+        if not dials.rounds or self.is_for_another_loss or task == "predict" and not dials.model.asker:
             return None
         found = [*self._of_the_sum, *self._of_the_base]
         found += [("boost", "one-tree-short" if dials.extra_trees < 0 else "one-tree-too-many")] * abs(
@@ -87,8 +88,10 @@ class Boosting:
         """With every target at 0, the first tree takes its share off the base prediction."""
         dials, zeros = self.tree.dials, self._flat(0.0)
         high, low = dials.predict(self._flat(LEVEL), {}), dials.predict(zeros, {})
-        if high is None or low is None or self.tree.lam is None:
+        if self.tree.lam is None:
             return []
+        if high is None or low is None:
+            return self._of_the_base_under_a_split()
         share = (high[0] - low[0]) / LEVEL
         arguments = (each for each in [*dials.free, *dials.idle] if each.is_argument)
         if not near(low[0], BASE * (1 - share)) and any(map(self._sets_the_base, arguments)):
@@ -108,6 +111,17 @@ class Boosting:
         if not found and not self._of_the_sum and later is not None and near(later[0], BASE * (2 + (1 - share) ** 3)):
             found = "predict", "base-added-per-tree"
         return [found] if found else []
+
+    def _of_the_base_under_a_split(self) -> list[tuple[str, str]]:
+        """For a model that fails where there is nothing to split."""
+        dials, stump = self.tree.dials, self.tree.dials.data["stump"]
+        small = Data(stump.x, stump.y / 1e5 + 3, stump.grid)
+        share, predictions = dials.levels({})[0] / stump.y.min(), dials.predict(small, {})
+        if predictions is None or near(share, 1):
+            return []
+        start = round((predictions[0] - share * small.y.min()) / (1 - share), 2)
+        codes = {BASE: None, 0: "base-missing", 3: "base-is-mean"}
+        return [("boost", code)] if (code := codes.get(start, "base-differs")) else []
 
     def _sets_the_base(self, setting: Setting) -> bool:
         """Code that lets its caller choose the base prediction is right, whatever its default."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-KINDS = ("table", "flat", "frame", "list", "column", "rows")
+KINDS = ("table", "flat", "frame", "list", "column", "rows", "frame beside an array")
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,12 @@ class Form:
     def is_a_table(self) -> bool:
         return self.kind not in ("flat", "list")
 
+    @property
+    def is_a_frame(self) -> bool:
+        return self.kind.startswith("frame")
+
     def features(self, table: np.ndarray) -> Any:
-        if self.kind == "frame":
+        if self.is_a_frame:
             import pandas as pd
 
             names = [name for name in self.columns if name != self.target]
@@ -40,7 +44,7 @@ class Form:
 
     def pairs(self, table: np.ndarray, y: np.ndarray) -> Any:
         both = np.column_stack([table, y])
-        if self.kind != "frame":
+        if not self.is_a_frame:
             return both if self.kind in ("table", "column") else both.tolist()
         frame = self.features(table)
         frame.insert(self.columns.index(self.target) if self.target else frame.shape[1], self.target or "y", y)
@@ -49,7 +53,7 @@ class Form:
     def points(self, grid: np.ndarray) -> Any:
         if self.columns:
             return self.features(grid).to_dict("records")
-        return grid if self.kind == "frame" else self.features(grid)
+        return grid if self.is_a_frame else self.features(grid)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,4 +97,5 @@ def datasets(clues: dict[str, Any]) -> dict[str, Data]:
     data["second feature"] = Data(
         np.hstack([beside, clusters.x]), clusters.y, np.hstack([0 * clusters.grid, clusters.grid])
     )
+    data["shifted"] = Data(clusters.x, clusters.y + clues["shift"], clusters.grid)
     return data

@@ -17,7 +17,7 @@ from .layouts import DEPTH, ETA, GAMMA, LAMBDA, LEAST, ROUNDS
 from .models import STEPS, Model
 
 MOST_SETTINGS = 40
-HUGE = 1e30
+HUGE = 1e20  # above any gain, yet gains still differ once it is taken off them
 RATE, LAM = 0.25, 4  # at which the models are judged
 Values = Mapping[Setting | None, object]
 
@@ -46,7 +46,7 @@ class Dials:
 
     def __post_init__(self) -> None:
         self.fixed.update(self.model.quick)
-        self.free = self.model.settings[:MOST_SETTINGS]
+        self.free = [each for each in self.model.settings[:MOST_SETTINGS] if each not in self.model.few_bins]
         self.idle: list[Setting] = []
         self.rounds = self._take(ROUNDS, self._counts_trees, 1)
         self.extra_trees = self._extra_trees()
@@ -190,6 +190,7 @@ class Dials:
         usual, dear = self.cuts("clusters", {setting: 0}), self.predict("clusters", {setting: HUGE})
         return (
             dear is not None
+            and np.abs(dear).max() < np.sqrt(HUGE)  # or else the setting is added to the predictions
             and len(cuts_of(dear)) < len(usual)
             and self.cuts("clusters", {setting: 1000}) == usual
             and near(self.spread({setting: 1000}), self.spread({setting: 0}))

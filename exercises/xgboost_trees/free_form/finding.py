@@ -12,7 +12,7 @@ from .data import Data, datasets
 from .dials import Dials
 from .layouts import GAMMA
 from .mending import Mended, mended
-from .models import STEPS, Found, Model, calls_on, fitters, models_of, only_calls
+from .models import OUR_LOSSES, STEPS, Found, Model, calls_on, fitters, models_of, only_calls
 from .trees import Tree
 
 LIBRARIES = ("sklearn.tree", "sklearn.ensemble", "xgboost", "lightgbm", "catboost")
@@ -55,8 +55,13 @@ def _booster(work: Work, model: Model) -> Boosting | None:
     dials = Dials(model, data := datasets(work.clues))
     if dials.trace("stump", {}).calls_any(LIBRARIES):
         return None
+    tree = Tree(dials, work.clues)
+    others = (Tree(Dials(each, data), work.clues) for each in model.with_our_losses() if not tree.fits_squared_errors)
+    if other := next((each for each in others if each.fits_squared_errors), None):
+        own_loss = OUR_LOSSES[0] not in model.fit.fillers.values()
+        return Boosting(other, is_for_another_loss=own_loss)
     pruning = None if dials.gamma or dials.rounds or not model.lines else _with_pruning(model, data)
-    return Boosting(Tree(pruning or dials, work.clues))
+    return Boosting(Tree(pruning, work.clues) if pruning else tree)
 
 
 def _searched(work: Work, hessians: bool) -> Iterator[Found]:
@@ -95,13 +100,17 @@ def _readings(work: Work) -> Iterator[tuple[Boosting, Mended | None]]:
         scored |= booster.mistakes("similarity") is not None
         yield booster, None if turn or not work.wrong_too else work.once(_mended, booster, True)
     near = [] if scored else [each for each in _searched(work, False) if not each.is_a_tree]
-    for found in sorted(near, key=lambda each: -each.lines)[:NEAR_MISSES]:
+    near.sort(key=lambda each: -each.lines)
+    for found in near[:NEAR_MISSES]:
         if (booster := work.once(_booster, work.once(_unasked, found.model))) and booster.mistakes(
             "similarity"
         ) is not None:
             asked = work.once(_booster, found.model) if work.wrong_too else None
             yield booster, asked and work.once(_mended, asked, False)
             return
+    for found in [each for each in near[:NEAR_MISSES] if each.raises and work.wrong_too][:1]:
+        if booster := work.once(_booster, work.once(_unasked, found.model)):
+            yield booster, work.once(_mended, booster, False)
 
 
 def _unasked(work: Work, model: Model) -> Model:

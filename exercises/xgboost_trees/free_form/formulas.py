@@ -12,6 +12,7 @@ from grader.reading import Mismatch
 
 from .dials import LAM, Dials
 from .layouts import LAMBDA
+from .models import STEPS, is_the_students
 
 Mistakes = list[Mismatch]
 CLOSE = 1e-5
@@ -101,12 +102,11 @@ class Formulas:
                 if sites := sites_with(trace, values, ("quotient", *KEPT), least=4):
                     return [Mismatch(code, place=sites[0].place)]
             return None
-        if not as_given:
-            return [Mismatch("lambda-ignored", place=place)] if place else None
         if self.doubling_is_written_in:
             return [Mismatch("loss-doubled", credit=0.8, place=place)]
         returned = self.having("right similarity", 0.5, ["result"])
-        return [Mismatch("similarity-halved", credit=0.8, place=returned[0].place)] if returned else []
+        halved = [Mismatch("similarity-halved", credit=0.8, place=site.place) for site in returned[:1]]
+        return halved if as_given else [Mismatch("lambda-ignored", place=place), *halved] if place else None
 
     @cached_property
     def gain_sites(self) -> dict[float, list[Site]]:
@@ -146,6 +146,10 @@ class Formulas:
     def leaf_value(self) -> Mistakes | None:
         """For a model that gives no predictions, which would show more."""
         _, lam, as_given = self.scored
+        if lam is None:  # no cut was scored, but the root's own value may have been worked out
+            shifted = self.dials.data["shifted"]
+            traces = (self.dials.trace(shifted, {each: LAM}) for each in self.dials.named(LAMBDA))
+            return [] if any(sites_with(each, [self.clues["root leaf"]], KEPT) for each in traces) else None
         if lam and as_given and self.leaf_sites(lam):
             return []
         return [Mismatch("lambda-ignored", place=sites[0].place)] if lam and (sites := self.leaf_sites(0)) else None
@@ -153,6 +157,15 @@ class Formulas:
     def threshold_sites(self) -> list[Site]:
         """Those that hold the midpoint at which the root is cut."""
         return sites_with(self.scored[0], [self.clues["root threshold"]])
+
+    @cached_property
+    def build_tree(self) -> Mistakes | None:
+        model = self.dials.model
+        failure = model.work.run(model.script_for(self.dials.data["stump"], model.quick), steps=STEPS).failure
+        if not failure or not is_the_students(failure, model):
+            return None
+        place = Place(*failure.frames[-1][:2])
+        return [Mismatch("raised", place=place, kind=failure.kind, message=failure.message)]
 
     @cached_property
     def best_split(self) -> Mistakes | None:

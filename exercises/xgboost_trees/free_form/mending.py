@@ -120,7 +120,8 @@ def mended(booster: Boosting, is_a_tree: bool) -> Mended | None:
         again = Boosting(Tree(Dials(model, dials.data), booster.tree.clues))
         if not _symptoms(again) and (not is_a_tree or _count(again) < _count(booster)):
             scored = is_a_tree and booster.mistakes("similarity") == []
-            task = _task_at(again, place, TASKS[scored:]) or shown[0]
+            owners = (_task_at(each, place, TASKS[scored:]) for each in [again, *[booster] * is_a_tree])
+            task = next(filter(None, owners), shown[0])
             gone = {each.code for each in again.mistakes(task) or []} | {*SYMPTOMS} - {*TELLING}
             named = [each.code for each in booster.mistakes(task) or [] if each.code not in gone] if is_a_tree else []
             return Mended(again, task, Mismatch([*named, "predictions-off"][0], credit=0.5, place=place))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,13 +32,36 @@ from grader.finders import (
 from grader.reading import Mismatch, numbers
 
 from .data import KINDS, Data, Form
-from .layouts import BINS, DEPTH, ETA, FEATURES, GAMMA, GRADIENTS, HESSIANS, LAMBDA, PAIRS, ROUNDS, TARGETS, TREE
+from .layouts import (
+    BINS,
+    DEPTH,
+    ETA,
+    FEATURES,
+    GAMMA,
+    GRADIENTS,
+    HESSIANS,
+    LAMBDA,
+    LEAST,
+    PAIRS,
+    ROUNDS,
+    SEED,
+    TARGETS,
+    TREE,
+)
 
 STEPS = 1_500_000
 FITS_ASKED = 8
 ASKS_TRIED = 16
 MOST_COLUMNS = 30
+BINS_ENOUGH = 30
+UNKNOWN_NAME = ("NameError", "UnboundLocalError")
 SPARE = ["1", "0"]
+# The lesson's loss, for code that is given one. Its methods take the targets and the predictions in either order.
+OUR_LOSSES = [
+    f"type('Loss', (), {{'__getattr__': lambda _, name: lambda {pair}: y * 0 + 1 if name[0] == 'h' or 'hess' in name "
+    "else p - y if name[0] == 'g' or 'grad' in name else ((p - y) ** 2).mean() / 2})()"
+    for pair in ("y, p", "p, y")
+]
 NUMBERS = [
     Role(name, value, called, optional=True, if_required=True)
     for name, value, called in (
@@ -89,12 +112,30 @@ class Model:
     def quick(self) -> dict[Setting, object]:
         """Few trees and small leaves, whichever settings those are. Names only spare some of the others."""
         counts = (each for each in self.settings if each.label and isinstance(each.value, int) and each.value > 2)
-        quick = {each: 2 for each in counts if likeness(each.label, "", f"{DEPTH}|{BINS}") < 1}
+        quick = {each: 2 for each in counts if likeness(each.label, "", f"{DEPTH}|{BINS}|{SEED}") < 1}
         # Without λ, a first tree may leave nothing to split on, and an empty side divides 0 by 0.
         return {
             **quick,
             **{each: 1 for each in self.settings if each.value == 0 and likeness(each.label, "", LAMBDA) == 1},
+            **{each: 1.0 for each in self.settings if _is_a_heavy_limit(each)},
+            **dict.fromkeys(self.few_bins, BINS_ENOUGH),
         }
+
+    @cached_property
+    def few_bins(self) -> list[Setting]:
+        """With so few candidate cuts, a tree would miss those that the grader's data call for."""
+        counts = (each for each in self.settings if isinstance(each.value, int) and 1 < each.value < BINS_ENOUGH)
+        return [each for each in counts if likeness(each.label, "", BINS) == 1]
+
+    def with_our_losses(self) -> Iterator["Model"]:
+        """The same call, with the lesson's loss in place of an object that it is given."""
+        objects = [slot for slot, text in self.fit.fillers.items() if text.endswith("()")]
+        for slot, loss in product(objects[:1], OUR_LOSSES):
+            yield replace(self, fit=replace(self.fit, fillers={**self.fit.fillers, slot: loss}))
+
+
+def _is_a_heavy_limit(setting: Setting) -> bool:
+    return isinstance(setting.value, float) and setting.value > 2 and likeness(setting.label, "", LEAST) == 1
 
 
 def _flat(value: Any) -> np.ndarray:
@@ -140,7 +181,7 @@ def _fits(work: Work, piece: CodePiece, stump: Data, hessians: bool) -> Iterator
         [Role("pairs", stump.x, PAIRS, if_required=True), *rows],
         [X, Role("beside", stump.x, "y+|y_?(and)?_?pred.*", if_required=True), *rows],
     ]
-    castings = work.castings(piece, layouts[1:2] if hessians else layouts, SPARE, most_filled=6)
+    castings = work.castings(piece, layouts[1:2] if hessians else layouts, SPARE + OUR_LOSSES[:1], most_filled=6)
     data = [slot for slot in piece.slots if slot.of == "data"]
     castings = [each for each in castings if all(slot in each.roles and not each.roles[slot].rare for slot in data)]
     models = (
@@ -231,6 +272,7 @@ class Found(NamedTuple):
     model: Model
     is_a_tree: bool  # or else it is the call that came nearest to being one
     lines: int  # how many of the student's it ran
+    raises: bool = False  # while it fits, through the student's own doing
 
 
 def is_the_students(failure: Failure, model: Model) -> bool:
@@ -239,7 +281,8 @@ def is_the_students(failure: Failure, model: Model) -> bool:
     misspelt = failure.kind == "AttributeError" and failure.message.split("'")[1:2] in (
         [n] for n in model.work.program.definitions
     )
-    return bool(failure.frames) and (failure.frames[-1:] in own or failure.kind == "NameError" or misspelt)
+    unknown = failure.kind in UNKNOWN_NAME and failure.name not in model.work.program.imported
+    return bool(failure.frames) and (failure.frames[-1:] in own or unknown or misspelt)
 
 
 def asked(model: Model, run: ScriptRun, stump: Data) -> Found | None:
@@ -268,7 +311,8 @@ def models_of(work: Work, piece: CodePiece, stump: Data, tries: int, hessians: b
     """The call that gives a tree; or else the best try with each casting."""
     found, ran = [], 0
     for model, run in islice(_fits(work, piece, stump, hessians), tries):
-        if not (one := Found(model, False, len(run.lines)) if run.failure else asked(model, run, stump)):
+        failed = run.failure and Found(model, False, len(run.lines), is_the_students(run.failure, model))
+        if not (one := failed or asked(model, run, stump)):
             return []
         found.append(one)
         ran += not run.failure
@@ -304,11 +348,17 @@ def only_calls(piece: CodePiece) -> bool:
     return isinstance(piece, Statements) and not isinstance(piece.statement.node, ast.For | ast.While)
 
 
+def _recurses(code: ast.AST) -> bool:
+    called = {ast.unparse(node.func).rpartition(".")[2] for node in ast.walk(code) if isinstance(node, ast.Call)}
+    return getattr(code, "name", None) in called
+
+
 def fitters(work: Work) -> Iterator[CodePiece]:
-    """The pieces that loop, the largest first: a booster comes before its trees."""
+    """The pieces that loop or recurse, the largest first: a booster comes before its trees."""
 
     def loops(piece: CodePiece) -> bool:
-        return bool(piece.syntax & {ast.For, ast.While, ast.comprehension}) and ast.Compare in piece.syntax
+        repeats = piece.syntax & {ast.For, ast.While, ast.comprehension} or any(map(_recurses, piece.reach))
+        return bool(repeats) and ast.Compare in piece.syntax
 
     pieces: list[CodePiece] = [piece for piece in work.routines if work.once(_is_entry, piece)]
     for statements in (piece for piece in work.statements if piece.called):

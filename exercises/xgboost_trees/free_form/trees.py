@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.finders import Place, Setting
+from grader.finders import Failure, Place, Setting
 from grader.reading import Mismatch
 
 from .data import Data
@@ -14,11 +14,19 @@ from .dials import HUGE, LAM, RATE, Dials, cuts_of, near
 from .formulas import Formulas, Mistakes, first_place, sites_with
 from .layouts import GAMMA
 
-MARKER = 0.0123  # a value of γ that is easy to follow through the code
+MARKER = 0.0123  # a setting's value that is easy to follow through the code
 
 
 def _is_large(setting: Setting) -> bool:
     return (setting.value or 0) > 1
+
+
+def _raised(failure: Failure | None) -> Mistakes:
+    if not failure or not failure.frames or failure.limit:
+        return []
+    return [
+        Mismatch("raised", credit=0.6, place=Place(*failure.frames[-1][:2]), kind=failure.kind, message=failure.message)
+    ]
 
 
 @dataclass
@@ -47,6 +55,11 @@ class Tree:
                 (lam for lam, want in self.clues["leaves"].items() if any(near(each, want) for each in both)), None
             )
         )
+
+    @property
+    def fits_squared_errors(self) -> bool:
+        low, high = self.dials.levels({})
+        return self.lam is not None and low < 0 < high
 
     @cached_property
     def loses_repeats(self) -> bool:
@@ -139,11 +152,6 @@ class Tree:
         dials = self.dials
         search = self.place_of("gain") or self.place_of("similarity")
         shares = {each: 1.0 for each in [*dials.free, *dials.idle] if 0.1 <= (each.value or 0) < 1 and each.is_argument}
-        tables = (
-            ["second feature"]
-            if dials.model.form.is_a_table and dials.predict("second feature", {}) is not None and dials.model.asker
-            else []
-        )
         if not self._splits_right("clusters"):
             return [Mismatch("splits-differ", credit=0.4, place=search)]
         if dials.model.asker and any(cut % 3 != 1 for cut in dials.cuts("clusters", dials.at_depth(1))):
@@ -156,14 +164,26 @@ class Tree:
             and any(cut % 3 != 1 for cut in cuts)
         ):
             return [Mismatch("splits-differ-on-repeats", credit=0.6, place=search)]
-        if not all(self._splits_right(data) or self._splits_right(data, shares) for data in tables):
+        if self._loops_over_features and not any(self._splits_right("second feature", each) for each in ({}, shares)):
             return [Mismatch("feature-left-out", credit=0.5, place=search)]
         first, last = (self._splits_right(data, self.small_leaves) for data in ("first", "last"))
-        return (
-            []
-            if first == last
-            else [Mismatch(f"{'last' if first else 'first'}-threshold-skipped", credit=0.6, place=search)]
+        if first != last:
+            return [Mismatch(f"{'last' if first else 'first'}-threshold-skipped", credit=0.6, place=search)]
+        # With no score of the lesson's to bear it, the search itself answers for λ.
+        plain = self.similarity is None and not dials.lam and self.lam == 0
+        return [Mismatch("lambda-ignored", credit=0.6, place=self.place_of("best_split"))] if plain else []
+
+    @property
+    def _loops_over_features(self) -> bool:
+        """The lesson has one feature, so only code that means to take several is held to that."""
+        dials = self.dials
+        if not (dials.model.form.is_a_table and dials.model.asker) or dials.predict("second feature", {}) is None:
+            return False
+        one, two = (
+            {loop.place for loop in dials.trace(data, {}).loops if loop.length == count}
+            for data, count in (("clusters", 1), ("second feature", 2))
         )
+        return bool(one & two)
 
     def _threshold_place(self) -> Place | None:
         """Where a value of x beside the cut is first kept as a number of its own."""
@@ -189,12 +209,9 @@ class Tree:
                 )
             ]
         # One of these nodes has a single x and several residuals.
-        failure = dials.run(
-            "repeats", {**dials.at_depth(3), **dict.fromkeys(filter(_is_large, dials.limits), 2)}
-        ).failure
-        if failure and failure.frames and not failure.limit:
-            place = Place(*failure.frames[-1][:2])
-            return [Mismatch("raised", credit=0.6, place=place, kind=failure.kind, message=failure.message)]
+        deep = {**dials.at_depth(3), **dict.fromkeys(filter(_is_large, dials.limits), 2)}
+        if raised := _raised(dials.run("repeats", deep).failure):
+            return raised
         if not self._splits_right("clusters"):
             return []
         if self.loses_repeats:
@@ -206,6 +223,9 @@ class Tree:
             moved = dials.predict(Data(stump.x - shift, stump.y, stump.grid - shift), {})
             if moved is not None and not cuts_of(moved):
                 return [Mismatch("zero-threshold-ignored", credit=0.8)]
+        unshrunk = dials.predict("stump", {dials.lam: 0}) if dials.lam else None
+        if unshrunk is not None and cuts_of(unshrunk) and not near(unshrunk, dials.predict("stump", {dials.lam: 1e-9})):
+            return [Mismatch("zero-lambda-replaced", credit=0.8, place=self._use_of(dials.lam, MARKER))]
         if not any(self._splits_right(data, self.small_leaves) for data in ("first", "last")):
             return [Mismatch("leaves-never-small", credit=0.7)]
         return []
@@ -237,7 +257,10 @@ class Tree:
         gamma = self.dials.gamma
         if not gamma:
             named = self.dials.named(GAMMA)
-            unused = named if self.dials.cuts("stump", dict.fromkeys(named, 10 * self.clues["stump gain"])) else []
+            dear: Any = dict.fromkeys(named, 10 * self.clues["stump gain"])
+            if named and (raised := _raised(self.dials.run("stump", dear).failure)):
+                return raised
+            unused = named if self.dials.cuts("stump", dear) else []
             return [Mismatch("gamma-removes-nothing", place=self._use_of(unused[0], MARKER))] if unused else None
         # Whatever factor stands before the gain, or before γ, is another task's business.
         kept = (k for k in (2, 1, 0.5, 0.25) if self.dials.cuts("stump", {gamma: 0.85 * k * self.clues["stump gain"]}))
