@@ -156,6 +156,10 @@ class Steps:
 def _parameters(turns: Turns) -> list[tuple[Variable, ...]]:
     """θ may be one vector, or weights and a bias, or a few numbers."""
     moving = [each for each in turns.variables if (each.before != each.after)[:SCREENED].any()]
+    # Each step goes on from the last, and the first is not yet beyond all bounds.
+    moving = [
+        each for each in moving if (each.before[1:2] == each.after[:1]).all() and (np.abs(each.after[0]) < 1e100).all()
+    ]
     moving.sort(key=lambda each: not each.feeds_itself)
     vectors = [each for each in moving if each.size > 1][:4]
     numbers = [each for each in moving if each.size == 1 and each.feeds_itself][:5]
@@ -240,23 +244,21 @@ def _descent(turns: Turns, known: list[np.ndarray], right_only: bool) -> Steps |
         candidates = [data for data in datasets(arrays) if {data[0].shape[1], data[0].shape[1] + 1} & sizes]
         choices = [(data, [data] * SCREENED, ()) for data in candidates]
         choices += [(data, *drawn) for data in candidates for drawn in _drawn(turns, data, SCREENED)]
-        alike: dict[bytes, list[Any]] = {}  # many sites show the same rows
+        alike: dict[Any, list[Any]] = {}  # many sites show the same rows
         for choice in choices:
-            alike.setdefault(b"".join(part.tobytes() for batch in choice[1][:2] for part in batch), []).append(choice)
+            first = (part.tobytes() for batch in choice[1][:2] for part in batch)
+            alike.setdefault((choice[0][0].shape[1], *first), []).append(choice)
         for order in ORDERS[:1] if right_only else ORDERS:
-            guesses = (
-                replace(guess, data=data, batches=batches, sources=sources)
-                for same in alike.values()
-                for guess in _guesses(turns, mixes, *same[0], order)
-                if not guess.plainly_fails
-                for data, batches, sources in same
-                if data[0].shape[1] == same[0][0][0].shape[1]
-            )
-            for guess in islice(guesses, MOST_GUESSES):
-                if (guess.even or not right_only) and guess.convincing and (steps := _in_full(guess)):
+            guesses = ((guess, same) for same in alike.values() for guess in _guesses(turns, mixes, *same[0], order))
+            for guess, same in islice(guesses, MOST_GUESSES):
+                if guess.plainly_fails or right_only and not guess.even or not guess.convincing:
+                    continue
+                twins = (replace(guess, data=data, batches=rows, sources=sources) for data, rows, sources in same)
+                for steps in filter(None, map(_in_full, twins)):
                     if steps.even:
                         return steps
                     fallback = fallback or steps
+                    break
         if fallback:
             break
     return fallback
@@ -308,11 +310,17 @@ def descents_in(trace: Trace, known: list[np.ndarray], right_only: bool = False)
     """
     found: list[Steps] = []
     around = set()  # the loops that only repeat a descent
+    idle = set()  # the places of the loops deep inside others that took no steps at their first run
     for turns in runs_of(trace):
-        if turns.entries[0] not in around and (steps := _descent(turns, known, right_only)):
+        first = turns.entries[0]
+        if first in around or first.place in idle:
+            continue
+        if steps := _descent(turns, known, right_only):
             found.append(steps)
-            loop = turns.entries[0].parent
+            loop = first.parent
             while loop:
                 around.add(loop)
                 loop = loop.parent
+        elif first.parent and first.parent.parent:
+            idle.add(first.place)
     return found
