@@ -83,8 +83,9 @@ def _arithmetic(source: Source, node: ast.BinOp) -> Iterator[Edit]:
         yield from source.put("copy", 1, node, f"[{COPY.format('each')} for each in {text}]")
     if sign == "*":
         yield from source.put_grouped("operator", 2, node, f"{left} - {right}")
-    if sign in "+-" and isinstance(node.right, ast.BinOp):
-        yield from source.put_grouped("factor", 1, node.right, f"2.0 * {right}")
+    if sign in "+-" and not isinstance(node.right, ast.Constant):
+        tier = 1 if isinstance(node.right, ast.BinOp) else 2
+        yield from source.put_grouped("factor", tier, node.right, f"2.0 * {right}")
     if sign in "+-":
         yield from source.put_grouped("off-by-one", 4, node, f"{text} + 1", f"{text} - 1")
         yield from source.put("missing-call", 3, node, f"abs({text})", NOT_NEGATIVE.format(text))
@@ -147,8 +148,8 @@ def _logic(source: Source, node: ast.Compare | ast.BoolOp | ast.UnaryOp) -> Iter
 
 def _constant(source: Source, node: ast.Constant) -> Iterator[Edit]:
     value = node.value
-    later = (n for n in source.nodes if isinstance(n, ast.Constant) and n.lineno == node.lineno)
-    for other in (n for n in later if n.col_offset > node.col_offset and type(n.value) is type(value)):
+    later = (n for n in source.literals if n.lineno == node.lineno and n.col_offset > node.col_offset)
+    for other in (n for n in later if type(n.value) is type(value)):
         yield source.exchanged(1 if isinstance(value, str) else 3, node, other)
     if isinstance(value, bool):
         yield from source.put("constant", 0, node, str(not value))
@@ -166,6 +167,8 @@ def _name(source: Source, use: ast.expr) -> Iterator[Edit]:
     own = source.text(use)
     others = [name for name in source.names if name != own]
     yield from source.put("name", 1, use, *unread(source) * bool(source.parameters))
+    if source.first_only:
+        return
     yield from source.put("name", 2, use, *others)
     yield from source.put("name", 3, use, *source.sizes, *source.items, *map(str, source.constants))
     yield from source.put("name", 4, use, *(f"{name}[{own!r}]" for name in others))

@@ -86,6 +86,8 @@ def _reorders(node: ast.Assign) -> bool:
 class Source:
     """`root` is the statement, or one member of a class. The last three are further things worth trying in it."""
 
+    first_only = False  # no edit past tier 1 is wanted
+
     def __init__(
         self, text: str, root: ast.AST, constants: Sequence[float], around: Sequence[str], functions: Sequence[str]
     ) -> None:
@@ -117,7 +119,8 @@ class Source:
         self.containers = distinct([*held, *(name for name in self.names if name.startswith("self."))])
         self.items = distinct(self.text(n) for n in subscripts if isinstance(n.slice, ast.Constant | ast.UnaryOp))
         self.fields = distinct(node.attr for node in attributes if node not in called and node not in owners)
-        self.words = distinct(n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str))
+        self.literals = [node for node in nodes if isinstance(node, ast.Constant)]
+        self.words = distinct(node.value for node in self.literals if isinstance(node.value, str))
         counted = [self.text(call) for call in calls if self.text(call.func) == "len"]
         self.sizes = distinct([*counted, *(f"len({name})" for name in self.parameters[:2])])
 
@@ -143,6 +146,8 @@ class Source:
         return Edit(kind, tier, part.lineno, self.data, spans, self.text(part))
 
     def put(self, kind: str, tier: int, node: Located, *texts: str, part: Located | None = None) -> Iterator[Edit]:
+        if tier > 1 and self.first_only:
+            return iter(())
         (start, end), line, own = self.span(node), (part or node).lineno, self.text(part or node)
         return (Edit(kind, tier, line, self.data, (Splice(start, end, text),), own) for text in texts)
 

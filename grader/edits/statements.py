@@ -24,19 +24,25 @@ def edits_of(
     rewrites: Sequence[Rewrite] = (),
     functions: Sequence[str] = (),
     words: Sequence[str] = (),
+    first_only: bool = False,
 ) -> list[Edit]:
-    """Each distinct edit once, the likeliest first. What is given is tried beside what it holds itself."""
+    """Each distinct edit once, the likeliest first. What is given is tried beside what it holds itself.
+
+    `first_only` stops after tier 1, which holds one edit in thirty and mends most mistakes.
+    """
     root = ast.parse(text).body[0]
     fields = distinct(ast.unparse(node) for node in ast.walk(root) if is_field(node) and _is_stored(node))
     found: list[Edit] = []
     for scope in root.body if isinstance(root, ast.ClassDef) else [root]:
         source = Source(text, scope, constants, [*names, *fields], functions)
-        source.words = distinct([*source.words, *words])
+        source.words, source.first_only = distinct([*source.words, *words]), first_only
+        wanted = [each for each in rewrites if each.tier < 2 or not first_only]
         single = [
             *_all_edits(source),
-            *(replace(edit, supplied=True) for each in rewrites for edit in rewrite_edits(source, each)),
+            *(replace(edit, supplied=True) for each in wanted for edit in rewrite_edits(source, each)),
         ]
-        found += [*single, *_repeated(single), *_renamed(source), *_counterparts(source), *_compounded(source)]
+        several = [] if first_only else [*_repeated(single), *_renamed(source), *_counterparts(source)]
+        found += [each for each in [*single, *several, *_compounded(source)] if each.tier < 2 or not first_only]
     edits: dict[str, Edit] = {}
     for edit in sorted(found, key=lambda edit: edit.tier):
         edits.setdefault(edit.source, edit)
@@ -124,6 +130,8 @@ def _missing_piece(source: Source, value: ast.expr) -> Iterator[Edit]:
     yield from source.put("sign", 1, value, f"-{term}")
     yield from source.put("factor", 3, value, f"{term} ** 2", f"{term} ** 0.5")
     yield from source.put("copy", 0 if isinstance(value, ast.Name) else 3, value, COPY.format(term))
+    if source.first_only:
+        return
     yield from source.put("factor", 3, value, *(f"{term} {s} {n}" for n in [*source.sizes, *names] for s in "*/"))
     yield from source.put("factor", 4, value, *(f"2 / {n} * {term}" for n in source.sizes))
     yield from source.put("term", 3, value, *(f"{term} {s} {n}" for n in source.constants for s in "+-"))

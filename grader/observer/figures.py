@@ -62,6 +62,7 @@ class Figures:
             (Figure, "show", _nothing),
             (Figure, "tight_layout", _nothing),  # measures every label, and moves no data
             (Axis, "set_clip_path", Artist.set_clip_path),  # or each new panel builds ticks that nobody draws
+            (Axis, "set_tick_params", _nothing),  # as does this
             (plt, "show", lambda *args, **kwargs: plt.close("all")),
             (plt, "pause", _nothing),
         ):

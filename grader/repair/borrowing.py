@@ -5,7 +5,7 @@ the solution into the student's kernel, so it is tried only once the marks are f
 """
 
 import ast
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, cached_property
@@ -39,15 +39,36 @@ Held = set[tuple[int, Value]]  # by case
 
 def borrowed(suspect: Suspect, round_about: bool = False) -> list[Repair]:
     """In the order in which the parts ran. `round_about` asks for those that may hide a line's mistake."""
-    suspicion, reference = suspect.suspicion, suspect.evidence.key.reference
-    if not suspicion.failing or not reference:
+    runs = suspect.suspicion.failing
+    return _put_in(suspect, runs, _lacking(runs), round_about)
+
+
+def undoing(suspect: Suspect) -> list[Repair]:
+    """Only the expressions that the known mistake changes in the solution."""
+    runs = suspect.suspicion.failing or suspect.suspicion.runs
+    mistaken = {site.text for run in runs if run.mistaken for site in run.mistaken.by_site}
+    changed = [site for site in _held(runs, True) if site.computes and mistaken and site.text not in mistaken]
+    return _put_in(suspect, runs, changed[:EXPRESSIONS_BORROWED], False)
+
+
+def _put_in(suspect: Suspect, runs: list[Comparison], models: list[Expression], round_about: bool) -> list[Repair]:
+    sound, reference = suspect.suspicion.sound, suspect.evidence.key.reference
+    if not models or not reference:
         return []
-    runs, sound = suspicion.failing, suspicion.sound
     held = _held(runs, False) | _held(runs, True)
     own = sorted((site for site in _held(runs, False) if site.role != "read"), key=lambda site: site.place in sound)
     edited = {suspect.beside.place} if suspect.beside else set()
+    times_set = Counter((each.function, name) for each in own for name in each.writes)
+
+    def works(site: Expression) -> bool:
+        """A typed number that never changes stands for a formula, where one that does is only a start."""
+        typed = site.target and times_set[site.function, site.target] == 1
+        return site.computes or bool(typed) and isinstance(_parsed(site.text), ast.Constant)
+
     doubted = {
-        each.place: each.writes for each in own if each.writes and each.computes and each.place not in sound - edited
+        each.place: each.writes
+        for each in own
+        if each.writes and works(each) and each.place not in sound - edited and runs[0].fails
     }
     nodes = {
         (each.origin, each.first_line + node.lineno - 1, ast.unparse(node)): (each, source, node)
@@ -63,19 +84,23 @@ def borrowed(suspect: Suspect, round_about: bool = False) -> list[Repair]:
         own[:0] = [
             replace(last, role="result", text=text, form="other", reads=set(), writes=set()) for text in texts[::-1]
         ]
-    translator = cache(lambda function: _Translator(suspect, reference, function))
-    versions = cache(lambda function, model: [(each, _words(each)) for each in translator(function).versions(model)])
+    translator = cache(lambda function: _Translator(suspect, runs, reference, function))
+
+    @cache
+    def versions(function: str, model: Expression, unset: str) -> list[tuple[str, set[str]]]:
+        return [(each, _words(each)) for each in translator(function).versions(model, unset)]
+
     found: dict[tuple[object, str], Repair] = {}
-    for site, model in product(own, _lacking(runs)):
+    for site, model in product(own, models):
         if (site.origin, site.line, site.text) not in nodes or not _alike(site, model, held):
             continue
         statement, source, node = nodes[site.origin, site.line, site.text]
         # An edit that goes round a doubtful line, or a helper, may hide the mistake there.
         needed = site.reads & set().union(*(names for place, names in doubted.items() if place != site.place))
         needed |= site.reads & {each.function for each in own} - {site.function}
-        for text, words in versions(site.function, model):
+        for text, words in versions(site.function, model, "" if site.target in site.reads else site.target):
             # A line that only starts or hands on a value may lack a step, but holds no formula to be replaced.
-            builds_on_it = site.computes or _steers(site) or set() < site.reads <= words
+            builds_on_it = works(site) or site.role == "test" or set() < site.reads <= words
             if text != site.text and builds_on_it and (not needed <= words) == round_about:
                 kind = "condition" if _steers(site) else "formula"
                 edit = source.replaced(kind, TIER, (node, f"({_converted(text, model.form, site.form)})"))
@@ -146,23 +171,25 @@ def _imports(reference: Reference) -> dict[str, str]:
 class _Translator:
     """Writes the solution's expressions in the names of one of the student's functions."""
 
-    def __init__(self, suspect: Suspect, reference: Reference, function: str) -> None:
-        self.suspect, self.function, self.imports = suspect, function, _imports(reference)
-        self.theirs = _held(suspect.suspicion.failing, True)
+    def __init__(self, suspect: Suspect, runs: list[Comparison], reference: Reference, function: str) -> None:
+        self.suspect, self.runs, self.function, self.imports = suspect, runs, function, _imports(reference)
+        self.theirs = _held(runs, True)
+        self.matches = cache(self._matches)
 
     @cached_property
     def own(self) -> dict[str, tuple[Held, str]]:
         """The values and the container of each variable, item and attribute that the function uses."""
         found: dict[str, tuple[Held, str]] = {}
-        for site, values in _held(self.suspect.suspicion.failing, False).items():
+        for site, values in _held(self.runs, False).items():
             is_item = site.role == "read" or isinstance(_parsed(site.text), ast.Subscript)
             for text in [site.target, site.text * is_item] if site.function == self.function else []:
                 if text:
                     found.setdefault(text, (set(), site.form))[0].update(values)
         return found
 
-    def versions(self, model: Expression) -> Iterator[str]:
-        """With the student's names for as much of it as possible, and for its variables alone."""
+    def versions(self, model: Expression, unset: str) -> Iterator[str]:
+        """With the student's names for as much of it as possible, and for its variables alone; but for `unset`."""
+        self.unset = unset
         for wholes in True, False:
             self.wholes = wholes
             self.inlined: set[str] = set()
@@ -174,7 +201,7 @@ class _Translator:
         """`local` holds a comprehension's own names. If `whole`, a name may stand for more than a name."""
         local = local.union(*(bound_names(each.target) for each in getattr(node, "generators", [])))
         local |= {each.arg for each in node.args.args} if isinstance(node, ast.Lambda) else set()
-        if isinstance(node, ast.expr if whole else ast.Name):
+        if isinstance(node, ast.expr if whole else ast.Name) and not isinstance(node, ast.Constant):
             names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
             if not names & local and (own := self.named(node, scope)):
                 return _parsed(own)
@@ -198,18 +225,20 @@ class _Translator:
     def named(self, node: ast.expr, scope: str) -> str | None:
         """What the student calls this value."""
         text, task = ast.unparse(node), self.suspect.task
-        sites = [site for site in self.theirs if site.function == scope and text in (site.text, site.target)]
-        values = set().union(*(self.theirs[site] for site in sites))
-        cases = {case for case, _ in values}
-
-        def fit(name: str) -> tuple[float, bool, int]:
-            shared = self.own[name][0] & values
-            everywhere = {case for case, _ in shared} == cases
-            return everywhere * len(shared) / (len(self.own[name][0] | values) or 1), name == text, -len(name)
-
-        best = max(self.own, key=fit, default="")
-        # A wrong run soon parts from the solution's, so little may be shared. But counts agree by chance.
-        if best and fit(best)[0] > (LEAST_SHARED if all(is_round(n) for _, value in values for n in value) else 0):
-            return _converted(best, self.own[best][1], sites[0].form)
+        if own := next((put for name, put in self.matches(text, scope) if name != self.unset), None):
+            return own
         parameters = dict(zip(task.parameters, self.suspect.parameters, strict=False))
         return parameters.get(text) if self.function in task.names else None
+
+    def _matches(self, text: str, scope: str) -> list[tuple[str, str]]:
+        """The student's names that hold this expression's values, the best first; each also in its container."""
+        sites = [site for site in self.theirs if site.function == scope and text in (site.text, site.target)]
+        values = set().union(*(self.theirs[site] for site in sites))
+        cases, shares = {case for case, _ in values}, {}
+        for name, (held, _) in self.own.items():
+            if (shared := held & values) and {case for case, _ in shared} == cases:
+                shares[name] = len(shared) / len(held | values)
+        # A wrong run soon parts from the solution's, so little may be shared. But counts agree by chance.
+        least = LEAST_SHARED if all(is_round(n) for _, value in values for n in value) else 0
+        ranked = sorted(shares, key=lambda name: (-shares[name], name != text, len(name)))
+        return [(name, _converted(name, self.own[name][1], sites[0].form)) for name in ranked if shares[name] > least]

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ from grader.submission.slices import TopLevel, top_level
 
 BATCH = 200
 DRAWS = 3  # an edit of random code may pass once only because it changes what is drawn
+CASES_REDRAWN = 3
 # An edit may take this many times the steps of the code as it was written, and some to spare.
 STEP_FACTOR, SPARE_STEPS = 10, 5000
 DEARER = 3  # than the first probe, in steps and calls
@@ -45,7 +47,7 @@ class SuspectFunction(Suspect):
         self.mended, self.beside, self.met_a_limit = mended, beside, self.attempt.met_a_limit
         self.matcher = Matcher(evidence.key, task)
         self.cases = list(range(len(self.attempt.cases)))
-        self._screened: dict[tuple[Repair, int], Any] = {}
+        self._screened: dict[tuple[Patch, int], Any] = {}
 
     def after(self, repair: Repair) -> "SuspectFunction":
         rest = SuspectFunction(self.evidence, self.task, self.verdict, [*self.mended, repair.patch], repair)
@@ -64,23 +66,33 @@ class SuspectFunction(Suspect):
     def parameters(self) -> list[str]:
         return self.attempt.function.parameters
 
-    @cached_property
-    def all_repairs(self) -> list[Repair]:
+    def _repairs(self, first_only: bool) -> list[Repair]:
         failure = next((outcome.failure for outcome in self.attempt.outcomes if outcome.failure), None)
         meant = self.meant_by(failure)
-        repairs = repairs_of(self.statements, self.task, [*meant, *self._settings], [*meant, *self.functions])
-        # An input that the code never reads must be missing from somewhere.
-        read = {
-            ast.unparse(node)
-            for each in self.statements
-            for node in computing(each.node)
-            if isinstance(node, ast.Name | ast.Subscript)
-        }
-        if unread := {*self.parameters[: len(self.task.parameters)], *self._settings} - read:
-            for each in (each for each in repairs if 2 < each.edit.tier < 5 and each.edit.kind in ("factor", "term")):
-                if unread & {*each.edit.changes[0].text.strip("()").split()}:
-                    each.edit = replace(each.edit, tier=1)
+        names, functions = [*meant, *self._settings], [*meant, *self.functions]
+        return repairs_of(self.statements, self.task, names, functions, first_only=first_only)
+
+    @cached_property
+    def all_repairs(self) -> list[Repair]:
+        repairs = self._repairs(first_only=False)
+        for each in repairs if self._unread else []:
+            adds = 2 < each.edit.tier < 5 and each.edit.kind in ("factor", "term")
+            if adds and self._unread & {*each.edit.changes[0].text.strip("()").split()}:
+                each.edit = replace(each.edit, tier=1)
         return repairs
+
+    @cached_property
+    def _unread(self) -> set[str]:
+        """An input that the code never reads must be missing from somewhere."""
+        nodes = (node for each in self.statements for node in computing(each.node))
+        read = {ast.unparse(node) for node in nodes if isinstance(node, ast.Name | ast.Subscript)}
+        return {*self.parameters[: len(self.task.parameters)], *self._settings} - read
+
+    @cached_property
+    def first_repairs(self) -> list[Repair]:
+        if self.beside or self.met_a_limit or self._unread:
+            return super().first_repairs
+        return self._reached(self._repairs(first_only=True))
 
     @property
     def _settings(self) -> list[str]:
@@ -96,7 +108,10 @@ class SuspectFunction(Suspect):
         if self.met_a_limit:  # few edits end an endless loop, and each of the others runs to its last step
             near = [each for each in self.all_repairs if _near_a_while(each)]
             return near if near and (self.baseline[-1].failure or Failure()).limit == "steps" else []
-        return within(self.all_repairs, {line for outcome in self.baseline for line in outcome.lines})
+        return self._reached(self.all_repairs)
+
+    def _reached(self, repairs: list[Repair]) -> list[Repair]:
+        return within(repairs, {line for outcome in self.baseline for line in outcome.lines})
 
     @cached_property
     def baseline(self) -> list[Outcome]:
@@ -106,7 +121,8 @@ class SuspectFunction(Suspect):
 
     @cached_property
     def tries(self) -> int:  # type: ignore[override]
-        tries = min(MOST_TRIES, max(FEWEST_TRIES, tries_for(self._work(0)))) if self.repairs else 0
+        reachable = not self.met_a_limit or self.repairs
+        tries = min(MOST_TRIES, max(FEWEST_TRIES, tries_for(self._work(0)))) if reachable else 0
         return 3 * tries if self.task.derived else tries  # no author has listed its mistakes
 
     @cached_property
@@ -151,12 +167,12 @@ class SuspectFunction(Suspect):
         kept = repairs
         if case and self._work(case) > DEARER * self._work(0):
             kept = self._agreeing(repairs, 0, goals)
-        new, cases = [each for each in kept if (each, case) not in self._screened], [case] * (1 + self.keeps_state)
+        patches, cases = {each: self._patch(each) for each in kept}, [case] * (1 + self.keeps_state)
+        new = [each for each in kept if (patches[each], case) not in self._screened]
         for start in range(0, len(new), BATCH):
             for repair, readings in self._run(new[start : start + BATCH], cases, self._steps(case)):
-                self._screened[repair, case] = readings[-1]
-        found = {each: self._screened[each, case] for each in kept}
-        return [found.get(each, Failure()) for each in repairs]
+                self._screened[patches[repair], case] = readings[-1]
+        return [self._screened[patches[each], case] if each in patches else Failure() for each in repairs]
 
     def _agreeing(self, repairs: list[Repair], case: int, goals: list[Variant]) -> list[Repair]:
         agreed: dict[str, bool] = {}
@@ -171,17 +187,24 @@ class SuspectFunction(Suspect):
         outcome = self.baseline[min(case, len(self.baseline) - 1)]
         return outcome.steps + outcome.library_calls
 
-    def mending(self, repairs: list[Repair], left: list[Variation]) -> list[Repair]:
+    def hopeful(self, repairs: list[Repair], left: list[Variation]) -> list[Repair]:
         goals = self.goals(left)
         if self._fit(self.readings, goals):  # so any harmless edit would seem to mend it
             return []
-        case = self.telling(goals)
-        hopeful = self._agreeing(repairs, case, goals)
+        return self._agreeing(repairs, self.telling(goals), goals)
+
+    def confirmed(self, hopeful: list[Repair], left: list[Variation]) -> list[Repair]:
+        goals, probes = self.goals(left), self.evidence.key.probes[self.task.id]
         steps = AMPLE_STEPS + STEP_FACTOR * max(outcome.steps for outcome in self.baseline)
         # Those that pass by accident mostly fall at the next few probes, which are still small.
-        for cases, draw in [(self.cases[: case + 4], 0), *((self.cases, draw) for draw in range(DRAWS))]:
-            tried = self._run(hopeful, cases, steps, draw)
+        for cases in [*[self.cases[: self.telling(goals) + 4]] * (len(hopeful) > 1), self.cases]:
+            tried = self._run(hopeful, cases, steps)
             hopeful = [each for each, got in tried if len(got) == len(cases) and self.matcher.fit(got, goals)]
+        failed = [case for case, each in enumerate(self.readings) if not self.agrees(each, goals, case)]
+        again = [case for case in failed if probes[case].view][:CASES_REDRAWN] or failed[:1]
+        for draw in range(1, DRAWS):
+            tried = self._run(hopeful, again, steps, draw)
+            hopeful = [each for each, got in tried if all(map(self.agrees, got, repeat(goals), again))]
         return self._holding_afresh(hopeful, goals, steps)
 
     def _holding_afresh(self, repairs: list[Repair], goals: list[Variant], steps: int) -> list[Repair]:

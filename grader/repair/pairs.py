@@ -27,12 +27,13 @@ RIVAL_LINES = 3
 def two_edits(suspect: Suspect, firsts: list[Repair], borrowing: bool) -> list[Mend]:
     """For a known mistake, they must be on neighbouring lines."""
     mistake = next(iter(suspect.verdict.mistakes), None)
-    for rank, first in enumerate(firsts[:FIRST_EDITS_IN_DEPTH] if mistake else firsts):
+    for rank, first in enumerate(firsts):
         rest, deep = suspect.after(first), rank < FIRST_EDITS_IN_DEPTH
         repairs = [each for each in only_plain(rest.repairs) if not mistake or _near(first, each)]
         second = None
         if not borrowing or first.edit.tier > PLAIN:
-            second = one_edit(rest, repairs, mistake, [], suspect.tries // (2 + 3 * rank if deep else 12))
+            tries = (TRIES_FOR_A_LINE if mistake else suspect.tries) // (2 + 3 * rank if deep else 12)
+            second = one_edit(rest, repairs, mistake, [], tries)
         if borrowing and not second:
             second = one_borrowed(rest, mistake, [])
         if second and not second.offsets:
@@ -101,9 +102,16 @@ def _by_line(repairs: list[Repair]) -> list[list[Repair]]:
     return [[each for each in own if tier_of(each) == tier_of(own[0])] for own in lines.values()]
 
 
+def advancing(suspect: Suspect) -> list[Repair]:
+    """For a known mistake, whose words need no mend: only edits of the lines in doubt that take the run further."""
+    doubted = [each for each in _screened(suspect) if each.place in suspect.suspicion.suspected]
+    groups = suspect.distinct(doubted)[:RIVALS_TRACED] if doubted else []
+    return by_progress(suspect, [min(group, key=tier_of) for group in groups])[:FIRST_EDITS_IN_DEPTH]
+
+
 def promising(suspect: Suspect) -> list[Repair]:
     """First edits of a pair. In turn, by how far the run gets, how near the answer is, and the solution's idiom."""
-    brief = suspect.dear or suspect.task.derived or suspect.verdict.mistakes
+    brief = suspect.dear or suspect.task.derived
     groups = suspect.distinct(_screened(suspect))
     # Edits of different lines that give the same answer here may not do so on other probes.
     rivals = [[plainest(own, suspect.task) for own in _by_line(group)[:RIVAL_LINES]] for group in groups]

@@ -1,6 +1,7 @@
 """The line of a mistake that no edit mends. Where the evidence is thin, there is none."""
 
 import ast
+import re
 from dataclasses import replace
 
 from grader.core.observations import Place
@@ -45,12 +46,27 @@ def astray(suspect: Suspect, variable: str = "") -> Place | None:
         spans = [(each.place, Place(each.origin, each.node.end_lineno or 0)) for each in behind]
         own = {place for place in working if any(start <= place <= end for start, end in spans)}
         working = own if len(own) == 1 else working
+    if method := _in_the_method(suspect, variable, working):
+        return min(method)
     if len(working) == 1:
         return working.pop()
     if first and first.place in working:
         return first.place
     left = (working & _working(suspect, PLUMBING)) - suspect.suspicion.sound
     return left.pop() if len(left) == 1 and suspect.task.derived else None
+
+
+def _in_the_method(suspect: Suspect, what: str, working: set[Place]) -> set[Place]:
+    """The lines in doubt of a short method whose result is the first that is wrong."""
+    name = re.search(r"\.(\w+)\(", what) if suspect.task.kind == "class" else None
+    for origin, node in _nodes(suspect) if name else []:
+        if name and isinstance(node, ast.FunctionDef) and node.name == name[1]:
+            own = {
+                place for place in working if Place(origin, node.lineno) < place <= Place(origin, node.end_lineno or 0)
+            }
+            doubted = own & suspect.suspicion.suspected
+            return doubted if len(own - suspect.suspicion.sound) <= 2 else set()
+    return set()
 
 
 def _nodes(suspect: Suspect) -> list[tuple[str, ast.AST]]:

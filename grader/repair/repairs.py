@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from grader.core.observations import Place
@@ -44,7 +44,12 @@ class Repair:
 
 
 def repairs_of(
-    statements: list[TopLevel], task: Task, names: Sequence[str], functions: Sequence[str], words: Sequence[str] = ()
+    statements: list[TopLevel],
+    task: Task,
+    names: Sequence[str],
+    functions: Sequence[str],
+    words: Sequence[str] = (),
+    first_only: bool = False,
 ) -> list[Repair]:
     own = [each.node.name for each in statements if isinstance(each.node, DEFINITIONS)]
     statements = [each for each in statements if len(each.source) <= LONGEST_STATEMENT]
@@ -54,7 +59,9 @@ def repairs_of(
         *(
             Repair(each, edit)
             for each in statements
-            for edit in edits_of(each.source, task.constants, names, task.rewrites, [*own, *functions], words)
+            for edit in edits_of(
+                each.source, task.constants, names, task.rewrites, [*own, *functions], words, first_only
+            )
         ),
     ]
 
@@ -128,11 +135,16 @@ def likeliest_lines(repairs: list[Repair], mistake: Variation | None) -> list[st
     return sorted(likeness, key=likeness.__getitem__, reverse=True)[:LIKELY_LINES] if known else []
 
 
+@lru_cache(maxsize=256)
+def _idiom(source: str) -> list[int]:
+    return list(idiom_of(ast.parse(source)))
+
+
 def idiom_gained(repair: Repair, task: Task) -> int:
     """How much more like the solution's its formulas become."""
 
     def likeness(source: str) -> int:
-        return sum(1 if feature in task.idiom else -1 for feature in idiom_of(ast.parse(source)))
+        return sum(1 if feature in task.idiom else -1 for feature in _idiom(source))
 
     return likeness(repair.edit.source) - likeness(repair.statement.source)
 

@@ -10,9 +10,9 @@ from grader.judging.symptoms import CREDIT_FOR_A_SLIP
 from grader.judging.verdict import Verdict
 from grader.repair.borrowing import borrowed
 from grader.repair.function_trials import SuspectFunction
-from grader.repair.pairs import FIRST_EDITS_IN_DEPTH, by_progress, leads_of, promising, two_edits
-from grader.repair.repairs import Repair
-from grader.repair.single_edits import TRIES_FOR_A_LINE, Mend, one_borrowed, one_edit, only_plain
+from grader.repair.pairs import FIRST_EDITS_IN_DEPTH, advancing, by_progress, leads_of, promising, two_edits
+from grader.repair.repairs import Repair, likeliest_lines
+from grader.repair.single_edits import PLAIN, TRIES_FOR_A_LINE, Mend, one_borrowed, one_edit, one_undone, only_plain
 from grader.repair.trials import Suspect
 from grader.repair.variable_trials import SuspectVariables
 from grader.runner.protocol import Patch
@@ -25,19 +25,37 @@ class Search:
     """Each part is worked out when marking or the report first asks for it."""
 
     suspect: Suspect
+    _first: dict[int, Mend | None] = field(default_factory=dict)
     _single: dict[int, Mend | None] = field(default_factory=dict)
+
+    def _parted(self, at: int) -> tuple[Variation | None, list[Variation]]:
+        known = self.suspect.verdict.mistakes
+        return known[at] if known else None, known[:at] + known[at + 1 :]
+
+    def _in_the_first_round(self, at: int) -> Mend | None:
+        if at not in self._first:
+            mend = one_edit(self.suspect, self.suspect.first_repairs, *self._parted(at))
+            self._first[at] = mend if mend and not mend.offsets else None
+        return self._first[at]
 
     def mend_of(self, at: int) -> Mend | None:
         """The one edit that takes away the verdict's known mistake at this index, or else its unlisted one."""
         if at not in self._single:
-            known = self.suspect.verdict.mistakes
-            mistake, left = known[at] if known else None, known[:at] + known[at + 1 :]
-            repairs, tries = self.suspect.repairs, None
-            if mistake and mistake.credit >= CREDIT_FOR_A_SLIP:  # only its line is wanted
-                guided = self.suspect.suspicion.suspects
-                repairs, tries = (repairs, TRIES_FOR_A_LINE) if guided else (only_plain(repairs), None)
-            self._single[at] = one_edit(self.suspect, repairs, mistake, left, tries)
+            quick = None if self.suspect.dear else self._in_the_first_round(at)
+            self._single[at] = quick or self._in_depth(*self._parted(at))
         return self._single[at]
+
+    def _in_depth(self, mistake: Variation | None, left: list[Variation]) -> Mend | None:
+        repairs, tries = self.suspect.repairs, None
+        if mistake and mistake.credit >= CREDIT_FOR_A_SLIP:  # only its line is wanted
+            if self.suspect.suspicion.suspects:
+                tries = TRIES_FOR_A_LINE
+            elif not self.suspect.dear:
+                likeliest = likeliest_lines(repairs, mistake)
+                repairs = [each for each in only_plain(repairs) if each.edit.tier < PLAIN or each.line in likeliest]
+            else:
+                repairs = only_plain(repairs)
+        return one_edit(self.suspect, repairs, mistake, left, tries)
 
     @cached_property
     def whole(self) -> Mend | None:
@@ -87,8 +105,10 @@ class Search:
     @cached_property
     def _firsts(self) -> list[Repair]:
         suspect = self.suspect
-        hopeless = len(suspect.verdict.mistakes) > 1 or suspect.met_a_limit or suspect.is_typed_in
-        return [] if hopeless else promising(suspect)
+        known = suspect.verdict.mistakes
+        if len(known) > 1 or suspect.met_a_limit or suspect.is_typed_in:
+            return []
+        return advancing(suspect) if known else promising(suspect)
 
     @property
     def nearly(self) -> Place | None:
@@ -100,6 +120,9 @@ class Search:
     def told(self) -> list[Mend]:
         """The mends to report. It may borrow from the solution, so the marks must be fixed."""
         suspect, known = self.suspect, self.suspect.verdict.mistakes
+        unsought = len(known) == 1 and not (suspect.dear or 0 in self._single or self._in_the_first_round(0))
+        if unsought and (undone := one_undone(suspect, known[0], [])):
+            return [undone]
         found = [mend for mend in self.mends if not mend.offsets]
         for at, mistake in enumerate(known or [None]):
             if len(found) < len(known or [None]) and not any(mend.mistake is mistake for mend in found):

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from functools import cache
+from itertools import groupby, islice
 
+from grader.core.observations import Place
 from grader.exercise.task import Variation
-from grader.repair.borrowing import borrowed
-from grader.repair.repairs import Repair, likeliest_lines, plainest
+from grader.repair.borrowing import borrowed, undoing
+from grader.repair.repairs import Repair, idiom_gained, likeliest_lines, plainest
 from grader.repair.trials import Suspect
 
 PLAIN = 3  # the last tier whose edits are trusted as one of two
 RIVALS_TRACED = 12
 LAST_ROUND = 6  # the rarest slips are sought only in the lines in doubt
 TRIES_FOR_A_LINE = 700  # of a known mistake, whose words and credit need no mend
+TRIES_TO_UNDO = 100
 
 
 @dataclass
@@ -21,6 +24,14 @@ class Mend:
     mistake: Variation | None  # None for an unlisted one
     suspect: Suspect  # the code that it was tried on
     offsets: bool = False  # its line's values were right, so it only cancels a slip elsewhere
+    rivals: frozenset[Place] = frozenset()  # other lines at which an edit as likely seems to mend it too
+
+    @property
+    def is_singled_out(self) -> bool:
+        """Something beside the mend itself says that the mistake is on this line, and not on a rival."""
+        if not self.rivals or idiom_gained(self.repair, self.suspect.task) > 0:
+            return True
+        return self.suspect.suspicion.suspected & {self.repair.place, *self.rivals} == {self.repair.place}
 
 
 def tier_of(repair: Repair) -> int:
@@ -33,17 +44,24 @@ def only_plain(repairs: list[Repair]) -> list[Repair]:
 
 def in_rounds(suspect: Suspect, repairs: list[Repair], likeliest: list[str], tries: int) -> Iterator[list[Repair]]:
     """The search goes deep into the lines in doubt before it does into the others."""
-    suspicion = suspect.suspicion
-    doubted = suspicion.suspected | {site.place for site in [suspicion.tainted] if site}
+
+    @cache
+    def doubted() -> set[Place]:
+        return suspect.suspicion.suspected | {site.place for site in [suspect.suspicion.tainted] if site}
+
+    @cache
+    def round_at(tier: int, line: str, place: Place) -> float:
+        if tier == 1 or line in likeliest or place in doubted():
+            return tier
+        late = tier > PLAIN or (tier == PLAIN and place in suspect.suspicion.sound) or suspect.dear
+        return tier + (1.5 if late else 0.5)
 
     def round_of(repair: Repair) -> float:
-        tier = tier_of(repair)
-        if repair.line in likeliest or repair.place in doubted:
-            return tier
-        late = tier > PLAIN or (tier == PLAIN and repair.place in suspicion.sound) or (tier > 1 and suspect.dear)
-        return tier + (1.5 if late else 0.5 * (tier > 1))
+        return round_at(tier_of(repair), repair.line, repair.place)
 
-    ordered = [each for each in sorted(repairs, key=round_of) if round_of(each) < LAST_ROUND or not suspicion.suspects]
+    ordered = [
+        each for each in sorted(repairs, key=round_of) if round_of(each) < LAST_ROUND or not suspect.suspicion.suspects
+    ]
     return (list(group) for _, group in groupby(ordered[:tries], round_of))
 
 
@@ -54,15 +72,36 @@ def one_edit(
     repairs = [each for each in repairs if each.statement.place == shared] or repairs
     likeliest, offsetting = likeliest_lines(repairs, mistake), None
     for group in in_rounds(suspect, repairs, likeliest, min(suspect.tries, tries or suspect.tries)):
-        found = suspect.mending(group, left)
-        for _ in range(min(len(found), RIVALS_TRACED)):
-            best = plainest(found, suspect.task, likeliest)
-            if not suspect.suspicion.is_offset(best.place, suspect.compared([best], 2)[0]):
-                return Mend(best, mistake, suspect)
+        hopeful = suspect.hopeful(group, left)
+        for best in islice(_best_of_each_line(suspect, hopeful, left, likeliest), RIVALS_TRACED):
+            as_known = best.line in likeliest[:1] and tier_of(best) == 1  # no trace is needed to trust that
+            if as_known or not suspect.suspicion.is_offset(best.place, suspect.compared([best], 2)[0]):
+                return Mend(best, mistake, suspect, rivals=frozenset(each.place for each in hopeful) - {best.place})
             offsetting = offsetting or Mend(best, mistake, suspect, offsets=True)
-            if not (found := [each for each in found if each.place != best.place]):
-                break
     return offsetting
+
+
+def _best_of_each_line(
+    suspect: Suspect, found: list[Repair], left: list[Variation], likeliest: list[str]
+) -> Iterator[Repair]:
+    """Of those that mend, the plainest first. That one mostly holds, and then the others need no full trial."""
+    if 0 < len(found) <= RIVALS_TRACED and suspect.confirmed([best := plainest(found, suspect.task, likeliest)], left):
+        yield best
+        found = [each for each in found if each.place != best.place]
+    found = suspect.confirmed(found, left)
+    while found:
+        yield (best := plainest(found, suspect.task, likeliest))
+        found = [each for each in found if each.place != best.place]
+
+
+def one_undone(suspect: Suspect, mistake: Variation, left: list[Variation]) -> Mend | None:
+    """The solution's own expression, where the known mistake changes it, in the place of one of the student's."""
+    repairs = undoing(suspect)[:TRIES_TO_UNDO]
+    for repair in suspect.hopeful(repairs, left) if repairs else []:
+        holds = suspect.confirmed([repair], left)
+        if holds and not suspect.suspicion.is_offset(repair.place, suspect.compared([repair], 2)[0]):
+            return Mend(repair, mistake, suspect)
+    return None
 
 
 def one_borrowed(suspect: Suspect, mistake: Variation | None, left: list[Variation]) -> Mend | None:

@@ -34,6 +34,7 @@ WITHOUT_EFFECT = (
     "copy",
     "target",
 )
+ROUNDABOUT = ("order", "sequence", "extra-call", "extra-line", "target")
 BACKSTOP_SECONDS = 120  # for one task's lines, on which no mark depends
 # Any of these within a `range` or an index may be only one of several ways to put that right.
 ARITHMETIC = ("constant", "off-by-one", "operator", "term", "factor", "extra-term", "extra-factor", "sign")
@@ -48,7 +49,7 @@ def tell(evidence: Evidence, task: Task, verdict: Verdict) -> None:
     named = next(
         (each for each in [*task.mistakes, *evidence.key.variations.values()] if each.code == first.code), None
     )
-    left = search.lead[1] if len(mends) == 1 and not search.mends and search.lead else None
+    left = search.lead[1] if len(mends) == 1 and not (verdict.mistakes or search.mends) and search.lead else None
     several = len(mends) > 1 or bool(left)
     mends, left = _as_one(mends, left)
     added: list[Finding] = []
@@ -100,12 +101,18 @@ def _known(mistake: Variation, task: Task) -> Finding:
 
 def _slip(mend: Mend, beside_another: bool) -> Finding:
     kind, part = mend.repair.edit.kind, mend.repair.edit.part
+    what = subject_of(mend.repair.statement, mend.repair.edit.line)
+    # Two edits can take a long way round a mistake that neither of them undoes.
+    if beside_another and (mend.repair.edit.tier > 2 or kind in ROUNDABOUT):
+        return Finding(code="mended-in-part", cause=True, params={"what": what})
+    if not mend.is_singled_out:
+        return Finding(code="mended-here", cause=True, params={"what": what})
     if kind in ARITHMETIC and (around := chooser_around(mend.repair)):
         kind, part = around
     effect = {} if kind in WITHOUT_EFFECT else effect_of(mend.suspect, mend.repair)
     if beside_another and effect.get("effect") in ("number", "size", "unless-zero"):  # it may be the other's doing
         effect = {}
-    params = {"what": subject_of(mend.repair.statement, mend.repair.edit.line), "part": shortened(part), **effect}
+    params = {"what": what, "part": shortened(part), **effect}
     return Finding(code=f"slip-{kind}", cause=True, params=params)
 
 

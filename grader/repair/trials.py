@@ -52,6 +52,11 @@ class Suspect(ABC):
     @abstractmethod
     def repairs(self) -> list[Repair]: ...
 
+    @property
+    def first_repairs(self) -> list[Repair]:
+        """Those of the first round."""
+        return [each for each in self.repairs if each.edit.tier < 2]
+
     @abstractmethod
     def after(self, repair: Repair) -> "Suspect":
         """The same code with this repair made."""
@@ -60,9 +65,16 @@ class Suspect(ABC):
     def distinct(self, repairs: list[Repair]) -> list[list[Repair]]:
         """Those that change the answer without raising, in groups that give the same one; the nearest first."""
 
-    @abstractmethod
     def mending(self, repairs: list[Repair], left: list[Variation]) -> list[Repair]:
         """Those of the repairs that leave the answer with just these known mistakes."""
+        return self.confirmed(self.hopeful(repairs, left), left)
+
+    @abstractmethod
+    def hopeful(self, repairs: list[Repair], left: list[Variation]) -> list[Repair]:
+        """Those that pass a first trial."""
+
+    def confirmed(self, hopeful: list[Repair], left: list[Variation]) -> list[Repair]:
+        return hopeful
 
     @abstractmethod
     def notes(self, statement: TopLevel, source: str) -> list[Notes]:
@@ -87,9 +99,9 @@ class Suspect(ABC):
         key, matcher, rights = self.evidence.key, self.matcher, self.goals([])
         passing = [case for case in self.traceable if self.agrees(self.readings[case], rights, case)]
         failing = [case for case in self.traceable if case not in passing][:FAILURES_TRACED]
-        if not failing:
+        # A known mistake that only chance shows leaves the passing runs, by which names can still be matched.
+        if not (cases := failing + passing[: 1 if failing else 2 * bool(self.verdict.mistakes)]):
             return Suspicion([])
-        cases = failing + passing[:1]
         trails = self.trails([None], cases)[0]
         known = matcher.fit(self.readings, self.goals(self.verdict.mistakes)) if self.verdict.mistakes else None
 

@@ -130,7 +130,7 @@ class SuspectVariables(Suspect):
                 above |= bound_names(node)
         return names
 
-    def mending(self, repairs: list[Repair], left: list[Variation]) -> list[Repair]:
+    def hopeful(self, repairs: list[Repair], left: list[Variation]) -> list[Repair]:
         goals = self.goals(left)
         if self._fit(self.readings, goals):  # so any harmless edit would seem to mend it
             return []

@@ -206,7 +206,7 @@ STOCHASTIC = [
     mistake(
         "rows-in-order",
         {DRAW: "range(m)"},
-        "The result is that of using the rows in their given order in every epoch, with nothing random in it.",
+        "Chance has no effect on the result: it is that of using the rows in their given order in every epoch.",
         "If you draw or shuffle, check that the result is what picks the rows, and that t counts steps.",
         at=DRAWING,
     ),

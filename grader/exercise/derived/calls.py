@@ -70,12 +70,14 @@ class Callee:
         self.cell, self.node = asked.definitions[name]
         self.is_class = isinstance(self.node, ast.ClassDef)
         self.refused = next((record["refused"] for record in records if "refused" in record), None)
-        self.records = [record for record in records if "arguments" in record and "returns" in record]
-        try:
-            for record in self.records:
-                record["arguments"] = _portable(record["arguments"], shop)
-        except LookupError as error:
-            self.refused, self.records = str(error), []
+        self.records, lost = [], set()
+        for record in (record for record in records if "arguments" in record and "returns" in record):
+            try:
+                self.records.append({**record, "arguments": _portable(record["arguments"], shop)})
+            except LookupError as error:  # the other calls may do, but not those on the same object
+                self.refused = str(error)
+                lost |= {record["object"]} if self.is_class else set()
+        self.records = [each for each in self.records if each.get("object") not in lost]
         for record in self.records:  # an attribute that one call of a method changes is read after them all
             alike = (each for each in self.records if each["method"] == record["method"])
             record["changed"] = list(dict.fromkeys(name for each in alike for name in each["changed"]))
@@ -149,7 +151,12 @@ class Callee:
             calls.insert(0, {"method": CONSTRUCTOR, "arguments": {}, "passed": [], "site": ("", 0), "changed": []})
         if not calls or calls[0]["method"] != CONSTRUCTOR:
             return []
-        return calls + list(self._never_called(calls, records))
+        calls += self._never_called(calls, records)
+        # What was asked of the object before it last changed is asked again: a start from zeros hides much.
+        last = max(at for at, call in enumerate(calls) if call["changed"] or not at)
+        later = {call["method"] for call in calls[last:]}
+        asked = {each["method"]: each for each in calls[1:last] if not each["changed"] and each["method"] not in later}
+        return [*calls, *asked.values()]
 
     def _never_called(self, calls: list[Record], records: list[Record]) -> Iterator[Record]:
         """A method that only others call gets what they gave it; one that none calls, what they got by that name."""

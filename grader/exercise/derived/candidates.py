@@ -19,7 +19,7 @@ from grader.exercise.alignment import agree
 from grader.exercise.derived import edges, leniency
 from grader.exercise.derived.calls import Callee, Example
 from grader.exercise.derived.drawing import Drawer
-from grader.exercise.derived.shapes import Arguments, is_numbers, leaves, shape_of, size_of
+from grader.exercise.derived.shapes import Arguments, is_numbers, labels_in, leaves, shape_of, size_of
 from grader.exercise.derived.solution_run import SolutionRun
 from grader.exercise.task import Task
 from grader.observer.values import Estimator, Opaque, decode, encode
@@ -91,7 +91,7 @@ def _spread(examples: list[Example]) -> list[Example]:
 
 def candidates_for(callee: Callee, examples: list[Example]) -> list[Candidate]:
     """Their styles are `real`; `fresh`, which keep what the real calls share; `uneven` and `bold`, where a setting
-    may not divide what it did, or lies far off; the names of the edges; and `hidden`, a hidden test's own."""
+    may not divide what it did, or lies far off; `lopsided`; the edges' names; and `hidden`, a hidden test's own."""
     rng = np.random.default_rng(list(hashlib.sha256(callee.name.encode()).digest()))
     habits, found = callee.habits(), []
     calls = [each.parts(each.arguments, habits.spelt) for each in examples]
@@ -119,11 +119,27 @@ def candidates_for(callee: Callee, examples: list[Example]) -> list[Candidate]:
     bold = sorted((bold[at] for at in rng.permutation(len(bold))[:BOLD_PROBES]), key=lambda b: len(b[0].broken(b[1])))
     found += [Candidate(callee.probe(drawer.example, each, False), "bold", doubtful=True) for drawer, each in bold]
     found += islice(_at_edges(callee, habits.levels, [(d.example, each) for d, each in fresh[:2]]), 3 * EDGE_PROBES)
+    found += (each for drawer, arguments in fresh[:1] for each in _lopsided(callee, drawer, arguments))
     found += [Candidate(callee.probe(each, each.arguments, True), "hidden", doubtful=True) for each in hidden]
     distinct: dict[str, Candidate] = {}
     for each in (each for each in found if size_of(each.args) <= LARGEST):
         distinct.setdefault(json.dumps(encode(each.args)), each)
     return list(distinct.values())
+
+
+def _lopsided(callee: Callee, drawer: Drawer, arguments: list[Arguments]) -> Iterator[Candidate]:
+    """What real data may well be like, though the solution's own are not."""
+    example = drawer.example
+    for at, call in enumerate(arguments):
+        kept = (each for each in edges.of_one_sign(call) if not drawer.broken(_with_call(arguments, at, each)))
+        # Two classes less one leave nothing to tell apart.
+        several = any((classes := labels_in(value)) is not None and classes.max() > 1 for value in call.values())
+        for each in [*islice(kept, 4), *islice(edges.lacking_a_class(call), 4 * several)]:
+            yield Candidate(callee.probe(example, _with_call(arguments, at, each), False), "lopsided", doubtful=True)
+
+
+def _with_call(arguments: list[Arguments], at: int, call: Arguments) -> list[Arguments]:
+    return [*arguments[:at], call, *arguments[at + 1 :]]
 
 
 def _at_edges(callee: Callee, levels: list[float], fresh: list[tuple[Example, list[Arguments]]]) -> Iterator[Candidate]:
@@ -139,7 +155,7 @@ def _at_edges(callee: Callee, levels: list[float], fresh: list[tuple[Example, li
             }
             for style, changed in styles.items():
                 for each in islice(changed, EDGE_PROBES):
-                    yield Candidate(callee.probe(example, [*arguments[:at], each, *arguments[at + 1 :]], False), style)
+                    yield Candidate(callee.probe(example, _with_call(arguments, at, each), False), style)
 
 
 def _nudged(value: Any, rng: np.random.Generator) -> Any:

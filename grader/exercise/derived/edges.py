@@ -1,6 +1,7 @@
-"""Arguments at the edge of what a function takes. They are tried only where the question speaks of that edge."""
+"""Arguments at the edge of what a function takes. Most are tried only where the question speaks of that edge."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -29,10 +30,25 @@ def degenerate(arguments: Arguments) -> Iterator[Arguments]:
     for name, value in arguments.items():
         if isinstance(value, list | dict | str):
             yield {**arguments, name: type(value)()}
+    yield from islice(lacking_a_class(arguments), len(arguments))
+
+
+def lacking_a_class(arguments: Arguments) -> Iterator[Arguments]:
+    """The last class, and then each of the others, has no row."""
+    for name, value in arguments.items():
         if labels_in(value) is not None and isinstance(value, np.ndarray | list) and np.ndim(value) == 1:
             array = np.array(value)
             kinds = np.unique(array)
-            yield _with(arguments, name, np.where(array == kinds[-1], kinds[0], array))
+            for gone, heir in zip(kinds[::-1], np.roll(kinds[::-1], 1), strict=True):
+                yield _with(arguments, name, np.where(array == gone, heir, array))
+
+
+def of_one_sign(arguments: Arguments) -> Iterator[Arguments]:
+    """Numbers of both signs, moved so that all are well below 0, or well above."""
+    for name, array in _floats(arguments):
+        if array.size > 1 and array.min() < 0 < array.max():
+            for side in -1, 1:
+                yield _with(arguments, name, (array + side * np.ceil(3 * np.abs(array).max())).round(9))
 
 
 def saturated(arguments: Arguments) -> Iterator[Arguments]:

@@ -13,6 +13,7 @@ from .jupyter import ObservedKernel, Serve, build_kernel
 from .plan import Plan
 
 OBSERVER = "_thetacheck_observer"
+OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 
 def prepare(plan: Plan, profile: Path) -> ObservedKernel:
@@ -27,6 +28,7 @@ def prepare(plan: Plan, profile: Path) -> ObservedKernel:
             with warnings.catch_warnings(), contextlib.suppress(Exception):
                 warm_up()
     gc.freeze()  # a collection would write to, and so copy, every page that a kernel shares with the server
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
     return kernel
 
