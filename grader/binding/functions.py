@@ -211,7 +211,7 @@ class Binder:
         keys = {key for each in [*probe.args, *[want] * nested] for key in _keys_in(each)}
         pieces = [each for each in pieces if not any(map(each.holds, besides)) and (not keys or keys & each.words)]
         groups = sorted(filter(None, map(self._candidates, pieces)), key=lambda group: -group[0].casting.score)
-        room = 100 + len(json.dumps(encode(want)))  # a model of hundreds of trees is no answer, and dear to send
+        room = 100 + len(json.dumps(encode(want)))  # a whole fitted model is no answer, and dear to send
         bindings = {
             replace(each.casting, values=each.values(self.layouts[each.layout]), largest_output=room): each
             for each in islice(in_turns(groups), TRIES // 5 if besides else TRIES)

@@ -58,6 +58,13 @@ def expression_edits(source: Source, node: ast.expr) -> Iterator[Edit]:
             yield from (source.exchanged(tier, *pair) for pair in pairwise(items))
         case ast.Dict(keys=keys, values=values) if len(keys) < 7:
             yield from (source.exchanged(1, *pair) for pair in pairwise(values))
+            if len(keys) > 1 and keys[-1] is None:  # what is unpacked last overwrites the rest
+                yield from source.put(
+                    "order",
+                    1,
+                    node,
+                    f"{{**{source.term(values[-1])}, **{ast.unparse(ast.Dict(keys[:-1], values[:-1]))}}}",
+                )
         case ast.IfExp(test=test, body=body, orelse=other):
             yield source.exchanged(1, body, other)
             yield from source.put("condition", 2, test, "True", "False")
@@ -177,6 +184,8 @@ def _name(source: Source, use: ast.expr) -> Iterator[Edit]:
     yield from source.put("index", 3, use, *(f"{own}[{index}]" for index in [*source.indices, *unread(source), "::-1"]))
     yield from source.put_grouped("off-by-one", 3, use, f"{own} + 1", f"{own} - 1")
     yield from source.put("unsorted", 3, use, f"sorted({own})")
+    if isinstance(source.parents.get(use), ast.For):
+        yield from source.put("order", 2, use, f"list({own})[::-1]")
     if isinstance(source.parents.get(use), ast.BinOp | ast.Compare | ast.Call):
         yield from source.put("missing-call", 3, use, f"abs({own})")
     if isinstance(source.parents.get(use), ast.BinOp):

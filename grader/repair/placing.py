@@ -40,7 +40,7 @@ def place_without_a_mend(suspect: Suspect, mistake: Variation | None, has_line: 
 
 def astray(suspect: Suspect, variable: str = "") -> Place | None:
     """The only line that computes, the one at which the values part from the solution's, or the last in doubt."""
-    working, first = _working(suspect), suspect.suspicion.first_astray
+    working, first = _working(suspect), suspect.suspicion.first_astray or suspect.suspicion.parting
     if variable in suspect.task.variables:  # the task's other variables may be right
         behind = making(suspect.evidence, replace(suspect.task, names=[variable]), suspect.verdict.lead.state.unit)
         spans = [(each.place, Place(each.origin, each.node.end_lineno or 0)) for each in behind]

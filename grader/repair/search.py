@@ -11,8 +11,8 @@ from grader.judging.verdict import Verdict
 from grader.repair.borrowing import borrowed
 from grader.repair.function_trials import SuspectFunction
 from grader.repair.pairs import FIRST_EDITS_IN_DEPTH, advancing, by_progress, leads_of, promising, two_edits
-from grader.repair.repairs import Repair, likeliest_lines
-from grader.repair.single_edits import PLAIN, TRIES_FOR_A_LINE, Mend, one_borrowed, one_edit, one_undone, only_plain
+from grader.repair.repairs import Repair
+from grader.repair.single_edits import TRIES_FOR_A_LINE, Mend, one_borrowed, one_edit, one_undone, only_plain
 from grader.repair.trials import Suspect
 from grader.repair.variable_trials import SuspectVariables
 from grader.runner.protocol import Patch
@@ -48,13 +48,8 @@ class Search:
     def _in_depth(self, mistake: Variation | None, left: list[Variation]) -> Mend | None:
         repairs, tries = self.suspect.repairs, None
         if mistake and mistake.credit >= CREDIT_FOR_A_SLIP:  # only its line is wanted
-            if self.suspect.suspicion.suspects:
-                tries = TRIES_FOR_A_LINE
-            elif not self.suspect.dear:
-                likeliest = likeliest_lines(repairs, mistake)
-                repairs = [each for each in only_plain(repairs) if each.edit.tier < PLAIN or each.line in likeliest]
-            else:
-                repairs = only_plain(repairs)
+            guided = self.suspect.suspicion.suspects
+            repairs, tries = (repairs, TRIES_FOR_A_LINE) if guided else (only_plain(repairs), None)
         return one_edit(self.suspect, repairs, mistake, left, tries)
 
     @cached_property

@@ -1,8 +1,8 @@
 """The search for one edit that mends a wrong answer, from the lines in doubt outwards."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import groupby, islice
 
 from grader.core.observations import Place
@@ -24,14 +24,14 @@ class Mend:
     mistake: Variation | None  # None for an unlisted one
     suspect: Suspect  # the code that it was tried on
     offsets: bool = False  # its line's values were right, so it only cancels a slip elsewhere
-    rivals: frozenset[Place] = frozenset()  # other lines at which an edit as likely seems to mend it too
+    rivals: Callable[[], set[Place]] = set  # gives the other lines at which an edit as likely mends it too
 
     @property
     def is_singled_out(self) -> bool:
         """Something beside the mend itself says that the mistake is on this line, and not on a rival."""
-        if not self.rivals or idiom_gained(self.repair, self.suspect.task) > 0:
+        if idiom_gained(self.repair, self.suspect.task) > 0 or not (rivals := self.rivals()):
             return True
-        return self.suspect.suspicion.suspected & {self.repair.place, *self.rivals} == {self.repair.place}
+        return self.suspect.suspicion.suspected & {self.repair.place, *rivals} == {self.repair.place}
 
 
 def tier_of(repair: Repair) -> int:
@@ -76,9 +76,14 @@ def one_edit(
         for best in islice(_best_of_each_line(suspect, hopeful, left, likeliest), RIVALS_TRACED):
             as_known = best.line in likeliest[:1] and tier_of(best) == 1  # no trace is needed to trust that
             if as_known or not suspect.suspicion.is_offset(best.place, suspect.compared([best], 2)[0]):
-                return Mend(best, mistake, suspect, rivals=frozenset(each.place for each in hopeful) - {best.place})
+                elsewhere = [each for each in hopeful if each.place != best.place]
+                return Mend(best, mistake, suspect, rivals=partial(_lines_that_mend, suspect, elsewhere, left))
             offsetting = offsetting or Mend(best, mistake, suspect, offsets=True)
     return offsetting
+
+
+def _lines_that_mend(suspect: Suspect, hopeful: list[Repair], left: list[Variation]) -> set[Place]:
+    return {each.place for each in suspect.confirmed(hopeful, left)}
 
 
 def _best_of_each_line(

@@ -9,7 +9,7 @@ from itertools import chain
 from grader.core.observations import Place
 from grader.edits.tracing import Expression
 from grader.repair.comparison import Comparison
-from grader.repair.counterparts import Standing, Value, rounded
+from grader.repair.counterparts import Standing, Value, is_round, rounded
 
 
 @dataclass
@@ -69,6 +69,16 @@ class Suspicion:
         return None if len(set(results)) < len(results) or chosen or gathers or not site.computes else site
 
     @cached_property
+    def parting(self) -> Expression | None:
+        """The one result at which every failing run goes astray, though it does not in a passing one."""
+        sites = {run.trail[at][0] for run, at in self.firsts}
+        passing = [run for run in self.runs if not run.fails]
+        if len(sites) != 1 or len(self.firsts) < len(self.failing) or not passing:
+            return None
+        [site] = sites
+        return site if site.computes and all(site in run.by_site for run in passing) else None
+
+    @cached_property
     def tainted(self) -> Expression | None:
         """The first expression with the values of one that the known mistake changes in the solution."""
         runs = [(run, run.mistaken) for run in self.failing if run.mistaken]
@@ -79,7 +89,9 @@ class Suspicion:
         for run, solution in runs:
             astray = set(run.astray)
             for at, (site, numbers) in enumerate(run.trail):
-                twin = signs.get(own[site]) if site.role != "read" else None
+                # A count may equal one of the solution's by chance.
+                telling = site.role == "test" or site.role != "read" and not all(map(is_round, numbers))
+                twin = signs.get(own[site]) if telling else None
                 if twin := twin or (solution.values.get(rounded(numbers)) if at in astray else None):
                     return None if twin.text in {each.text for each in right} else site
         return None
