@@ -123,6 +123,7 @@ EXACT_GUARD = re.compile(r"\de-\d|10\^\{?-", re.I)
 GUARD = re.compile(
     rf"{_words('clip|eps|log ?[(]?0|away from|recort|acot|lejos de|lontano da').pattern}|{EXACT_GUARD.pattern}", re.I
 )
+ADDED_GUARD = re.compile(r"\+ *(\\(var)?epsilon|\\\w+\{eps|eps\w*|[εϵ])[^\n]{0,3}[)}]")  # a formula shows where it goes
 LOOSE = _words(r"e\.g\.|for example|such as|say\b|like\b|small|por ejemplo|pequeñ|(per|ad) esempio|piccol")
 EDGE = _words(
     r"(if|when|unless|whose|that has|with no|si|cuando|se|quando|falls|wenn)\b(?:(?!\. ).)*"
@@ -130,7 +131,11 @@ EDGE = _words(
     r"(empty|vac[ií]\w+|vuot\w|leer\w*|vazi\w+)\b",
     r"(without|with no|sin|senza) (any )?(?!using|looping|loops|bucles|cicli)[a-z]+[si]\b",
 )
-OVERFLOW = _words(r"(over|under)flow|numerically stabl|desbord|num[eé]ricamente e?stab")
+OVERFLOW = _words(
+    r"(over|under)flow|numerical\w* stab|desbord|num[eé]ricamente e?stab|log-?sum-?exp",
+    r"(no|not|never|without|sin|senza) (\w+ ){0,2}`?(nan|inf)s?\b|(stay|remain|be)s? finite",
+    r"(very|muy|molto) (large|big|negativ|grand)|huge",
+)
 ARITHMETIC = _words(
     r"(even(?! (if|when|though))|odd|impar|dispari|pari|primes?|prim[oi]|divides|equally|(un)?gerade|impair)\b",
     r"(n[uú]mero|es|sea) par\b|divisib|m[uú]ltipl[eo]s? (of|de|di)|equal (size|length)|whole number of",

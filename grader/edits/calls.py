@@ -106,6 +106,9 @@ def _callee(source: Source, node: ast.Call) -> Iterator[Edit]:
     match node:
         case ast.Call(args=[ast.BinOp(left=base, op=ast.Pow(), right=exponent)]):
             yield from source.put("brackets", 1, node, f"{callee}({source.text(base)}) ** {source.term(exponent)}")
+        case ast.Call(args=[ast.BinOp(left=base, op=ast.Add() | ast.Sub() | ast.Mult() | ast.Div() as op, right=last)]):
+            outside = ast.BinOp(ast.Call(node.func, [base], node.keywords), op, last)
+            yield from source.put_grouped("brackets", 2, node, ast.unparse(outside))
         case ast.Call(args=[ast.GeneratorExp(elt=power) | ast.ListComp(elt=power)]) if isinstance(power, ast.BinOp):
             plain = source.text(node).replace(source.text(power), source.text(power.left), 1)
             yield from source.put("brackets", 1, node, f"{plain} ** {source.term(power.right)}")
@@ -151,6 +154,9 @@ def _arguments(source: Source, node: ast.Call) -> Iterator[Edit]:
     further = [*parameters, *(f"{each}={each}{more}" for more in ("", " + 1") for each in parameters)]
     yield from calls("argument", 3, *([*args, each] for each in further))
     if name in source.functions:
+        settings = (each for each in source.names if each in parameters or each.startswith("self."))
+        passed_on = (f"{each.removeprefix('self.')}={each}" for each in settings if each not in args)
+        yield from calls("argument", 1, *([*args, each] for each in passed_on))
         yield from calls("argument", 3, *([*args, *pair] for pair in pairwise(parameters)))
         yield from calls("argument", 3, *([*args, str(each)] for each in source.constants))
         yield from calls("argument", 3, *([*args, each] for each in source.names))

@@ -90,6 +90,8 @@ def _arithmetic(source: Source, node: ast.BinOp) -> Iterator[Edit]:
         yield from source.put("copy", 1, node, f"[{COPY.format('each')} for each in {text}]")
     if sign == "*":
         yield from source.put_grouped("operator", 2, node, f"{left} - {right}")
+    if sign in "+-" and isinstance(node.left, ast.BinOp) and isinstance(node.left.op, ast.Add | ast.Sub):
+        yield from source.put_grouped("operator", 2, node, *(f"{source.text(node.left)} {s} {right}" for s in "*/"))
     if sign in "+-" and not isinstance(node.right, ast.Constant):
         tier = 1 if isinstance(node.right, ast.BinOp) else 2
         yield from source.put_grouped("factor", tier, node.right, f"2.0 * {right}")

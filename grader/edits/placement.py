@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from grader.edits.source import Edit, Source
+from grader.edits.source import Edit, Source, Splice, computing
 
 LOOPS = (ast.For, ast.While)
 
@@ -13,6 +13,7 @@ def placement_edits(source: Source, block: list[ast.stmt], parent: ast.stmt) -> 
         yield from _depth(source, block, parent)
         yield from _moment(source, block)
         yield from _left_out(source, block, parent)
+        yield from _made_anew(source, block)
 
 
 def _end(statement: ast.stmt) -> int:
@@ -37,6 +38,23 @@ def _depth(source: Source, block: list[ast.stmt], parent: ast.stmt) -> Iterator[
             last = statement.body[-1]
             for count in range(1, min(len(block) - at, 5)):
                 yield source.moved("indent", min(count, 2), block[at + 1 : at + 1 + count], _end(last), last)
+
+
+def _made_anew(source: Source, block: list[ast.stmt]) -> Iterator[Edit]:
+    """A generator that a loop makes within an expression, and draws from once, where it should be made before."""
+    for loop in (each for each in block if isinstance(each, LOOPS)):
+        for node in computing(loop):
+            match node:
+                case (
+                    ast.Call(func=ast.Name(id="next"), args=[ast.Call() as made])
+                    | ast.Call(
+                        func=ast.Attribute(
+                            value=ast.Call(func=ast.Attribute(attr="default_rng" | "RandomState")) as made
+                        )
+                    )
+                ):
+                    edit = source.inserted("anew", 1, f"made_once = {source.text(made)}", loop.lineno - 1, loop, made)
+                    yield edit.also(Splice(*source.span(made), "made_once"))
 
 
 def _moment(source: Source, block: list[ast.stmt]) -> Iterator[Edit]:

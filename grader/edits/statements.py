@@ -42,12 +42,24 @@ def edits_of(
             *(replace(edit, supplied=True) for each in wanted for edit in rewrite_edits(source, each)),
         ]
         several = [] if first_only else [*_repeated(single), *_renamed(source), *_counterparts(source)]
+        several += _not_started_again(source, scope, root)
         found += [each for each in [*single, *several, *_compounded(source)] if each.tier < 2 or not first_only]
     edits: dict[str, Edit] = {}
     for edit in sorted(found, key=lambda edit: edit.tier):
         edits.setdefault(edit.source, edit)
     edits.pop(text, None)
     return list(edits.values())
+
+
+def _not_started_again(source: Source, method: ast.AST, cls: ast.AST) -> Iterator[Edit]:
+    """An attribute that the constructor sets, and that a method which starts afresh leaves as it was."""
+    members = [each for each in getattr(cls, "body", []) if isinstance(each, ast.FunctionDef)]
+    if method is cls or not isinstance(method, ast.FunctionDef) or not source.starts_its_line(first := method.body[0]):
+        return
+    for start in (node for each in members if each.name == "__init__" and each is not method for node in each.body):
+        if isinstance(start, ast.Assign):
+            edit = source.inserted("not-restarted", 2, ast.unparse(start), first.lineno - 1, first, method)
+            yield edit.about(ast.unparse(start.targets[0]).strip("()"))
 
 
 def _is_stored(node: ast.AST) -> bool:
@@ -71,6 +83,9 @@ def _statement(source: Source, node: ast.stmt) -> Iterator[Edit]:
             yield from source.put("operator", 0, node, *(f"{name} {other}= {term}" for other in [*others, ""]))
             yield from source.put("copy", 0, node, f"{name} = {name} {sign} ({term})", part=target)
             yield from source.put("target", 3, target, *source.names)
+            if isinstance(target, ast.Subscript) and sign == "+":
+                at = f"{source.text(target.value)}, __import__('numpy').s_[{source.text(target.slice)}]"
+                yield from source.put("repeats", 2, node, f"__import__('numpy').add.at({at}, {term})", part=target)
         case ast.Assign(targets=[ast.Name() | ast.Subscript() | ast.Attribute() as target], value=value):
             name = source.text(target)
             sums = (f"{name} {sign}= {source.text(value)}" for sign in "+-")

@@ -49,7 +49,14 @@ def _correct(name: str, task: str, source: str, names: dict[str, Any]) -> None:
             right = values if kinds[0] == "ndarray" else values.tolist() if kinds[0] == "list" else right
     if isinstance(own, np.ndarray) and isinstance(right, np.ndarray) and own.squeeze().shape == right.squeeze().shape:
         right = right.reshape(own.shape)
-    names[name] = right
+
+    def given_arrays_if_need_be(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return right(*args, **kwargs)
+        except (TypeError, AttributeError):  # the student's own version took lists
+            return right(*(np.asarray(each) if isinstance(each, list) else each for each in args), **kwargs)
+
+    names[name] = given_arrays_if_need_be if kinds[1] == "function" else right
 
 
 def corrections_of(evidence: Evidence, reference: Reference, task: Task) -> list[Correction]:

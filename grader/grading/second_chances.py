@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from grader.grading.doubts import DRAWN_OTHERWISE
 from grader.judging.evidence import Evidence
 from grader.judging.symptoms import CREDIT_FOR_A_SLIP
 from grader.judging.verdict import Verdict
+from grader.observer.syntax import bound_names, read_names
 from grader.repair.repairs import Repair
 from grader.repair.search import search_for
 from grader.runner.protocol import TrialsCutShort
@@ -67,7 +69,8 @@ def follow_strange_values(exercise: Exercise, first: Grading, regrade: Regrade) 
     marks = {each.id: each for each in first.result.tasks}
     tasks = first.evidence.key.tasks
     stopped = [task for task in tasks.values() if not task.called and _is_unexplained(first.evidence.verdict(task))]
-    roots = {id for task in stopped for id in task.needs if marks[id].status == "failed" and not task.manual}
+    behind = (id for task in stopped if not task.manual for id in [*task.needs, *_read_for(first.evidence, task)])
+    roots = {id for id in behind if marks[id].status == "failed"}
     if roots and exercise.reference:
         chosen = {
             id: mark
@@ -78,6 +81,15 @@ def follow_strange_values(exercise: Exercise, first: Grading, regrade: Regrade) 
         _follow_through(exercise, chosen, first, first.evidence.runner.submission, regrade, spared)
         first.result.tasks = list((marks | chosen).values())
     return first.result
+
+
+def _read_for(evidence: Evidence, task: Task) -> list[str]:
+    """The earlier tasks whose answers the student's cells for this one use, which the solution's need not."""
+    units = (each.statements for each in evidence.runner.submission.units)
+    own = (node for nodes in units if any(bound_names(each) & {*task.names} for each in nodes) for node in nodes)
+    earlier = takewhile(lambda each: each is not task, evidence.key.tasks.values())
+    read = set[str]().union(*map(read_names, own))
+    return [each.id for each in earlier if read & {*each.names}]
 
 
 def _is_unexplained(verdict: Verdict) -> bool:

@@ -102,6 +102,8 @@ def _weigh(evidence: Evidence, task: Task, result: TaskResult, failed: list[Shor
     lost = sum((each.test.points or 0.0) * (1 - each.share) for each in failed)
     if lost:
         share = max(0.0, 1 - lost / total)
+    elif task.kind == "tested":  # nothing else speaks for the answer
+        share = min(CREDIT_FOR_ALL_BUT_A_TEST, 1 - len(failed) / len(task.tests))
     else:
         share = CREDIT_FOR_ALL_BUT_A_TEST if result.status in FULL_MARKS else own_share
     failures = [each.outcome.failure for each in failed if each.outcome.failure]

@@ -12,7 +12,7 @@ from grader.exercise.matching import Matcher, Readings, reading_of
 from grader.exercise.task import Task
 from grader.judging.calls_shown import call_shown
 from grader.judging.evidence import Evidence, drawn, not_answered
-from grader.judging.stand_ins import ROUNDS, StandIns, wrong_helpers
+from grader.judging.stand_ins import StandIns, wrong_helpers
 from grader.judging.symptoms import earned, first_failure, ignores_input, symptom
 from grader.judging.verdict import Verdict, finding_of, findings_of, put_at, with_values
 from grader.runner.protocol import Case
@@ -99,7 +99,7 @@ def _absent(evidence: Evidence, task: Task) -> Verdict:
 
 def _with_stand_ins(evidence: Evidence, task: Task, attempt: Attempt, stand_ins: StandIns) -> Attempt:
     outcomes, open_cases = list(attempt.outcomes), attempt.cases
-    for _ in range(ROUNDS):
+    for _ in range(stand_ins.rounds):
         again = evidence.runner.probe(attempt.function.name, open_cases, stand_ins.tables)
         for (turn, _args), outcome in zip(open_cases, again, strict=True):
             outcomes[turn] = outcome

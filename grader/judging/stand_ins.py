@@ -14,7 +14,7 @@ from grader.exercise.task import Task
 from grader.judging.evidence import Evidence
 
 ROUNDS = 100  # a call may hang on the right value of the one before it
-MOST_CALLS = 1000
+DERIVED_ROUNDS = 4  # past these, grading again with the solution's function put in is the quicker way
 
 
 def wrong_helpers(evidence: Evidence, task: Task, touched: Iterable[str]) -> list[Task]:
@@ -33,12 +33,11 @@ class StandIns:
         self.key = evidence.key
         self.helpers = {helper.names[0]: helper for helper in helpers}
         self.tables: dict[str, dict[str, Any]] = {name: {} for name in self.helpers}
+        self.rounds = DERIVED_ROUNDS if all(each.derived for each in helpers) else ROUNDS
 
     def supply(self, unanswered: list[Call]) -> bool:
         """Work out the values that a run went without. False if there was none to give."""
         supplied = False
-        if sum(map(len, self.tables.values())) > MOST_CALLS and all(each.derived for each in self.helpers.values()):
-            return False  # grading again with the solution's function put in is then the quicker way
         for call in unanswered:
             try:
                 if call.result not in (table := self.tables[call.function]):

@@ -12,7 +12,7 @@ from grader.exercise.reference import Given
 from grader.exercise.task import Task
 from grader.judging.evidence import Evidence, drawn, not_answered
 from grader.judging.own_figure import charts_of
-from grader.judging.stand_ins import ROUNDS, StandIns, wrong_helpers
+from grader.judging.stand_ins import StandIns, wrong_helpers
 from grader.judging.states import State, making, readings_of, state_at, states_of, vouched_for
 from grader.judging.symptoms import symptom
 from grader.judging.verdict import Verdict, finding_of, findings_of, put_at, whole_cell, with_values
@@ -82,7 +82,7 @@ def _wrong_helpers(evidence: Evidence, task: Task, state: State) -> list[Task]:
 def _right_but_for(evidence: Evidence, matchers: list[Matcher], state: State, helpers: list[Task]) -> bool:
     task, stand_ins = matchers[0].task, StandIns(evidence, helpers)
     statements = [each.runnable for each in making(evidence, task, state.unit)]
-    for _ in range(ROUNDS):
+    for _ in range(stand_ins.rounds):
         again = evidence.runner.rerun(state.unit, task.names, statements, {}, stand_ins.tables)
         if not stand_ins.supply(again.calls):
             break
@@ -172,11 +172,10 @@ def _evident_place(evidence: Evidence, task: Task, state: State, mismatch: Misma
         vouched = vouched_for(evidence)
         own = (each for each in statements if each.place not in vouched)
         constants = [(each, node) for each in own for node in ast.walk(each.node) if isinstance(node, ast.Constant)]
-        lines = {
-            Place(each.origin, node.lineno) for each, node in constants if str(node.value) == mismatch.params["given"]
-        }
-        if len(lines) == 1:
-            return lines.pop()
+        for value in mismatch.params["given"], mismatch.params["asked"]:  # the right one may have gone to another name
+            lines = {Place(each.origin, node.lineno) for each, node in constants if str(node.value) == str(value)}
+            if len(lines) == 1:
+                return lines.pop()
     return mismatch.place or place_of_making(name, statements) or whole_cell(state.own[name].place)
 
 

@@ -64,7 +64,7 @@ def revived(value: Any, find: Callable[[str], Any]) -> Any:
         case "name":
             return find(value["source"])
         case "expression":
-            names: dict[str, Any] = {}
+            names: dict[str, Any] = {each["source"]: find(each["source"]) for each in value.get("uses", [])}
             exec(value["setup"], names)
             return eval(value["source"], names)
         case "made":

@@ -57,8 +57,8 @@ def astray(suspect: Suspect, variable: str = "") -> Place | None:
 
 
 def _in_the_method(suspect: Suspect, what: str, working: set[Place]) -> set[Place]:
-    """The lines in doubt of a short method whose result is the first that is wrong."""
-    name = re.search(r"\.(\w+)\(", what) if suspect.task.kind == "class" else None
+    """The lines in doubt of a short method whose first result is the first that is wrong."""
+    name = re.search(r"\.(\w+)\((?!.*#)", what) if suspect.task.kind == "class" else None
     for origin, node in _nodes(suspect) if name else []:
         if name and isinstance(node, ast.FunctionDef) and node.name == name[1]:
             own = {

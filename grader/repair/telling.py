@@ -23,10 +23,12 @@ WITHOUT_EFFECT = (
     "skip",
     "sequence",
     "state",
+    "anew",
     "once",
     "global",
     "stuck",
     "not-reset",
+    "not-restarted",
     "not-carried",
     "compounded",
     "extra-line",
@@ -109,7 +111,8 @@ def _slip(mend: Mend, beside_another: bool) -> Finding:
         return Finding(code="mended-here", cause=True, params={"what": what})
     if kind in ARITHMETIC and (around := chooser_around(mend.repair)):
         kind, part = around
-    effect = {} if kind in WITHOUT_EFFECT else effect_of(mend.suspect, mend.repair)
+    unsure = beside_another and kind == "formula"  # the edit may be only a part of the way to the right line
+    effect = {} if kind in WITHOUT_EFFECT or unsure else effect_of(mend.suspect, mend.repair)
     if beside_another and effect.get("effect") in ("number", "size", "unless-zero"):  # it may be the other's doing
         effect = {}
     params = {"what": what, "part": shortened(part), **effect}

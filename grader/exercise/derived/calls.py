@@ -226,7 +226,8 @@ class Callee:
 def tasks_in(arguments: Any) -> set[str]:
     """The functions and classes that are passed, and that will be the student's own."""
     tagged = (leaf for leaf in leaves(arguments) if isinstance(leaf, dict) and leaf.get(TAG) in ("name", "made"))
-    return {leaf["source"] for leaf in tagged}
+    used = (each for leaf in leaves(arguments) if isinstance(leaf, dict) for each in leaf.get("uses", []))
+    return {leaf["source"] for leaf in [*tagged, *used]}
 
 
 def _portable(value: Any, shop: Workshop) -> Any:
@@ -269,8 +270,12 @@ def _as_source(function: dict[str, Any], shop: Workshop) -> dict[str, Any]:
         if bound_names(statement) & wanted:
             setup.insert(0, statement)
             wanted |= read_names(statement)
+    answers = {
+        name for each in shop.asked for name in [*each.definitions, *each.variables * (not cell.withholds(node))]
+    }
     return {
         TAG: "expression",
+        "uses": [{TAG: "name", "source": name} for name in sorted(wanted & answers)],
         "setup": "\n".join(map(ast.unparse, setup)),
         "source": getattr(node, "name", None) or ast.unparse(node),
     }

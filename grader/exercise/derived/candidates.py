@@ -91,7 +91,8 @@ def _spread(examples: list[Example]) -> list[Example]:
 
 def candidates_for(callee: Callee, examples: list[Example]) -> list[Candidate]:
     """Their styles are `real`; `fresh`, which keep what the real calls share; `uneven` and `bold`, where a setting
-    may not divide what it did, or lies far off; `lopsided`; the edges' names; and `hidden`, a hidden test's own."""
+    may not divide what it did, or lies far off; `lopsided`, `enlarged` and the other edges' names; and `hidden`, a
+    hidden test's own."""
     rng = np.random.default_rng(list(hashlib.sha256(callee.name.encode()).digest()))
     habits, found = callee.habits(), []
     calls = [each.parts(each.arguments, habits.spelt) for each in examples]
@@ -119,12 +120,22 @@ def candidates_for(callee: Callee, examples: list[Example]) -> list[Candidate]:
     bold = sorted((bold[at] for at in rng.permutation(len(bold))[:BOLD_PROBES]), key=lambda b: len(b[0].broken(b[1])))
     found += [Candidate(callee.probe(drawer.example, each, False), "bold", doubtful=True) for drawer, each in bold]
     found += islice(_at_edges(callee, habits.levels, [(d.example, each) for d, each in fresh[:2]]), 3 * EDGE_PROBES)
+    found += (each for drawer, arguments in fresh[:4] for each in _enlarged(callee, drawer, arguments))
     found += (each for drawer, arguments in fresh[:1] for each in _lopsided(callee, drawer, arguments))
     found += [Candidate(callee.probe(each, each.arguments, True), "hidden", doubtful=True) for each in hidden]
     distinct: dict[str, Candidate] = {}
     for each in (each for each in found if size_of(each.args) <= LARGEST):
         distinct.setdefault(json.dumps(encode(each.args)), each)
     return list(distinct.values())
+
+
+def _enlarged(callee: Callee, drawer: Drawer, arguments: list[Arguments]) -> Iterator[Candidate]:
+    guards, habits = leniency.settles(vocabulary.ADDED_GUARD, callee.asked.prose), drawer.habits
+    for at, call in enumerate(arguments):
+        for each in edges.enlarged(call, habits.factors - habits.fixed, guards):
+            yield Candidate(
+                callee.probe(drawer.example, _with_call(arguments, at, each), False), "enlarged", doubtful=True
+            )
 
 
 def _lopsided(callee: Callee, drawer: Drawer, arguments: list[Arguments]) -> Iterator[Candidate]:

@@ -70,9 +70,11 @@ class Drawer:
         return None
 
     def bold(self, arguments: list[Arguments]) -> Iterator[list[Arguments]]:
-        """The same data with one setting far from where it was."""
+        """The same data with one setting far from where it was, but on its side of 0 unless the solution asks which."""
         freshen = Freshener(arguments, self.habits, self.rng, 0, "none")
         for at, call in enumerate(arguments):
             for name, value in call.items():
                 for _ in range(REDRAWS if type(value) in (int, float) else 0):
-                    yield [*arguments[:at], {**call, name: freshen.far_from(value)}, *arguments[at + 1 :]]
+                    far = freshen.far_from(value)
+                    if far > 0 or value < 0 or name in self.habits.signed:
+                        yield [*arguments[:at], {**call, name: far}, *arguments[at + 1 :]]

@@ -5,9 +5,10 @@ from itertools import islice
 
 import numpy as np
 
+from grader.exercise.derived.fresh import TINY
 from grader.exercise.derived.shapes import Arguments, is_numbers, labels_in
 
-LARGE = 900
+LARGE, SMALL = 900, 0.005
 
 
 def _floats(arguments: Arguments) -> Iterator[tuple[str, np.ndarray]]:
@@ -49,6 +50,13 @@ def of_one_sign(arguments: Arguments) -> Iterator[Arguments]:
         if array.size > 1 and array.min() < 0 < array.max():
             for side in -1, 1:
                 yield _with(arguments, name, (array + side * np.ceil(3 * np.abs(array).max())).round(9))
+
+
+def enlarged(arguments: Arguments, factors: set[str], guards: bool) -> Iterator[Arguments]:
+    """A small coefficient, or a guarding epsilon, so large that its place in the formula shows."""
+    for name, value in arguments.items():
+        if type(value) is float and 0 < value < SMALL and (name in factors or guards and value <= TINY):
+            yield {**arguments, name: 0.37}
 
 
 def saturated(arguments: Arguments) -> Iterator[Arguments]:

@@ -21,6 +21,8 @@ class Habits:
     sorts: set[str] = field(default_factory=set)  # so their order is no assumption
     rounds: bool = False  # so it may assume that a division comes out even
     levels: list[float] = field(default_factory=list)  # the numbers that it compares with
+    signed: set[str] = field(default_factory=set)  # they are compared with 0 or less, so it expects such values
+    factors: set[str] = field(default_factory=set)  # they multiply something
     counts: set[str] = field(default_factory=set)  # loops run over them
     seen: dict[str, list[Any]] = field(default_factory=dict)  # the scalars that they were given, or are compared with
 
@@ -32,6 +34,9 @@ def habits_of(definition: ast.stmt, prose: str, calls: list[Arguments]) -> Habit
     habits.rounds = any(map(_rounds, nodes))
     sides = (side for node in nodes if isinstance(node, ast.Compare) for side in node.comparators)
     habits.levels = [n.value for n in sides if isinstance(n, ast.Constant) and isinstance(n.value, int | float)]
+    habits.signed = {_name_of(node.left) for node in nodes if isinstance(node, ast.Compare) and _is_sign_test(node)}
+    products = (node for node in nodes if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult))
+    habits.factors = {_name_of(side) for node in products for side in (node.left, node.right)}
     habits.dividing = {_name_of(n) for node in nodes for part in _dividing(node) for n in ast.walk(part)}
     habits.spelt = {_name_of(part) for node in nodes for part in _run_through(node)}
     habits.counts = {_name_of(part) for node in nodes for part in _counting(node)}
@@ -52,6 +57,13 @@ def habits_of(definition: ast.stmt, prose: str, calls: list[Arguments]) -> Habit
         if not isinstance(node, ast.keyword) and not any(isinstance(each, ast.Constant) for each in picked):
             habits.sought.update(map(_name_of, picked))
     return habits
+
+
+def _is_sign_test(node: ast.Compare) -> bool:
+    match node.comparators[0]:
+        case ast.Constant(value=0) | ast.UnaryOp(op=ast.USub(), operand=ast.Constant()):
+            return True
+    return False
 
 
 def _counting(node: ast.AST) -> list[ast.expr]:

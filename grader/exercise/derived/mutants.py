@@ -18,7 +18,7 @@ from grader.submission.reader import first_line_of
 MUTANTS = 160
 SPARE_STEPS = 300
 EDGES_IN_DOUBT = 8
-LOPSIDED_KEPT = 8
+KEPT_IN_DOUBT = {"lopsided": 8, "enlarged": 6}
 TIES_KEPT = 6  # a wrong rule for ties is still right on about half of them
 ALWAYS_KEPT = {"fresh": 5, "real": 3, "saturated": 1, "large": 2, "tied": 2, "branching": 4, "uneven": 3, "long": 3}
 
@@ -105,7 +105,7 @@ def chosen(
         for each in [c for c in candidates if c.style == style and (style == "uneven" or not c.doubtful)][:count]
     ]
     first += [each for each in candidates if each.by_a_tie and each not in first and not each.doubtful][:TIES_KEPT]
-    rest = [each for each in candidates if each not in first and each.style not in ("bold", "hidden", "lopsided")]
+    rest = [each for each in candidates if each not in first and each.style not in ("bold", "hidden", *KEPT_IN_DOUBT)]
     kept = []
     for candidate in [*first, *sorted(rest, key=lambda each: (each.doubtful, each.style != "fresh"))]:
         # A degenerate input earns its place only by a branch that the solution has for it.
@@ -118,5 +118,6 @@ def chosen(
     for candidate in [each for each in rest if each.style == "degenerate" and each not in kept][:EDGES_IN_DOUBT]:
         candidate.doubtful = True
         kept.append(candidate)
-    kept += [each for each in candidates if each.style == "lopsided"][:LOPSIDED_KEPT]
+    for style, count in KEPT_IN_DOUBT.items():
+        kept += [each for each in candidates if each.style == style][:count]
     return sorted(kept, key=lambda each: (each.style not in ("fresh", "real"), size_of(each.args))), tried, alive

@@ -100,10 +100,12 @@ def _asked_for(words: str) -> set[str]:
 
 
 def _kept(words: str, answers: list[NotebookCell]) -> set[str]:
-    """The names that the words give to attributes or settings. A parameter's name alone is no attribute's."""
+    """The names that the words give to attributes or settings. One in a signature or a formula is no attribute's."""
     nodes = [node for cell in answers for statement in cell.statements for node in ast.walk(statement)]
     parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
-    names = set(re.findall(r"\.(\w+)", words)) | set(re.findall(r"(\w+)`? ?=", words)) - parameters
+    names = set(re.findall(r"\.(\w+)", words))
+    if not any(isinstance(node, ast.ClassDef) for node in nodes):
+        names |= set(re.findall(r"(\w+)`? ?=", words)) - parameters
     for sentence in re.split(r"(?<=[.;!?])\s+", SIGNATURE.sub("()", words)):
         said = names_in(sentence)
         names |= said if ATTRIBUTE.search(sentence) else said - parameters if KEEPING.search(sentence) else set()
