@@ -110,6 +110,7 @@ TIE = _words(
     r"(first|last|earliest) (such|one|of them|occurrence)|alphabetical|alfab[eé]tic",
     r"(if|when) (two|several|more than one)\b[^.]*\b(equal|same)",
 )
+REPEATS = _words(r"(distinct|unique|duplicat\w+|repeated|repetid\w+|distint\w+|[uú]nic[oa]s|ripetut\w)\b")
 SIDE = re.compile(
     _words(
         r"at (least|most)|or (more|less|equal|above|below|higher|lower|greater)|strictly|inclusiv|exceed|equal to",

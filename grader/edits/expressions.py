@@ -168,6 +168,8 @@ def _constant(source: Source, node: ast.Constant) -> Iterator[Edit]:
         yield from source.put("constant", 0, node, *(str(each) for each in near if each != value and each >= 0))
         yield from source.put("constant", 2, node, "-1", "-1e300", "1e300", str(value + 0.5))
         yield from source.put("fixed-number", 2, node, *source.names, *source.sizes)
+        if value == 1 and isinstance(source.parents.get(node), ast.Assign | ast.AugAssign):
+            yield from source.put("factor", 3, node, *(f"1 / {each}" for each in [*source.names, *source.sizes]))
     elif isinstance(value, str) and value.isidentifier():
         yield from source.put("name", 1, node, *(repr(word) for word in source.words if word.isidentifier()))
 

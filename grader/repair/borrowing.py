@@ -62,8 +62,9 @@ def _put_in(suspect: Suspect, runs: list[Comparison], models: list[Expression], 
 
     def works(site: Expression) -> bool:
         """A typed number that never changes stands for a formula, where one that does is only a start."""
-        typed = site.target and times_set[site.function, site.target] == 1
-        return site.computes or bool(typed) and isinstance(_parsed(site.text), ast.Constant)
+        if site.target and _is_typed(_parsed(site.text)):
+            return times_set[site.function, site.target] == 1
+        return site.computes
 
     doubted = {
         each.place: each.writes
@@ -117,6 +118,10 @@ def _gathering(runs: list[Comparison]) -> set[Place]:
         if site.writes and isinstance(_parsed(site.text), ast.List | ast.ListComp)
         if all(len({*value}) > 1 and all((n,) in run.right.values for n in value) for value in values)
     }
+
+
+def _is_typed(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) or ast.unparse(node).lstrip("-") in ("float('inf')", "float('-inf')")
 
 
 def _parsed(text: str) -> ast.expr:

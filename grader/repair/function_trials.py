@@ -22,7 +22,7 @@ from grader.judging.verdict import Verdict
 from grader.reading import Right
 from grader.repair.readings import distance, signature
 from grader.repair.repairs import Repair, repairs_of, within
-from grader.repair.trials import AMPLE_STEPS, OWN_STEPS, Notes, Suspect, traced_at, tries_for, units_of
+from grader.repair.trials import AMPLE_STEPS, OWN_STEPS, Notes, Suspect, counterparts_of, traced_at, tries_for, units_of
 from grader.runner.protocol import Patch
 from grader.submission.slices import TopLevel, top_level
 
@@ -33,6 +33,7 @@ CASES_REDRAWN = 3
 STEP_FACTOR, SPARE_STEPS = 10, 5000
 DEARER = 3  # than the first probe, in steps and calls
 FEWEST_TRIES, MOST_TRIES = 500, 4000
+MOST_STEPS = 2**25  # of all the edits together, since each of many may run away
 
 
 class SuspectFunction(Suspect):
@@ -48,6 +49,7 @@ class SuspectFunction(Suspect):
         self.matcher = Matcher(evidence.key, task)
         self.cases = list(range(len(self.attempt.cases)))
         self._screened: dict[tuple[Patch, int], Any] = {}
+        self._steps_spent = 0
 
     def after(self, repair: Repair) -> "SuspectFunction":
         rest = SuspectFunction(self.evidence, self.task, self.verdict, [*self.mended, repair.patch], repair)
@@ -143,6 +145,17 @@ class SuspectFunction(Suspect):
         cases = range(len(self.readings) if comparable and not self.met_a_limit else 0)
         return [case for case in cases if not probes[case].view]
 
+    @cached_property
+    def fails_in_a_special_case(self) -> bool:
+        """It is wrong on just those probes on which the solution takes one of its branches."""
+        rights, taken = self.goals([]), dict[bool, list[set[Any]]]()
+        for case in self.traceable:
+            sites = counterparts_of(self.evidence.key, self.task.id, (), case).by_site.items()
+            tests = ((site, values) for site, values in sites if site.role == "test" and not site.writes)
+            ways = {(site.text, any(value)) for site, values in tests for value in values}
+            taken.setdefault(self.agrees(self.readings[case], rights, case), []).append(ways)
+        return len(taken) == 2 and bool(set.intersection(*taken[False]).difference(*taken[True]))
+
     def distinct(self, repairs: list[Repair]) -> list[list[Repair]]:
         case, found = self.by_reading(repairs)
         found.pop(signature(self.readings[case]), None)
@@ -169,10 +182,14 @@ class SuspectFunction(Suspect):
             kept = self._agreeing(repairs, 0, goals)
         patches, cases = {each: self._patch(each) for each in kept}, [case] * (1 + self.keeps_state)
         new = [each for each in kept if (patches[each], case) not in self._screened]
-        for start in range(0, len(new), BATCH):
-            for repair, readings in self._run(new[start : start + BATCH], cases, self._steps(case)):
+        size = min(BATCH, 1 + MOST_STEPS // (4 * self._steps(case)))
+        for start in range(0, len(new), size):
+            batch = new[start : start + size] if self._steps_spent < MOST_STEPS else []
+            for repair, readings in self._run(batch, cases, self._steps(case)):
                 self._screened[patches[repair], case] = readings[-1]
-        return [self._screened[patches[each], case] if each in patches else Failure() for each in repairs]
+        return [
+            self._screened.get((patches[each], case), Failure()) if each in patches else Failure() for each in repairs
+        ]
 
     def _agreeing(self, repairs: list[Repair], case: int, goals: list[Variant]) -> list[Repair]:
         agreed: dict[str, bool] = {}
@@ -249,7 +266,8 @@ class SuspectFunction(Suspect):
         own = self.baseline[: case + 1]
         if own[-1].failure and not own[-1].failure.limit:
             return STEP_FACTOR * (SPARE_STEPS + max(outcome.steps for outcome in own))
-        return SPARE_STEPS + STEP_FACTOR * own[-1].steps * (not own[-1].failure)
+        steps = own[-1].steps * (not own[-1].failure)
+        return SPARE_STEPS + min(STEP_FACTOR * steps, AMPLE_STEPS + 2 * steps)
 
     def _fit(self, readings: Readings, goals: list[Variant]) -> bool:
         return len(readings) == len(self.cases) and bool(self.matcher.fit(readings, goals))
@@ -263,6 +281,7 @@ class SuspectFunction(Suspect):
         patches = [self._patch(each) for each in repairs]
         results = self._outcomes(patches, cases, steps, draw, key) if repairs else []
         for repair, outcomes in zip(repairs, results, strict=True):
+            self._steps_spent += sum(each.steps for each in outcomes)
             yield repair, self._read(key or self.evidence.key, cases, outcomes)
 
     def _outcomes(

@@ -56,6 +56,17 @@ def astray(suspect: Suspect, variable: str = "") -> Place | None:
     return left.pop() if len(left) == 1 and suspect.task.derived else None
 
 
+def of_a_special_case(suspect: Suspect) -> Place | None:
+    """The first line that only the failing runs reach, or else the last at which they compute anything."""
+    working, runs = _working(suspect), suspect.suspicion.runs
+    usual = {site.place for run in runs if not run.fails for site, _ in run.trail}
+    trail = [site for run in suspect.suspicion.failing[:1] for site, _ in run.trail if site.role == "result"]
+    own = [site.place for site in trail if all(site in run.by_site for run in suspect.suspicion.failing)]
+    return next(
+        (each for each in own if each not in usual), next((each for each in own[::-1] if each in working), None)
+    )
+
+
 def _in_the_method(suspect: Suspect, what: str, working: set[Place]) -> set[Place]:
     """The lines in doubt of a short method whose first result is the first that is wrong."""
     name = re.search(r"\.(\w+)\((?!.*#)", what) if suspect.task.kind == "class" else None

@@ -12,7 +12,7 @@ from grader.judging.evidence import Evidence
 from grader.judging.verdict import Verdict, findings_of, put_at
 from grader.repair.effects import chooser_around, effect_of, formula_at, shortened, subject_of
 from grader.repair.function_trials import SuspectFunction
-from grader.repair.placing import astray, place_without_a_mend
+from grader.repair.placing import astray, of_a_special_case, place_without_a_mend
 from grader.repair.search import search_for
 from grader.repair.single_edits import Mend
 from grader.repair.trials import Suspect
@@ -153,9 +153,12 @@ def _without_a_mend(suspect: Suspect, seen: Finding) -> list[Finding]:
         for unused in (arg.arg for arg in definition.args.args[: len(suspect.task.parameters)] if arg.arg not in used):
             finding = Finding(code="parameter-unused", cause=True, params={"name": unused})
             return [put_at(finding, Place(origin, definition.lineno), texts)]
-    if not (place := astray(suspect, seen.params.get("what", ""))):
+    code, place = "goes-astray", astray(suspect, seen.params.get("what", ""))
+    if not place and isinstance(suspect, SuspectFunction) and suspect.fails_in_a_special_case:
+        code, place = "special-case", of_a_special_case(suspect)
+    if not place:
         return []
     statement = max((each for each in suspect.statements if each.place <= place), key=lambda each: each.place)
     what = subject_of(statement, place.line - statement.first_line + 1)
     seen.excerpt = None
-    return [put_at(Finding(code="goes-astray", cause=True, params={"what": what}), place, texts)]
+    return [put_at(Finding(code=code, cause=True, params={"what": what}), place, texts)]

@@ -111,7 +111,7 @@ class Suspect(ABC):
         def counterparts(variant: Variant, case: int) -> Counterparts:
             if given:
                 return Counterparts(solution_trail(key, self.task, variant, case, given))
-            return _counterparts(key, self.task.id, variant, case)
+            return counterparts_of(key, self.task.id, variant, case)
 
         def shared(variant: Variant) -> int:
             return len(Comparison(cases[0], trails[0], counterparts(variant, cases[0])).confirmed)
@@ -180,7 +180,7 @@ class Suspect(ABC):
 
 
 @lru_cache(maxsize=512)
-def _counterparts(key: PublicKey, task: str, variant: Variant, case: int) -> Counterparts:
+def counterparts_of(key: PublicKey, task: str, variant: Variant, case: int) -> Counterparts:
     """A class's students share them."""
     return Counterparts(solution_trail(key, key.tasks[task], variant, case))
 

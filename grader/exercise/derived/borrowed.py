@@ -41,6 +41,11 @@ def _last_argument(node: ast.AST, own: set[str]) -> Iterator[Rewrite]:
             if last not in own and not HOLE.fullmatch(last) and not HOLE.fullmatch(callee):
                 holes = ", ".join("ABCDEFGH"[: len(first)])
                 yield Rewrite("argument", f"{callee}({holes})", f"{callee}({holes}, {last})")
+        case ast.Call(func=ast.Name(id=callee), args=[_, *_] as args, keywords=options) if len(args) < 8:
+            holes = ", ".join("ABCDEFGH"[: len(args)])
+            for option in (each for each in options if each.arg and isinstance(each.value, ast.Name | ast.Attribute)):
+                if not (HOLE.fullmatch(callee) or HOLE.fullmatch(f"{option.arg}")):
+                    yield Rewrite("argument", f"{callee}({holes})", f"{callee}({holes}, {option.arg}=NAME)", 1)
         case ast.Call(func=ast.Attribute(attr=method), args=[], keywords=[_, *_] as options):
             if all(isinstance(option.value, ast.Constant) for option in options):
                 yield Rewrite("argument", f"{method}(A)", f"A.{method}({', '.join(map(ast.unparse, options))})")

@@ -239,6 +239,10 @@ def _portable(value: Any, shop: Workshop) -> Any:
     tasks = {name for each in shop.asked for name in each.definitions}
     if value.get(TAG) == "object" and value["source"] in tasks:
         raise LookupError(value["source"])
+    if value.get(TAG) == "name" and value["source"] not in tasks:
+        given = (s for piece in shop.pieces if piece.question is None for s in piece.unit.statements)
+        if not any(value["source"] in bound_names(each) for each in given):
+            raise LookupError(value["source"])
     if value.get(TAG) != "function":
         return {key: _portable(item, shop) for key, item in value.items()}
     if value["source"] in tasks:

@@ -120,7 +120,7 @@ def candidates_for(callee: Callee, examples: list[Example]) -> list[Candidate]:
     bold = sorted((bold[at] for at in rng.permutation(len(bold))[:BOLD_PROBES]), key=lambda b: len(b[0].broken(b[1])))
     found += [Candidate(callee.probe(drawer.example, each, False), "bold", doubtful=True) for drawer, each in bold]
     found += islice(_at_edges(callee, habits.levels, [(d.example, each) for d, each in fresh[:2]]), 3 * EDGE_PROBES)
-    found += (each for drawer, arguments in fresh[:4] for each in _enlarged(callee, drawer, arguments))
+    found += (each for drawer, arguments in fresh[:4] for each in _as_the_question_allows(callee, drawer, arguments))
     found += (each for drawer, arguments in fresh[:1] for each in _lopsided(callee, drawer, arguments))
     found += [Candidate(callee.probe(each, each.arguments, True), "hidden", doubtful=True) for each in hidden]
     distinct: dict[str, Candidate] = {}
@@ -129,13 +129,16 @@ def candidates_for(callee: Callee, examples: list[Example]) -> list[Candidate]:
     return list(distinct.values())
 
 
-def _enlarged(callee: Callee, drawer: Drawer, arguments: list[Arguments]) -> Iterator[Candidate]:
-    guards, habits = leniency.settles(vocabulary.ADDED_GUARD, callee.asked.prose), drawer.habits
+def _as_the_question_allows(callee: Callee, drawer: Drawer, arguments: list[Arguments]) -> Iterator[Candidate]:
+    """Cases that it provides for, and that the solution's own calls do not show."""
+    prose, habits = callee.asked.prose, drawer.habits
+    guards = leniency.settles(vocabulary.ADDED_GUARD, prose)
+    repeats = leniency.settles(vocabulary.TIE, prose) or leniency.settles(vocabulary.REPEATS, prose)
     for at, call in enumerate(arguments):
-        for each in edges.enlarged(call, habits.factors - habits.fixed, guards):
-            yield Candidate(
-                callee.probe(drawer.example, _with_call(arguments, at, each), False), "enlarged", doubtful=True
-            )
+        enlarged = edges.enlarged(call, habits.factors - habits.fixed, guards)
+        for style, changed in ("enlarged", enlarged), ("repeated", edges.repeated(call) if repeats else []):
+            probes = (callee.probe(drawer.example, _with_call(arguments, at, each), False) for each in changed)
+            yield from (Candidate(probe, style, doubtful=True) for probe in probes)
 
 
 def _lopsided(callee: Callee, drawer: Drawer, arguments: list[Arguments]) -> Iterator[Candidate]:
@@ -207,7 +210,10 @@ def sound(run: SolutionRun, task: Task, candidates: list[Candidate]) -> tuple[li
     kept, unsteady = [], []
     for candidate, outcome in zip(candidates, outcomes, strict=True):
         candidate.value, candidate.steps = outcome.value, outcome.steps
-        nudged = [_nudged(decode(encode(candidate.args)), rng) for _ in range(NUDGES * (candidate.style != "tied"))]
+        nudged = [
+            _nudged(decode(encode(candidate.args)), rng)
+            for _ in range(NUDGES * (candidate.style not in ("tied", "repeated")))
+        ]
         nudged = [each for each in nudged if encode(each) != encode(candidate.args)]
         moved = [] if outcome.failure else run.outcomes(name, nudged)
         if outcome.failure or not (gaps or is_finite(outcome.value)):

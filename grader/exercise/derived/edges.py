@@ -31,7 +31,7 @@ def degenerate(arguments: Arguments) -> Iterator[Arguments]:
     for name, value in arguments.items():
         if isinstance(value, list | dict | str):
             yield {**arguments, name: type(value)()}
-    yield from islice(lacking_a_class(arguments), len(arguments))
+    yield from islice(lacking_a_class(arguments), 2 * len(arguments))
 
 
 def lacking_a_class(arguments: Arguments) -> Iterator[Arguments]:
@@ -57,6 +57,19 @@ def enlarged(arguments: Arguments, factors: set[str], guards: bool) -> Iterator[
     for name, value in arguments.items():
         if type(value) is float and 0 < value < SMALL and (name in factors or guards and value <= TINY):
             yield {**arguments, name: 0.37}
+
+
+def repeated(arguments: Arguments) -> Iterator[Arguments]:
+    """Rows or values that come twice, so that there are ties."""
+    for name, value in arguments.items():
+        if isinstance(value, dict) and len(value) > 2 and all(type(each) is float for each in value.values()):
+            yield {**arguments, name: dict(zip(value, _doubled(np.array([*value.values()])).tolist(), strict=True))}
+    yield from (_with(arguments, name, _doubled(array)) for name, array in _floats(arguments) if array.size > 1)
+
+
+def _doubled(array: np.ndarray) -> np.ndarray:
+    at = np.arange(len(array))
+    return array[at // 2 if array.ndim == 1 and (np.diff(array) >= 0).all() else at % max(len(array) // 2, 1)]
 
 
 def saturated(arguments: Arguments) -> Iterator[Arguments]:

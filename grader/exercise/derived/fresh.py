@@ -291,7 +291,7 @@ class Freshener:
             return value
         if type(value) is float and value and self.habits.rounds and rng.integers(2):
             return round(value * float(rng.choice(ROUND_FACTORS)), 9)
-        if self.gentle and not (isinstance(value, int) and name in self.habits.counts):
+        if self.gentle and not (isinstance(value, int) and (self.has_data or name in self.habits.counts)):
             return float(f"{value * rng.uniform(0.95, 1.05) or rng.uniform(0.01, 0.05):.3g}")
         if (around := self._around(value)) is not None and rng.integers(2):
             return type(value)(round(rng.uniform(around.min(), around.max()), 3))

@@ -55,6 +55,14 @@ def plain(value: Any) -> Any:
     if isinstance(value, np.random.Generator | np.random.RandomState):
         maker = "default_rng" if isinstance(value, np.random.Generator) else "RandomState"
         return {TAG: "expression", "setup": "import numpy as np", "source": f"np.random.{maker}(7)"}
+    if isinstance(value, type) and value.__module__ == "__main__":
+        return {TAG: "name", "source": value.__name__}
+    if model := _from_scikit_learn(value):
+        return {
+            TAG: "expression",
+            "setup": f"from {model[0].__module__} import {model[0].__name__}",
+            "source": model[1],
+        }
     if made := _made(value.__self__ if inspect.ismethod(value) else value):
         return {**made, "method": value.__name__} if inspect.ismethod(value) else made
     code: Any = getattr(inspect.unwrap(value), "__code__", None) if callable(value) else None
@@ -83,6 +91,19 @@ def _cast(value: Any) -> tuple[str, Any] | None:
     if kind.__module__ == "__main__" and hasattr(kind, "_make"):
         return f"find({kind.__name__!r})._make", plain(tuple(value))
     return None
+
+
+def _from_scikit_learn(value: Any) -> tuple[type, str] | None:
+    """An estimator's class, or one that is not yet fitted and has plain settings: its class, and its source."""
+    cls = value if isinstance(value, type) else type(value)
+    if not (cls.__module__.startswith("sklearn.") and hasattr(cls, "get_params")):
+        return None
+    if cls is value:
+        return cls, cls.__name__
+    settings = value.get_params(deep=False)
+    simple = all(type(each) in (bool, int, float, str, type(None)) for each in settings.values())
+    fitted = any(name.endswith("_") for name in vars(value))
+    return (cls, " ".join(repr(value).split())) if simple and not fitted else None
 
 
 def _made(value: Any) -> dict[str, Any] | None:
