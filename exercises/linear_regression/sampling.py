@@ -63,3 +63,12 @@ def row_order(output: Any, X_b: np.ndarray, y: np.ndarray, theta: np.ndarray, *s
     if (sizes == _batch_size(settings)).all() and (np.diff(gaps) > -1e-6).all():
         return {"order": "as given" if (np.diff(moved) < 1e-6 * moved.max()).all() else "the same in every epoch"}
     return {"order": "random"}
+
+
+def last_rows(output: Any, X_b: np.ndarray, y: np.ndarray, *_: Any) -> dict[str, bool]:
+    """On one row with the targets 0, 1, 2, ..., where each step goes half way, the last few steps decide.
+
+    Orthogonal rows cannot tell a fixed order from a rate that goes by the row's number. This can.
+    """
+    theta = numbers(output)
+    return {"the last rows come last": theta.shape == X_b.shape[1:] and bool(abs(X_b[0] @ theta - y.max() + 1) < 1e-6)}

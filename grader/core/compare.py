@@ -170,7 +170,7 @@ def _compare_numbers(got: np.ndarray, want: np.ndarray, rtol: float, atol: float
 
 
 def _compare_mappings(got: Any, want: Mapping[Any, Any], rtol: float, atol: float, path: tuple[Any, ...]) -> None:
-    if kind_of(got) == "Series":
+    if type(got).__name__ == "Series":
         got = dict(got.items())
     if not isinstance(got, Mapping):
         raise wrong_type(got, "dict", path)

@@ -111,6 +111,7 @@ TIE = _words(
     r"(if|when) (two|several|more than one)\b[^.]*\b(equal|same)",
 )
 REPEATS = _words(r"(distinct|unique|duplicat\w+|repeated|repetid\w+|distint\w+|[uú]nic[oa]s|ripetut\w)\b")
+NEGATIVE = _words(r"(?<!no )(?<!non )(can|may|might|puede\w*|pu[oò]|possono) (?!not|never)(\w+ ){0,3}negativ")
 SIDE = re.compile(
     _words(
         r"at (least|most)|or (more|less|equal|above|below|higher|lower|greater)|strictly|inclusiv|exceed|equal to",

@@ -40,6 +40,7 @@ RARER_LOOKALIKES = [
     ["minimum", "maximum"],
     ["log", "log2", "log10", "log1p"],
     ["hstack", "vstack"],
+    ["flip", "flipud", "fliplr"],
     ["sort", "argsort"],
     ["sum", "cumsum"],
     ["std", "var"],
@@ -74,6 +75,8 @@ OPTIONS = {
     "linspace": ["endpoint=False"],
     "searchsorted": ["side='right'"],
     "svd": ["full_matrices=False"],
+    "ttest_ind ttest_ind_from_stats": ["equal_var=False"],
+    "confusion_matrix": ["labels=[0, 1]"],
 }
 COPIERS = ("copy", "deepcopy", "dict", "list", "array", "astype")
 COPY = "__import__('copy').deepcopy({})"
@@ -104,11 +107,9 @@ def _callee(source: Source, node: ast.Call) -> Iterator[Edit]:
         yield from source.put("function", 3, node.func, *source.functions)
         yield from source.put("function", 2, node.func, *["__import__('numpy').square"] * (name == "abs"))
     match node:
-        case ast.Call(args=[ast.BinOp(left=base, op=ast.Pow(), right=exponent)]):
-            yield from source.put("brackets", 1, node, f"{callee}({source.text(base)}) ** {source.term(exponent)}")
-        case ast.Call(args=[ast.BinOp(left=base, op=ast.Add() | ast.Sub() | ast.Mult() | ast.Div() as op, right=last)]):
-            outside = ast.BinOp(ast.Call(node.func, [base], node.keywords), op, last)
-            yield from source.put_grouped("brackets", 2, node, ast.unparse(outside))
+        case ast.Call(args=[ast.BinOp(left=base, op=op, right=last), *others]) if name not in ("range", "len"):
+            outside = ast.BinOp(ast.Call(node.func, [base, *others], node.keywords), op, last)
+            yield from source.put_grouped("brackets", 1 if isinstance(op, ast.Pow) else 2, node, ast.unparse(outside))
         case ast.Call(args=[ast.GeneratorExp(elt=power) | ast.ListComp(elt=power)]) if isinstance(power, ast.BinOp):
             plain = source.text(node).replace(source.text(power), source.text(power.left), 1)
             yield from source.put("brackets", 1, node, f"{plain} ** {source.term(power.right)}")

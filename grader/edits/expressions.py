@@ -46,6 +46,9 @@ def expression_edits(source: Source, node: ast.expr) -> Iterator[Edit]:
             yield from source.put("term", 3, key, *(f"str({name}) + {source.text(key)}" for name in source.counters))
         case ast.Attribute(attr="T"):
             yield from source.put("shape", 2, node, source.term(node.value))
+        case ast.Attribute(attr="size", value=whole) if node not in source.uses:
+            yield from source.put("function", 1, node, f"len({source.text(whole)})")
+            yield from source.put("name", 3, node, *source.names)
         case ast.Attribute(ctx=ast.Load()) if node.attr in source.fields:
             yield from source.put("name", 2, node, *(f"{source.term(node.value)}.{each}" for each in source.fields))
             yield from source.put("name", 3, node, *source.names, f"len({source.text(node.value)})")
@@ -190,7 +193,7 @@ def _name(source: Source, use: ast.expr) -> Iterator[Edit]:
     yield from source.put("unsorted", 3, use, f"sorted({own})")
     if isinstance(source.parents.get(use), ast.For):
         yield from source.put("order", 2, use, f"list({own})[::-1]")
-    if isinstance(source.parents.get(use), ast.BinOp | ast.Compare | ast.Call):
+    if isinstance(source.parents.get(use), ast.BinOp | ast.Compare | ast.Call | ast.Attribute):
         yield from source.put("missing-call", 3, use, f"abs({own})")
     if isinstance(source.parents.get(use), ast.BinOp):
         yield from source.put_grouped("factor", 3, use, f"{own} ** 2")

@@ -100,6 +100,8 @@ def _statement(source: Source, node: ast.stmt) -> Iterator[Edit]:
             yield from source.put("unused", 1, node, f"return {source.text(value)}")
         case ast.If(test=test) | ast.While(test=test):
             yield from source.put("condition", 2, test, f"not {source.term(test)}", "False", "True")
+            if isinstance(node, ast.If) and _only_jumps(node):
+                yield from source.put("condition", 1, test, "False")
             if isinstance(node, ast.If) and not node.orelse and source.text(node).startswith("if"):
                 yield from source.put("once", 2, node, f"while{source.text(node)[2:]}", part=test)
             if source.text(node).startswith("elif"):
@@ -108,14 +110,28 @@ def _statement(source: Source, node: ast.stmt) -> Iterator[Edit]:
                 yield from source.put("falsy", 2, test, f"{source.text(test)} is not None")
         case ast.Return(value=ast.expr() as value) if any(isinstance(each, ast.For) for each in source.above(node)):
             yield from source.put("indent", 2, node, f"yield {source.text(value)}", f"yield from {source.text(value)}")
-        case ast.Break() | ast.Continue():
+        case ast.Break() | ast.Continue() if not _ends_its_loop(source, node):
             yield from source.put("skip", 1, node, "continue" if isinstance(node, ast.Break) else "break")
         case ast.FunctionDef():
             yield from _definition(source, node)
     if isinstance(node, ast.Assign | ast.AugAssign | ast.Return) and node.value:
         yield from _missing_piece(source, node.value)
-    if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr | ast.Break | ast.Continue):
+    if isinstance(node, ast.Return) and isinstance(node.value, ast.Dict | ast.List):
+        yield from source.put("name", 2, node.value, *source.names)
+    jumps = isinstance(node, ast.Break | ast.Continue) and not _only_jumps(source.parents[node])
+    if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr) or jumps:
         yield from source.put("extra-line", 2, node, "pass")
+
+
+def _only_jumps(block: ast.AST) -> bool:
+    """Where such a jump should not be made, it is the test that is wrong."""
+    return isinstance(block, ast.If) and [type(each) for each in block.body] in ([ast.Break], [ast.Continue])
+
+
+def _ends_its_loop(source: Source, jump: ast.stmt) -> bool:
+    """`continue` there would do nothing."""
+    block, loop = [*source.above(jump), jump, jump][:2]
+    return isinstance(loop, ast.For | ast.While) and loop.body[-1] is block and _only_jumps(block)
 
 
 def _definition(source: Source, node: ast.FunctionDef) -> Iterator[Edit]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from grader.core.compare import Mismatch, compare, kind_of, numbers, same
 from grader.exercise.task import Task
-from grader.observer.values import Estimator
+from grader.observer.values import Estimator, Opaque
 
 TABLES = ("Series", "DataFrame")
 MOST_REARRANGED = 500
@@ -19,6 +19,8 @@ INCIDENTAL = ("n_iter_", "t_", "feature_names_in_", "refit_time_", "cv_results_"
 
 
 def aligned(got: Any, want: Any, task: Task) -> tuple[Any, Any]:
+    if isinstance(got, Opaque):  # though it may bear a table's name
+        return got, want
     if isinstance(want, Estimator):
         got, want = _objects(got, want, task.attributes)
     elif kind_of(want) in TABLES:

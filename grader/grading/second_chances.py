@@ -16,11 +16,9 @@ from grader.grading.corrections import Correction, corrected, corrections_of, me
 from grader.grading.doubts import DRAWN_OTHERWISE
 from grader.judging.evidence import Evidence
 from grader.judging.symptoms import CREDIT_FOR_A_SLIP
-from grader.judging.verdict import Verdict
 from grader.observer.syntax import bound_names, read_names
 from grader.repair.repairs import Repair
 from grader.repair.search import search_for
-from grader.runner.protocol import TrialsCutShort
 from grader.submission.reader import Submission
 
 ROOTS_FOLLOWED = 8
@@ -40,7 +38,7 @@ def mends_in(evidence: Evidence, searched: Container[str]) -> dict[str, Repair]:
     mends = {}
     for id, verdict in evidence.verdicts.items():
         if id in searched and verdict.lead and verdict.wrong_in_itself and not evidence.key.tasks[id].manual:
-            with suppress(TrialsCutShort), np.errstate(all="ignore"):
+            with suppress(Exception), np.errstate(all="ignore"):  # the solution's answer can do without it
                 if mend := search_for(evidence, evidence.key.tasks[id], verdict).mend_of(0):
                     mends[id] = mend.repair
     return mends
@@ -68,14 +66,16 @@ def follow_strange_values(exercise: Exercise, first: Grading, regrade: Regrade) 
     """The solution goes on from a student's wrong values, unless they are too strange for it, or made a cell raise."""
     marks = {each.id: each for each in first.result.tasks}
     tasks = first.evidence.key.tasks
-    stopped = [task for task in tasks.values() if not task.called and _is_unexplained(first.evidence.verdict(task))]
-    behind = (id for task in stopped if not task.manual for id in [*task.needs, *_read_for(first.evidence, task)])
+    stopped = {id: task for id, task in tasks.items() if _is_unexplained(first.evidence, task)}
+    behind = (
+        id for task in stopped.values() if not task.manual for id in [*task.needs, *_read_for(first.evidence, task)]
+    )
     roots = {id for id in behind if marks[id].status == "failed"}
     if roots and exercise.reference:
         chosen = {
             id: mark
             for id, mark in marks.items()
-            if id in roots or (not tasks[id].called and _is_open(tasks[id], mark))
+            if id in roots or ((id in stopped or not tasks[id].called) and _is_open(tasks[id], mark))
         }
         spared = {id for id, mark in chosen.items() if id not in roots}
         _follow_through(exercise, chosen, first, first.evidence.runner.submission, regrade, spared)
@@ -92,7 +92,11 @@ def _read_for(evidence: Evidence, task: Task) -> list[str]:
     return [each.id for each in earlier if read & {*each.names}]
 
 
-def _is_unexplained(verdict: Verdict) -> bool:
+def _is_unexplained(evidence: Evidence, task: Task) -> bool:
+    """A function's own slip is sought with the functions that it calls mended, which some cannot be."""
+    verdict = evidence.verdict(task)
+    if task.called and not (verdict.search and verdict.search.calls_an_unmended_function):
+        return False
     if verdict.status == "error":
         return any(finding.code == "raised" for finding in verdict.findings)
     return verdict.status == "failed" and not verdict.mistakes and verdict.share < CREDIT_FOR_A_SLIP

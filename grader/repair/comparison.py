@@ -59,6 +59,11 @@ class Comparison:
         own = (value for site, values in self.by_site.items() if site.role in roles for value in values)
         return self.confirmed.keys() & own
 
+    def gathers_inputs(self, site: Expression) -> bool:
+        """It only puts several of them in one table."""
+        values = self.by_site.get(site, [])
+        return all(len(each) > self.right.longest_given > 1 and self.right.inputs.issuperset(each) for each in values)
+
     def is_tainted(self, at: int) -> bool:
         """The solution has this value only with the known mistake."""
         return bool(self.mistaken and self.mistaken.standing(self.trail[at][1]) is Standing.CONFIRMED)

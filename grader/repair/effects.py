@@ -75,6 +75,19 @@ def chooser_around(repair: Repair) -> tuple[str, str] | None:
     return found
 
 
+def value_around(repair: Repair) -> str:
+    """The name that the edit changes; or, if only a part or a function of it is used, that."""
+    text, change = repair.statement.source, repair.edit.changes[0]
+    source = Source(text, ast.parse(text), (), (), ())
+    for use in (each for each in source.uses if source.span(each) == (change.start, change.end)):
+        match source.parents.get(use):
+            case ast.Subscript(value=inner) | ast.Attribute(value=inner) | ast.Call(args=[inner], keywords=[]) as whole:
+                if inner is use and not isinstance(source.parents.get(whole), ast.Expr):
+                    called = source.parents.get(whole)
+                    return source.text(called if isinstance(called, ast.Call) and called.func is whole else whole)
+    return repair.edit.part
+
+
 def _noting(text: str, line: int) -> tuple[str, type] | None:
     """The text with that line reporting its outcome, and the kind of its statement."""
     root = ast.parse(text)
@@ -153,5 +166,6 @@ def _unless_zero(suspect: Suspect, firsts: list[tuple[int, Any, Any] | None]) ->
 def _of_one(turn: int, got: Any, want: Any) -> dict[str, str]:
     if all(isinstance(each, int | float) or (isinstance(each, np.ndarray) and each.size == 1) for each in (got, want)):
         shown = [f"{float(numbers(each)):.6g}" for each in (got, want)]
-        return {"effect": "number", "got": shown[0], "want": shown[1]} if shown[0] != shown[1] else {}
+        telling = shown[0] != shown[1] and not abs(float(shown[1])) > 1e200  # an edit's stand-in for infinity
+        return {"effect": "number", "got": shown[0], "want": shown[1]} if telling else {}
     return {"effect": "later", "turn": str(turn + 1)} if turn else {}

@@ -56,6 +56,13 @@ def astray(suspect: Suspect, variable: str = "") -> Place | None:
     return left.pop() if len(left) == 1 and suspect.task.derived else None
 
 
+def only_call_of(suspect: Suspect, helper: ast.stmt) -> Place | None:
+    """Where a right helper is put to a wrong use, if an edit of it can make up for the mistake."""
+    calls = ((origin, node) for origin, node in _nodes(suspect) if isinstance(node, ast.Call))
+    own = {Place(origin, node.lineno) for origin, node in calls if called_name(node) == getattr(helper, "name", "")}
+    return own.pop() if len(own) == 1 and getattr(helper, "name", "") not in suspect.task.names else None
+
+
 def of_a_special_case(suspect: Suspect) -> Place | None:
     """The first line that only the failing runs reach, or else the last at which they compute anything."""
     working, runs = _working(suspect), suspect.suspicion.runs

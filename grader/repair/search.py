@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 
 from grader.core.observations import Place
 from grader.exercise.task import Task, Variation
@@ -25,6 +26,7 @@ class Search:
     """Each part is worked out when marking or the report first asks for it."""
 
     suspect: Suspect
+    calls_an_unmended_function: bool = False
     _first: dict[int, Mend | None] = field(default_factory=dict)
     _single: dict[int, Mend | None] = field(default_factory=dict)
 
@@ -147,25 +149,24 @@ class Search:
 
 def search_for(evidence: Evidence, task: Task, verdict: Verdict) -> Search:
     """The verdict must have a lead. It keeps its search, so that nothing is tried twice."""
-    if verdict.search is None:
-        verdict.search = Search(
-            SuspectFunction(evidence, task, verdict, _mended_helpers(evidence, task, verdict))
-            if task.called
-            else SuspectVariables(evidence, task, verdict)
-        )
+    if verdict.search is None and task.called:
+        helpers = _mends_of_helpers(evidence, task, verdict)
+        verdict.search = Search(SuspectFunction(evidence, task, verdict, [*chain(*helpers)]), not all(helpers))
+    elif verdict.search is None:
+        verdict.search = Search(SuspectVariables(evidence, task, verdict))
     search: Search = verdict.search
     return search
 
 
-def _mended_helpers(evidence: Evidence, task: Task, verdict: Verdict) -> list[Patch]:
-    """Repairs of the earlier tasks' wrong functions that this one calls."""
+def _mends_of_helpers(evidence: Evidence, task: Task, verdict: Verdict) -> list[list[Patch]]:
+    """For each of the earlier tasks' wrong functions that this one calls, its repairs."""
     touched = {name for outcome in verdict.lead.outcomes for name in outcome.touched}
-    patches: list[Patch] = []
+    patches: list[list[Patch]] = []
     for helper in evidence.key.tasks.values():
         if helper.id == task.id:
             break
         if touched & set(helper.names) and (wrong := evidence.verdicts.get(helper.id)) and wrong.lead:
-            patches += _together([mend.repair for mend in search_for(evidence, helper, wrong).mends])
+            patches.append(_together([mend.repair for mend in search_for(evidence, helper, wrong).mends]))
     return patches
 
 

@@ -1,6 +1,6 @@
 """What the values of a wrong answer's runs say of its lines. It needs no mend."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
@@ -51,7 +51,8 @@ class Suspicion:
     @cached_property
     def first_astray(self) -> Expression | None:
         """The one result that every run gets wrong from right values, before any loop or branch has had a say."""
-        doubted = {site.place for site in self.suspects if site.role == "result" and site.reads}
+        results = [site for site in self.suspects if site.role == "result" and site.reads]
+        doubted = {site.place for site in results if not all(run.gathers_inputs(site) for run in self.failing)}
         if len(doubted) != 1 or len(self.firsts) < len(self.failing):
             return None
         run, at = self.firsts[0]
@@ -70,13 +71,12 @@ class Suspicion:
 
     @cached_property
     def parting(self) -> Expression | None:
-        """The one result at which every failing run goes astray, though it does not in a passing one."""
-        sites = {run.trail[at][0] for run, at in self.firsts}
+        """The result at which most failing runs go astray, though it does not in a passing one."""
         passing = [run for run in self.runs if not run.fails]
-        if len(sites) != 1 or len(self.firsts) < len(self.failing) or not passing:
-            return None
-        [site] = sites
-        return site if site.computes and all(site in run.by_site for run in passing) else None
+        for site, count in Counter(run.trail[at][0] for run, at in self.firsts).most_common(1) if passing else []:
+            if 2 * count > len(self.failing) and site.computes and all(site in run.by_site for run in passing):
+                return site
+        return None
 
     @cached_property
     def tainted(self) -> Expression | None:

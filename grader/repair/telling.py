@@ -10,9 +10,9 @@ from grader.core.observations import Place
 from grader.exercise.task import Task, Variation
 from grader.judging.evidence import Evidence
 from grader.judging.verdict import Verdict, findings_of, put_at
-from grader.repair.effects import chooser_around, effect_of, formula_at, shortened, subject_of
+from grader.repair.effects import chooser_around, effect_of, formula_at, shortened, subject_of, value_around
 from grader.repair.function_trials import SuspectFunction
-from grader.repair.placing import astray, of_a_special_case, place_without_a_mend
+from grader.repair.placing import astray, of_a_special_case, only_call_of, place_without_a_mend
 from grader.repair.search import search_for
 from grader.repair.single_edits import Mend
 from grader.repair.trials import Suspect
@@ -78,7 +78,7 @@ def tell(evidence: Evidence, task: Task, verdict: Verdict) -> None:
     elif added:
         _put_first(added, verdict)
     elif not first.traceback:
-        verdict.findings[:0] = _without_a_mend(suspect, first)
+        verdict.findings[:0] = _without_a_mend(suspect, first, search.mends)
 
 
 def _as_one(mends: list[Mend], left: Variation | None) -> tuple[list[Mend], Variation | None]:
@@ -90,7 +90,8 @@ def _as_one(mends: list[Mend], left: Variation | None) -> tuple[list[Mend], Vari
         return mends, left
     one, others = mends[0].repair, [each.repair for each in mends[1:]]
     both = one.edit.joined(others[0].edit) if others and one.place == others[0].place else None
-    if both or one.edit.kind.startswith("extra-") and (left or mends[-1].mistake):
+    removes = one.edit.kind.startswith("extra-") or one.edit.kind == "constant" and left
+    if both or removes and (left or mends[-1].mistake):
         edit = replace(both or one.edit, kind="formula", part=formula_at(one.statement, one.edit.line))
         return [replace(mends[0], repair=replace(one, edit=edit))], None
     return mends, left
@@ -111,6 +112,7 @@ def _slip(mend: Mend, beside_another: bool) -> Finding:
         return Finding(code="mended-here", cause=True, params={"what": what})
     if kind in ARITHMETIC and (around := chooser_around(mend.repair)):
         kind, part = around
+    part = value_around(mend.repair) if kind == "name" else part
     unsure = beside_another and kind == "formula"  # the edit may be only a part of the way to the right line
     effect = {} if kind in WITHOUT_EFFECT or unsure else effect_of(mend.suspect, mend.repair)
     if beside_another and effect.get("effect") in ("number", "size", "unless-zero"):  # it may be the other's doing
@@ -141,7 +143,7 @@ def _definition(suspect: Suspect) -> tuple[str, ast.FunctionDef] | None:
     return None
 
 
-def _without_a_mend(suspect: Suspect, seen: Finding) -> list[Finding]:
+def _without_a_mend(suspect: Suspect, seen: Finding, offsetting: list[Mend]) -> list[Finding]:
     texts = suspect.evidence.texts
     if isinstance(suspect, SuspectFunction) and not suspect.met_a_limit and suspect.keeps_state:
         return [Finding(code="keeps-state", cause=True, params={"what": suspect.task.names[0]})]
@@ -154,6 +156,7 @@ def _without_a_mend(suspect: Suspect, seen: Finding) -> list[Finding]:
             finding = Finding(code="parameter-unused", cause=True, params={"name": unused})
             return [put_at(finding, Place(origin, definition.lineno), texts)]
     code, place = "goes-astray", astray(suspect, seen.params.get("what", ""))
+    place = place or next((only_call_of(suspect, each.repair.statement.node) for each in offsetting), None)
     if not place and isinstance(suspect, SuspectFunction) and suspect.fails_in_a_special_case:
         code, place = "special-case", of_a_special_case(suspect)
     if not place:

@@ -6,7 +6,7 @@ import pytest
 
 from grader.exercise.derived.candidates import agree
 from grader.exercise.task import Task
-from grader.observer.values import Estimator
+from grader.observer.values import Estimator, Opaque
 
 MEANS = pd.Series([1.0, 2.0], ["a", "b"])
 RANKED = pd.Series([2.0, 1.0], ["b", "a"])
@@ -34,6 +34,8 @@ AXES = np.array([[0.6, 0.8], [-0.8, 0.6], [0.1, 0.2]])
         (Estimator("Lasso", {"tol": 1}, {"coef_": 1}), Estimator("Ridge", {"tol": 1}, {"coef_": 1}), False),
         (Estimator("Ridge", {"tol": 2}, {"coef_": 1}), Estimator("Ridge", {"tol": 1}, {"coef_": 1}), True),
         (AXES * [1, -1], AXES, False),
+        (Opaque("DataFrame", "items"), TABLE, False),
+        (Opaque("Series", "items"), {"a": 1.0}, False),
     ],
 )
 def test_what_agrees(got, want, agrees):

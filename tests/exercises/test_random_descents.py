@@ -1,5 +1,6 @@
 """Random descents are judged the same whatever they draw."""
 
+from collections import Counter
 from math import comb, exp
 
 import pytest
@@ -39,8 +40,20 @@ def test_right_descents_pass_with_any_entropy(grader_for):
     assert list(failures_of_right_descents(grader_for(LINEAR), 60)) == []
 
 
+def chance_to_fall_short_by_one(m):
+    """Of the highest target, to within 1e-6, where each step halves what the earlier draws count for."""
+    left = Counter({1: 1.0})  # what the earlier draws must still make up, in units that halve at each step
+    for _ in range(19):
+        ways = [(2 * rest - short, chance / m) for rest, chance in left.items() for short in range(m)]
+        left = Counter()
+        for rest, chance in ways:
+            left[rest] += chance * (-1 <= rest <= m)
+        left = +left
+    return sum(left.values())
+
+
 def test_the_chance_of_failing_a_right_descent_is_below_one_in_a_million(grader_for):
-    """Only three readings can go against a right answer, and only one that draws with replacement."""
+    """Only four readings can go against a right answer, and only one that draws with replacement."""
     for id in STYLES:
         probes = {probe.view.__name__: probe.args for probe in grader_for(LINEAR).key.probes[id] if probe.view}
         m, epochs = len(probes["rows_reached"][0]), probes["rows_reached"][3]
@@ -51,7 +64,9 @@ def test_the_chance_of_failing_a_right_descent_is_below_one_in_a_million(grader_
         few = 3 * m // 8 - 1
         onto = sum((-1) ** j * comb(few, j) * (few - j) ** m for j in range(few + 1))
         few_rows_are_drawn = 2 * comb(m, few) * onto / m**m  # the terms for fewer rows add less than as much again
-        assert 2 * (a_row_is_missed + first_half_is_favoured + few_rows_are_drawn) < 1e-6  # public and further probes
+        ends_as_if_in_order = chance_to_fall_short_by_one(len(probes["last_rows"][0]))
+        chances = a_row_is_missed, first_half_is_favoured, few_rows_are_drawn, ends_as_if_in_order
+        assert 2 * sum(chances) < 1e-6  # public and further probes
 
 
 @pytest.mark.parametrize(

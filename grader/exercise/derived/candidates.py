@@ -103,11 +103,13 @@ def candidates_for(callee: Callee, examples: list[Example]) -> list[Candidate]:
     small = [each for each in real if size_of(each.arguments) <= SMALL][:REAL_PROBES]
     larger = [each for each in real[:1] if SMALL < size_of(each.arguments) <= MEDIUM]
     found += [Candidate(callee.probe(each, each.arguments, True), "real") for each in larger + small or real[:1]]
+    single = edges.are_single_numbers([call for each in examples for call in each.arguments])
     fresh: list[tuple[Drawer, list[Arguments]]] = []
     for number, (drawer, rows) in enumerate(islice(zip(cycle(drawers), cycle(ROWS)), FRESH_PROBES)):
         # The last few keep their sizes, for a function that needs them; some keep the call's own settings.
         settings = number % 5 == 4
         if arguments := drawer.draw(rows, number < FRESH_PROBES - 3, not settings):
+            arguments = [edges.grown(call, rng) for call in arguments] if single and number % 2 else arguments
             fresh.append((drawer, arguments))
             found.append(Candidate(callee.probe(drawer.example, arguments, settings), "fresh"))
     dividing = [each for each in drawers if any(one.firmness == "arithmetic" for one in each.assumptions)]
@@ -120,7 +122,7 @@ def candidates_for(callee: Callee, examples: list[Example]) -> list[Candidate]:
     bold = sorted((bold[at] for at in rng.permutation(len(bold))[:BOLD_PROBES]), key=lambda b: len(b[0].broken(b[1])))
     found += [Candidate(callee.probe(drawer.example, each, False), "bold", doubtful=True) for drawer, each in bold]
     found += islice(_at_edges(callee, habits.levels, [(d.example, each) for d, each in fresh[:2]]), 3 * EDGE_PROBES)
-    found += (each for drawer, arguments in fresh[:4] for each in _as_the_question_allows(callee, drawer, arguments))
+    found += (each for drawer, arguments in fresh[:6] for each in _as_the_question_allows(callee, drawer, arguments))
     found += (each for drawer, arguments in fresh[:1] for each in _lopsided(callee, drawer, arguments))
     found += [Candidate(callee.probe(each, each.arguments, True), "hidden", doubtful=True) for each in hidden]
     distinct: dict[str, Candidate] = {}
@@ -135,8 +137,12 @@ def _as_the_question_allows(callee: Callee, drawer: Drawer, arguments: list[Argu
     guards = leniency.settles(vocabulary.ADDED_GUARD, prose)
     repeats = leniency.settles(vocabulary.TIE, prose) or leniency.settles(vocabulary.REPEATS, prose)
     for at, call in enumerate(arguments):
-        enlarged = edges.enlarged(call, habits.factors - habits.fixed, guards)
-        for style, changed in ("enlarged", enlarged), ("repeated", edges.repeated(call) if repeats else []):
+        styles = {
+            "enlarged": edges.enlarged(call, habits.factors - habits.fixed, guards),
+            "repeated": edges.repeated(call) if repeats else [],
+            "negated": edges.negated(call) if vocabulary.NEGATIVE.search(prose) else [],
+        }
+        for style, changed in styles.items():
             probes = (callee.probe(drawer.example, _with_call(arguments, at, each), False) for each in changed)
             yield from (Candidate(probe, style, doubtful=True) for probe in probes)
 

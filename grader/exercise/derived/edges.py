@@ -59,6 +59,21 @@ def enlarged(arguments: Arguments, factors: set[str], guards: bool) -> Iterator[
             yield {**arguments, name: 0.37}
 
 
+def negated(arguments: Arguments) -> Iterator[Arguments]:
+    return (_with(arguments, name, -np.abs(array)) for name, array in _floats(arguments) if array.size > 1)
+
+
+def grown(arguments: Arguments, rng: np.random.Generator) -> Arguments:
+    """Each array of a single number with three along every axis. No question means so little as that."""
+    for name, array in _floats(arguments):
+        arguments = _with(arguments, name, (array * rng.uniform(0.4, 1, (3,) * array.ndim)).round(3))
+    return arguments
+
+
+def are_single_numbers(calls: list[Arguments]) -> bool:
+    return {array.size for call in calls for _, array in _floats(call)} == {1}
+
+
 def repeated(arguments: Arguments) -> Iterator[Arguments]:
     """Rows or values that come twice, so that there are ties."""
     for name, value in arguments.items():

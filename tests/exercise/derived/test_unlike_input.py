@@ -55,6 +55,79 @@ def scaled(by):
     return lambda x: by * x
 
 twice(scaled(2.5), 1.5), twice(third, 4.5)
+# %% [markdown]
+## Climb
+Write `climb(f, x, c=1e-4, most=50)`: add `c * f(x)` to `x` until `f(x)` passes 9, or `most` times. Return both.
+# %%
+def climb(f, x, c=1e-4, most=50):
+    ### BEGIN SOLUTION
+    for count in range(most):
+        if f(x) > 9:
+            return x, count
+        x = x + c * f(x)
+    return x, most
+    ### END SOLUTION
+
+climb(lambda x: peak(x) + 1, np.array([0.4, 2.6, 1.1]), c=1e-4, most=6)
+# %% [markdown]
+## Smooth
+Write the class `Smooth`. `step(g)` returns $m$, after $m = m / 2 + g$. It starts at 0, and again after `reset()`.
+# %%
+class Smooth:
+    ### BEGIN SOLUTION
+    def __init__(self):
+        self.m = 0.0
+
+    def reset(self):
+        self.m = 0.0
+
+    def step(self, g):
+        self.m = self.m / 2 + g
+        return self.m
+    ### END SOLUTION
+# %%
+smooth = Smooth()
+smooth.step(1.5), smooth.step(0.7), smooth.reset(), smooth.step(2.1)
+# %% [markdown]
+## Total
+Write `total(make, values)`: add each distinct value to a new `make()`, and return its `sum`.
+# %%
+class Tally:
+    sum = 0.0
+# %%
+def total(make, values):
+    ### BEGIN SOLUTION
+    tally = make()
+    for value in np.unique(values):
+        tally.sum += value
+    return tally.sum
+    ### END SOLUTION
+
+total(Tally, np.array([0.3, 2.9, 1.4, 5.2]))
+# %% [markdown]
+## Links
+Write `links(pairs, n)`: a matrix with a 1 for each pair, but for a page's links to itself.
+# %%
+def links(pairs, n):
+    ### BEGIN SOLUTION
+    table = np.zeros((n, n))
+    for a, b in pairs:
+        if a != b:
+            table[a, b] = 1
+    return table
+    ### END SOLUTION
+
+links([(0, 1), (2, 0)], 3), links([(0, 1), (1, 1), (2, 3)], 4)
+# %% [markdown]
+## Ticket
+Write `ticket()`, a new object each time.
+# %%
+def ticket():
+    ### BEGIN SOLUTION
+    return object()
+    ### END SOLUTION
+# %%
+assert ticket() is not ticket()
 """
 ANSWER = """
 # %%
@@ -80,6 +153,39 @@ def twice(f, x):
 
 def third(x):
     return x / 3
+
+def climb(f, x, c=1e-4, most=50):
+    count = 0
+    while count < most and f(x) <= 9:
+        x, count = x + c * f(x), count + 1
+    return x, count
+
+class Smooth:
+    def __init__(self):
+        self.level = 0
+
+    def reset(self):
+        self.level *= 0
+
+    def step(self, g):
+        self.level = 0.5 * self.level + g
+        return self.level
+
+class Tally:
+    sum = 0.0
+
+def total(make, values):
+    return make().sum + sum(set(values))
+
+def links(pairs, n):
+    import numpy as np
+    table = np.zeros((n, n))
+    table[tuple(zip(*pairs))] = 1
+    np.fill_diagonal(table, 0)
+    return table
+
+def ticket():
+    return []
 """
 
 
@@ -91,7 +197,7 @@ def grade(tmp_path_factory):
 
 
 def test_the_right_answer_passes(grade):
-    assert [task.status for task in grade({})[1]] == ["passed"] * 3
+    assert [task.status for task in grade({})[1]] == ["passed"] * 8
 
 
 @pytest.mark.parametrize(
@@ -100,9 +206,18 @@ def test_the_right_answer_passes(grade):
         ("best = rewards[0]", "best = 0", "best = 0"),
         ("self.w * self.w", "self.w * self.w + self.b**2", "return self.w * self.w + self.b**2"),
         ("return f(once)", "return f(x)", "return f(x)"),
+        ("x + c * f(x), count", "x - c * f(x), count", "x, count = x - c * f(x), count + 1"),
+        ("self.level *= 0", "pass", "def reset(self):"),
+        ("sum(set(values))", "sum(list(values))", "return make().sum + sum(list(values))"),
+        ("    np.fill_diagonal(table, 0)\n", "", "table[tuple(zip(*pairs))] = 1"),
     ],
 )
 def test_a_mistake_costs_its_task_and_gets_its_line(grade, old, new, line):
     path, tasks = grade({old: new})
     [failed] = [task for task in tasks if task.status != "passed"]
     assert line_at(path, failed.findings[0]) == line
+
+
+@pytest.mark.parametrize("body", ["raise NotImplementedError", "return 1"])
+def test_an_answer_that_fails_the_only_test_that_judges_it_earns_nothing(grade, body):
+    assert grade({"return []": body})[1][-1].score == 0
