@@ -16,7 +16,7 @@ from grader.binding.program import DRIVER, Program, Slice, input_name, is_data
 from grader.core.observations import Place
 from grader.core.traces import Recorded
 from grader.observer.scripts import module_name
-from grader.observer.syntax import bound_names, changed_names, read_names
+from grader.observer.syntax import DEFINITIONS, bound_names, changed_names, read_names
 from grader.runner.protocol import Script
 from grader.submission.slices import TopLevel
 
@@ -370,6 +370,13 @@ class Statements(CodePiece):
     @cached_property
     def own_code(self) -> list[ast.AST]:
         return [self.program.statements[at].node for at in self.chosen]
+
+    @cached_property
+    def called(self) -> list[TopLevel]:
+        """Also a definition whose name is later given to something else."""
+        used = [each for each in self.slice.statements.values() if isinstance(each.node, DEFINITIONS)]
+        replaced = [each for each in used if not any(each is last for last in self.program.definitions.values())]
+        return [*super().called, *replaced]
 
     @cached_property
     def slots(self) -> list[Slot]:

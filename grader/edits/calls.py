@@ -78,6 +78,7 @@ OPTIONS = {
     "ttest_ind ttest_ind_from_stats": ["equal_var=False"],
     "confusion_matrix": ["labels=[0, 1]"],
 }
+POSITIONS = ("argmax", "argmin", "argsort", "flatnonzero")
 COPIERS = ("copy", "deepcopy", "dict", "list", "array", "astype")
 COPY = "__import__('copy').deepcopy({})"
 SHUFFLED = "__import__('random').sample({0}, len({0}))"
@@ -142,6 +143,8 @@ def _arguments(source: Source, node: ast.Call) -> Iterator[Edit]:
     for pair in pairwise(each for each in node.args if isinstance(each, ast.Name)):
         for index in [*source.indices, *unread(source)]:
             yield source.replaced("index", 3, *((each, f"{each.id}[{index}]") for each in pair), part=node)
+    for only in node.args if len(node.args) == 1 and name in ("exp", "tanh", "sqrt", "log") else []:
+        yield from source.put("factor", 3, only, f"{source.term(only)} / 2", f"2 * {source.term(only)}")
     for at, each in enumerate(given):
         kind = "range" if name in ("range", "arange") else "extra-argument"
         yield from calls(kind, 2, args[:at] + args[at + 1 :], part=node if kind == "range" else each)
@@ -150,7 +153,7 @@ def _arguments(source: Source, node: ast.Call) -> Iterator[Edit]:
     options = [option for names, each in OPTIONS.items() if name in names.split() for option in each]
     options += [f"key={each}.get" for each in args[:1] if name in ("min", "max") and each.isidentifier()]
     for option in options:
-        yield from calls("integers" if option == "dtype=float" else "argument", 2, [*args, option])
+        yield from calls(*(("integers", 1) if option == "dtype=float" else ("argument", 2)), [*args, option])
     parameters = source.parameters
     further = [*parameters, *(f"{each}={each}{more}" for more in ("", " + 1") for each in parameters)]
     yield from calls("argument", 3, *([*args, each] for each in further))
@@ -181,6 +184,8 @@ def _result(source: Source, node: ast.Call) -> Iterator[Edit]:
         yield from source.put("extra-call", 1 + late, node, source.term(node.func.value), part=node.func)
     if name in ("sorted", "sort", "list") and node.args:
         yield from source.put("function", 2, node, f"sorted(set({source.text(node.args[0])}))", part=node.func)
+    if name in POSITIONS:  # among some of the rows, where they should be among all
+        yield from source.put("index", 2, node, *(f"{each}[{text}]" for each in source.names))
     if name == "copy":
         yield from source.put("integers", 2, node, f"({text} * 1.0)")
     if name == "len" and node.args:

@@ -66,16 +66,14 @@ def follow_strange_values(exercise: Exercise, first: Grading, regrade: Regrade) 
     """The solution goes on from a student's wrong values, unless they are too strange for it, or made a cell raise."""
     marks = {each.id: each for each in first.result.tasks}
     tasks = first.evidence.key.tasks
-    stopped = {id: task for id, task in tasks.items() if _is_unexplained(first.evidence, task)}
-    behind = (
-        id for task in stopped.values() if not task.manual for id in [*task.needs, *_read_for(first.evidence, task)]
-    )
-    roots = {id for id in behind if marks[id].status == "failed"}
+    stopped = {id: _wrong_sources(first.evidence, task) for id, task in tasks.items() if not task.manual}
+    roots = {marks[id].root or id for each in stopped.values() for id in each}
+    roots = {id for id in roots if marks[id].status == "failed"}
     if roots and exercise.reference:
         chosen = {
             id: mark
             for id, mark in marks.items()
-            if id in roots or ((id in stopped or not tasks[id].called) and _is_open(tasks[id], mark))
+            if id in roots or ((stopped.get(id) or not tasks[id].called) and _is_open(tasks[id], mark))
         }
         spared = {id for id, mark in chosen.items() if id not in roots}
         _follow_through(exercise, chosen, first, first.evidence.runner.submission, regrade, spared)
@@ -92,14 +90,18 @@ def _read_for(evidence: Evidence, task: Task) -> list[str]:
     return [each.id for each in earlier if read & {*each.names}]
 
 
-def _is_unexplained(evidence: Evidence, task: Task) -> bool:
-    """A function's own slip is sought with the functions that it calls mended, which some cannot be."""
+def _wrong_sources(evidence: Evidence, task: Task) -> list[str]:
+    """The earlier wrong answers that may be why this one is, though the solution could not show it."""
     verdict = evidence.verdict(task)
-    if task.called and not (verdict.search and verdict.search.calls_an_unmended_function):
-        return False
-    if verdict.status == "error":
-        return any(finding.code == "raised" for finding in verdict.findings)
-    return verdict.status == "failed" and not verdict.mistakes and verdict.share < CREDIT_FOR_A_SLIP
+    raised = verdict.status == "error" and any(finding.code == "raised" for finding in verdict.findings)
+    if not raised and (verdict.status != "failed" or verdict.mistakes):
+        return []
+    unexplained = raised or verdict.share < CREDIT_FOR_A_SLIP
+    if task.called:  # its own slip is sought with the functions that it calls mended, which some cannot be
+        sources = task.needs if verdict.search and verdict.search.calls_an_unmended_function else []
+    else:
+        sources = [*task.needs * unexplained, *(id for id in _read_for(evidence, task) if verdict.lead or unexplained)]
+    return [id for id in sources if evidence.verdicts[id].status in ("failed", "follow_through")]
 
 
 def _is_open(task: Task, mark: TaskResult) -> bool:

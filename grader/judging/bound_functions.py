@@ -78,8 +78,15 @@ def _keeps_to_the_statement(evidence: Evidence, task: Task, verdict: Verdict | N
     if verdict and (verdict.status == "passed" or verdict.mistakes or verdict.share or verdict.provisional):
         return function
     if sorted(own) == sorted(asked):
-        return None if own == asked and verdict and verdict.findings[0].code in OTHER_RESULTS else function
+        return None if own == asked and verdict and _gives_something_else(verdict) else function
     return function if verdict and len(own) == len(asked) and verdict.findings[0].code.startswith("limit-") else None
+
+
+def _gives_something_else(verdict: Verdict) -> bool:
+    """A result of another type; or several results, of which one may be the answer."""
+    value = verdict.lead.outcomes[0].value if verdict.lead else None
+    several = isinstance(value, list) and len({getattr(each, "shape", ()) for each in value}) > 1
+    return verdict.findings[0].code in OTHER_RESULTS or verdict.findings[0].code == "wrong-shape" and several
 
 
 class _Candidates:

@@ -96,8 +96,9 @@ def _put_in(suspect: Suspect, runs: list[Comparison], models: list[Expression], 
         if (site.origin, site.line, site.text) not in nodes or not _alike(site, model, held):
             continue
         statement, source, node = nodes[site.origin, site.line, site.text]
-        # An edit that goes round a doubtful line, or a helper, may hide the mistake there.
+        # An edit that goes round a doubtful line, a value built in steps or a helper may hide the mistake there.
         needed = site.reads & set().union(*(names for place, names in doubted.items() if place != site.place))
+        needed |= {name for name in site.reads - site.writes if times_set[site.function, name] > 1}
         needed |= site.reads & {each.function for each in own} - {site.function}
         for text, words in versions(site.function, model, "" if site.target in site.reads else site.target):
             # A line that only starts or hands on a value may lack a step, but holds no formula to be replaced.

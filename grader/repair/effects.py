@@ -64,7 +64,10 @@ def formula_at(top: TopLevel, line: int) -> str:
 
 
 def chooser_around(repair: Repair) -> tuple[str, str] | None:
-    """The `range` or the indexing that the edit is within, as a kind of slip and its text."""
+    """The `range`, indexing or library's call that the edit is within, as a kind of slip and its text.
+
+    Arithmetic that is added to such a call's argument may only make up for its being the wrong call.
+    """
     text, change = repair.statement.source, repair.edit.changes[0]
     source, found = Source(text, ast.parse(text), (), (), ()), None
     for node in source.nodes:
@@ -72,7 +75,16 @@ def chooser_around(repair: Repair) -> tuple[str, str] | None:
             head = node.value if isinstance(node, ast.Subscript) else node.func
             if source.span(head)[1] < change.start and change.end < source.span(node)[1]:
                 found = "index" if isinstance(node, ast.Subscript) else "range", source.text(node)
+        elif repair.edit.tier > 2 and (change.start, change.end) in map(source.span, _given_to_a_library(node)):
+            found = "formula", ast.get_source_segment(text, node) or ""
     return found
+
+
+def _given_to_a_library(node: ast.AST) -> list[ast.expr]:
+    match node:
+        case ast.Call(func=ast.Attribute(attr=name), args=args) if name != "append":
+            return args
+    return []
 
 
 def value_around(repair: Repair) -> str:

@@ -159,10 +159,11 @@ def plainest(repairs: list[Repair], task: Task, likeliest: Sequence[str] = ()) -
     def preference(repair: Repair) -> tuple[float, ...]:
         kind, tier = repair.edit.kind, repair.edit.tier
         removes = kind.startswith("extra-")  # plainer than a number or an operator that makes the same part idle
+        # Arithmetic with a float may mend just by making floats.
         return (
             repair.edit.supplied and tier < 2,
             idiom_gained(repair, task),
-            1.5 * removes - tier,
+            1.5 * (removes or kind == "integers") - tier,
             -len(repair.edit.changes) * (kind in ("order", "factor")),  # several may only pass one slip along
             kind != "sequence",  # a line that is moved may only keep a wrong value from being used
             kind != "constant",  # a number can offset most slips

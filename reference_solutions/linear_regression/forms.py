@@ -5,7 +5,7 @@ from thetacheck_exercises.linear_regression.free_form import descents, fits, les
 from grader.authoring import Forms
 
 FORMS = {
-    "normal_equation": Forms(fits.normal_equation_layouts, fits.find_normal_equation, solvers=fits.SOLVERS),
+    "normal_equation": Forms(fits.normal_equation_layouts, fits.find_normal_equation, solvers=fits.FITTERS),
     "theta": Forms(find=fits.find_theta),
     "prediction": Forms(find=fits.find_prediction),
     "prediction_plot": Forms(find=fits.find_prediction_plot),

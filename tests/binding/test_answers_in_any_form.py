@@ -175,3 +175,16 @@ def test_a_booster_is_given_the_lessons_loss_and_finds_a_helper_that_left_its_pa
 def test_a_descent_with_a_penalty_is_judged_without_it(graded):
     edits = {"rounds=40": "lam, rounds=40", "- targets)": "- targets) + lam * w"}
     assert graded(LINEAR, "batch_gd", DESCEND, edits).status == "passed"
+
+
+def test_a_class_whose_name_an_import_takes_over_is_still_judged(graded):
+    body = "\n".join(f"        {line}" for line in SHUFFLED.removeprefix(DATA).split("\n"))
+    text = f"{DATA}class SGDRegressor:\n    def fit(self, A, b):\n{body}self.w = w\nmine = SGDRegressor()\n"
+    text += "mine.fit(A, b)\n# %%\nfrom sklearn.linear_model import SGDRegressor"
+    assert graded(LINEAR, "sgd", text).status == "passed"
+
+
+def test_the_answer_may_be_one_of_several_results_beside_a_librarys_score(graded):
+    text = "import numpy as np\nfrom sklearn.metrics import r2_score\ndef normal_equation(X_b, y):\n"
+    text += "    w = np.linalg.pinv(X_b) @ y\n    return X_b @ w, w, r2_score(y, X_b @ w)"
+    assert graded(LINEAR, "normal_equation", text).status == "passed"

@@ -11,9 +11,8 @@ from grader.reading import Estimator, Mark, Mismatch, check_settings, numbers, s
 from .descents import BIAS, FEATURES, TARGETS, THETA, data_of, may_descend, own_descents, own_run
 from .operands import datasets, with_ones
 
-SOLVERS = (
+FITTERS = (
     "sklearn.linear_model",
-    "sklearn.metrics",
     "statsmodels",
     "scipy.stats",
     "scipy.optimize",
@@ -21,6 +20,7 @@ SOLVERS = (
     "numpy.polynomial",
     "statistics.linear_regression",
 )
+SOLVERS = (*FITTERS, "sklearn.metrics")
 ALGEBRA = ("numpy.linalg", "scipy.linalg")
 BRIEF = Tracing(values=8, patience=600)
 MOST_DATASETS = 60

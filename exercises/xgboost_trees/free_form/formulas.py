@@ -146,11 +146,11 @@ class Formulas:
     def leaf_value(self) -> Mistakes | None:
         """For a model that gives no predictions, which would show more."""
         _, lam, as_given = self.scored
-        if lam is None:  # no cut was scored, but the root's own value may have been worked out
-            shifted = self.dials.data["shifted"]
-            traces = (self.dials.trace(shifted, {each: LAM}) for each in self.dials.named(LAMBDA))
-            return [] if any(sites_with(each, [self.clues["root leaf"]], KEPT) for each in traces) else None
         if lam and as_given and self.leaf_sites(lam):
+            return []
+        # A tree that never splits may still work out the root's own value.
+        traces = (self.dials.trace(self.dials.data["shifted"], {each: LAM}) for each in self.dials.named(LAMBDA))
+        if any(sites_with(each, [self.clues["root leaf"]], KEPT) for each in traces):
             return []
         return [Mismatch("lambda-ignored", place=sites[0].place)] if lam and (sites := self.leaf_sites(0)) else None
 
