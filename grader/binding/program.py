@@ -99,6 +99,11 @@ class Program:
         }
 
     @cached_property
+    def _classes(self) -> set[str]:
+        """The student's own, whatever their names come to stand for later."""
+        return {each.node.name for each in self.statements if isinstance(each.node, ast.ClassDef)} | {*self.definitions}
+
+    @cached_property
     def imported(self) -> set[str]:
         everywhere = [*(each for module in self.modules.values() for each in module), *self.statements]
         return {name for each in everywhere if isinstance(each.node, IMPORTS) for name in bound_names(each.node)}
@@ -182,7 +187,7 @@ class Program:
 
     def _made_again(self, at: int, recorded: Recorded) -> bool:
         value, node = recorded.value, self.statements[at].node
-        if isinstance(value, Opaque | Estimator) and value.kind in self.definitions:
+        if isinstance(value, Opaque | Estimator) and value.kind in self._classes:
             return True
         match getattr(node, "value", None):
             case ast.Call(func=ast.Name(), args=[], keywords=[_, *_] as named):  # a record of settings

@@ -84,8 +84,8 @@ def _statement(source: Source, node: ast.stmt) -> Iterator[Edit]:
             yield from source.put("copy", 0, node, f"{name} = {name} {sign} ({term})", part=target)
             yield from source.put("target", 3, target, *source.names)
             if isinstance(target, ast.Subscript) and sign == "+":
-                at = f"{source.text(target.value)}, __import__('numpy').s_[{source.text(target.slice)}]"
-                yield from source.put("repeats", 2, node, f"__import__('numpy').add.at({at}, {term})", part=target)
+                place = f"{source.text(target.value)}, __import__('numpy').s_[{source.text(target.slice)}]"
+                yield from source.put("repeats", 2, node, f"__import__('numpy').add.at({place}, {term})", part=target)
         case ast.Assign(targets=[ast.Name() | ast.Subscript() | ast.Attribute() as target], value=value):
             name = source.text(target)
             sums = (f"{name} {sign}= {source.text(value)}" for sign in "+-")

@@ -77,7 +77,7 @@ def tell(evidence: Evidence, task: Task, verdict: Verdict) -> None:
         verdict.findings += added
     elif added:
         _put_first(added, verdict)
-    elif not first.traceback:
+    elif not (first.traceback or search.calls_an_unmended_function):  # whose values would lead the trace astray
         verdict.findings[:0] = _without_a_mend(suspect, first, search.mends)
 
 
@@ -108,11 +108,11 @@ def _slip(mend: Mend, beside_another: bool) -> Finding:
     # Two edits can take a long way round a mistake that neither of them undoes.
     if beside_another and (mend.repair.edit.tier > 2 or kind in ROUNDABOUT):
         return Finding(code="mended-in-part", cause=True, params={"what": what})
-    if not mend.is_singled_out:
-        return Finding(code="mended-here", cause=True, params={"what": what})
     if kind in ARITHMETIC and (around := chooser_around(mend.repair)):
         kind, part = around
     part = value_around(mend.repair) if kind == "name" else part
+    if not mend.is_singled_out:
+        return Finding(code="mended-here", cause=True, params={"part": shortened(part)})
     unsure = beside_another and kind == "formula"  # the edit may be only a part of the way to the right line
     effect = {} if kind in WITHOUT_EFFECT or unsure else effect_of(mend.suspect, mend.repair)
     if beside_another and effect.get("effect") in ("number", "size", "unless-zero"):  # it may be the other's doing

@@ -108,8 +108,8 @@ FEATURES = [
     mistake(
         "same-day-values",
         {".dropna()": ".join(variations.drop(columns=TARGET)).dropna()"},
-        "A leak: `X` holds values of the same day as the variation that it is to predict.",
-        "They are not known the evening before. Keep only the lags: no column of the table that they were made from.",
+        "A leak: `y` and some values of `X` are of the same day.",
+        "A row of `X` may hold only what is known the evening before. Has `X` more than the lags, or is `y` lagged?",
     ),
     mistake("shift-wrong-way", {"variations[TARGET]": "variations[TARGET].shift(2)"}),
     mistake(
