@@ -59,6 +59,7 @@ def expression_edits(source: Source, node: ast.expr) -> Iterator[Edit]:
         case ast.Tuple(elts=items) | ast.List(elts=items) if len(items) < 5:
             tier = 2 if isinstance(source.parents.get(node), ast.For) else 1  # it may only cancel a slip in the loop
             yield from (source.exchanged(tier, *pair) for pair in pairwise(items))
+            yield from _in_one_call(source, node, items)
         case ast.Dict(keys=keys, values=values) if len(keys) < 7:
             yield from (source.exchanged(1, *pair) for pair in pairwise(values))
             if len(keys) > 1 and keys[-1] is None:  # what is unpacked last overwrites the rest
@@ -71,6 +72,14 @@ def expression_edits(source: Source, node: ast.expr) -> Iterator[Edit]:
         case ast.IfExp(test=test, body=body, orelse=other):
             yield source.exchanged(1, body, other)
             yield from source.put("condition", 2, test, "True", "False")
+
+
+def _in_one_call(source: Source, node: ast.expr, items: list[ast.expr]) -> Iterator[Edit]:
+    """Two values that go through one function apart, where they must go together."""
+    match items:
+        case [ast.Call(func=first, args=[one]), ast.Call(func=second, args=[other])]:
+            if (callee := source.text(first)) == source.text(second):
+                yield from source.put("formula", 2, node, f"{callee}({source.text(one)}, {source.text(other)})")
 
 
 def _arithmetic(source: Source, node: ast.BinOp) -> Iterator[Edit]:
@@ -171,6 +180,8 @@ def _constant(source: Source, node: ast.Constant) -> Iterator[Edit]:
         yield from source.put("constant", 0, node, *(str(each) for each in near if each != value and each >= 0))
         yield from source.put("constant", 2, node, "-1", "-1e300", "1e300", str(value + 0.5))
         yield from source.put("fixed-number", 2, node, *source.names, *source.sizes)
+        if value == 0 and isinstance(source.parents.get(node), ast.Call | ast.Compare):
+            yield from source.put("fixed-number", 3, node, *(f"-{each}" for each in source.parameters))
         if value == 1 and isinstance(source.parents.get(node), ast.Assign | ast.AugAssign):
             yield from source.put("factor", 3, node, *(f"1 / {each}" for each in [*source.names, *source.sizes]))
     elif isinstance(value, str) and value.isidentifier():
@@ -197,7 +208,7 @@ def _name(source: Source, use: ast.expr) -> Iterator[Edit]:
         yield from source.put("missing-call", 3, use, f"abs({own})")
     if isinstance(source.parents.get(use), ast.BinOp):
         yield from source.put_grouped("factor", 3, use, f"{own} ** 2")
-    if isinstance(source.parents.get(use), ast.Call):
+    if isinstance(source.parents.get(use), ast.Call | ast.keyword):
         yield from source.put("factor", 3, use, *(f"{own} * {size}" for size in source.sizes))
     if isinstance(source.parents.get(use), ast.Call | ast.Subscript | ast.Tuple):
         yield from source.put_grouped("sign", 3, use, f"-{own}")

@@ -42,7 +42,7 @@ def edits_of(
             *(replace(edit, supplied=True) for each in wanted for edit in rewrite_edits(source, each)),
         ]
         several = [] if first_only else [*_repeated(single), *_renamed(source), *_counterparts(source)]
-        several += _not_started_again(source, scope, root)
+        several += _attributes_left_alone(source, scope, root)
         found += [each for each in [*single, *several, *_compounded(source)] if each.tier < 2 or not first_only]
     edits: dict[str, Edit] = {}
     for edit in sorted(found, key=lambda edit: edit.tier):
@@ -51,15 +51,27 @@ def edits_of(
     return list(edits.values())
 
 
-def _not_started_again(source: Source, method: ast.AST, cls: ast.AST) -> Iterator[Edit]:
-    """An attribute that the constructor sets, and that a method which starts afresh leaves as it was."""
-    members = [each for each in getattr(cls, "body", []) if isinstance(each, ast.FunctionDef)]
-    if method is cls or not isinstance(method, ast.FunctionDef) or not source.starts_its_line(first := method.body[0]):
+def _attributes_left_alone(source: Source, method: ast.AST, cls: ast.AST) -> Iterator[Edit]:
+    """An attribute that a new object starts with, and that a method should set again, or count up."""
+    if method is cls or not isinstance(method, ast.FunctionDef) or method.name == "__init__":
         return
-    for start in (node for each in members if each.name == "__init__" and each is not method for node in each.body):
-        if isinstance(start, ast.Assign):
-            edit = source.inserted("not-restarted", 2, ast.unparse(start), first.lineno - 1, first, method)
-            yield edit.about(ast.unparse(start.targets[0]).strip("()"))
+    first, last = method.body[0], method.body[-1]
+    for name, start in _starts(cls) if source.starts_its_line(first) else []:
+        again = f"{name} = {ast.unparse(start)}"
+        yield source.inserted("not-restarted", 2, again, first.lineno - 1, first, method).about(name.strip("()"))
+        if (uses := [use for use in source.uses if source.text(use) == name]) and isinstance(start, ast.Constant):
+            yield source.inserted("stuck", 2, f"{name} += 1", last.lineno - 1, last, uses[0])
+
+
+def _starts(cls: ast.AST) -> Iterator[tuple[str, ast.expr]]:
+    for member in getattr(cls, "body", []):
+        match member:
+            case ast.FunctionDef(name="__init__", body=body):
+                yield from ((ast.unparse(n.targets[0]), n.value) for n in body if isinstance(n, ast.Assign))
+            case ast.AnnAssign(target=ast.Name(id=name), value=ast.Constant() as value):
+                yield f"self.{name}", value
+            case ast.Assign(targets=[ast.Name(id=name)], value=value):
+                yield f"self.{name}", value
 
 
 def _is_stored(node: ast.AST) -> bool:
@@ -89,7 +101,7 @@ def _statement(source: Source, node: ast.stmt) -> Iterator[Edit]:
         case ast.Assign(targets=[ast.Name() | ast.Subscript() | ast.Attribute() as target], value=value):
             name = source.text(target)
             sums = (f"{name} {sign}= {source.text(value)}" for sign in "+-")
-            yield from source.put("overwritten", 2, node, *sums, part=target)
+            yield from source.put("overwritten", 1 if _wastes_a_start(source, node) else 2, node, *sums, part=target)
             yield from source.put("target", 3, target, *source.names)
             if isinstance(value, ast.BinOp):
                 yield from source.put("name", 2, value.left, name)
@@ -121,6 +133,18 @@ def _statement(source: Source, node: ast.stmt) -> Iterator[Edit]:
     jumps = isinstance(node, ast.Break | ast.Continue) and not _only_jumps(source.parents[node])
     if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr) or jumps:
         yield from source.put("extra-line", 2, node, "pass")
+
+
+def _wastes_a_start(source: Source, node: ast.Assign) -> bool:
+    """A loop sets a name that was set to 0 before it, and never reads it."""
+    name, loops = source.text(node.targets[0]), [each for each in source.above(node) if isinstance(each, ast.For)]
+    starts = (each for each in source.nodes if isinstance(each, ast.Assign) and each.lineno < node.lineno)
+    zeroed = any(ast.unparse(each) in (f"{name} = 0", f"{name} = 0.0") for each in starts)
+    return (
+        bool(loops)
+        and zeroed
+        and not any(source.text(use) == name and loops[0] in source.above(use) for use in source.uses)
+    )
 
 
 def _only_jumps(block: ast.AST) -> bool:

@@ -3,6 +3,7 @@
 import ast
 from dataclasses import dataclass, replace
 from itertools import takewhile
+from typing import Any
 
 from grader.binding.forms import Form, forms_for, in_form
 from grader.core.compare import Mismatch
@@ -125,9 +126,11 @@ def _diagnose(evidence: Evidence, matcher: Matcher, attempts: list[Attempt]) -> 
     case = first_failure(attempt.readings)
     if verdict or case is None:
         case = next(case for case, difference in enumerate(differences) if difference)
-        verdict = verdict or Verdict(
-            "failed", [finding_of(symptom(matcher, attempt.readings, variant, differences), task)]
-        )
+        if not verdict:
+            seen = _of_the_result(
+                symptom(matcher, attempt.readings, variant, differences), attempt.outcomes[case].value
+            )
+            verdict = Verdict("failed", [finding_of(seen, task)])
         verdict.lead = None if verdict.findings[0].code == "ignores-input" else attempt
     else:
         verdict = _raised(evidence, task, attempt, case)
@@ -141,6 +144,13 @@ def _diagnose(evidence: Evidence, matcher: Matcher, attempts: list[Attempt]) -> 
     with_values(first, difference).call = call_shown(task, attempt.cases[case][1], next(iter(difference.path), None))
     verdict.pictures = drawn(task, attempt.readings[case], matcher.want(variant, case), *probe.args)
     return verdict
+
+
+def _of_the_result(seen: Mismatch, result: Any) -> Mismatch:
+    """The shape of what a view made of the result is none that the student could find."""
+    shape = tuple(size for size in getattr(result, "shape", ()) if size != 1)
+    viewed = seen.code == "wrong-shape" and not seen.path and shape and shape != seen.params.get("shape")
+    return Mismatch("wrong-values", credit=seen.credit) if viewed else seen
 
 
 def _raised(evidence: Evidence, task: Task, attempt: Attempt, case: int) -> Verdict:

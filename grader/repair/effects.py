@@ -91,7 +91,9 @@ def value_around(repair: Repair) -> str:
     """The name that the edit changes; or, if only a part or a function of it is used, that."""
     text, change = repair.statement.source, repair.edit.changes[0]
     source = Source(text, ast.parse(text), (), (), ())
-    for use in (each for each in source.uses if source.span(each) == (change.start, change.end)):
+    for use in (
+        each for each in source.nodes if isinstance(each, ast.Name) and source.span(each) == (change.start, change.end)
+    ):
         match source.parents.get(use):
             case ast.Subscript(value=inner) | ast.Attribute(value=inner) | ast.Call(args=[inner], keywords=[]) as whole:
                 if inner is use and not isinstance(source.parents.get(whole), ast.Expr):

@@ -12,6 +12,7 @@ from grader.repair.single_edits import (
     RIVALS_TRACED,
     TRIES_FOR_A_LINE,
     Mend,
+    first_of_two,
     in_rounds,
     one_borrowed,
     one_edit,
@@ -37,7 +38,7 @@ def two_edits(suspect: Suspect, firsts: list[Repair], borrowing: bool) -> list[M
         if borrowing and not second:
             second = one_borrowed(rest, mistake, [])
         if second and not second.offsets:
-            both = [Mend(first, mistake, suspect), second]
+            both = [first_of_two(suspect, first, mistake, second), second]
             return sorted(both, key=lambda mend: mend.repair.place)
     return []
 

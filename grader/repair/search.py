@@ -13,7 +13,15 @@ from grader.repair.borrowing import borrowed
 from grader.repair.function_trials import SuspectFunction
 from grader.repair.pairs import FIRST_EDITS_IN_DEPTH, advancing, by_progress, leads_of, promising, two_edits
 from grader.repair.repairs import Repair
-from grader.repair.single_edits import TRIES_FOR_A_LINE, Mend, one_borrowed, one_edit, one_undone, only_plain
+from grader.repair.single_edits import (
+    TRIES_FOR_A_LINE,
+    Mend,
+    first_of_two,
+    one_borrowed,
+    one_edit,
+    one_undone,
+    only_plain,
+)
 from grader.repair.trials import Suspect
 from grader.repair.variable_trials import SuspectVariables
 from grader.runner.protocol import Patch
@@ -80,7 +88,7 @@ class Search:
             rest = suspect.after(first)
             second = one_edit(rest, only_plain(rest.repairs), mistake, [], 2 * TRIES_FOR_A_LINE)
             if second and second.repair.edit.kind != "unshuffled":  # else the first edit made the known mistake
-                return [Mend(first, None, suspect), second]
+                return [first_of_two(suspect, first, None, second), second]
         return []
 
     @cached_property

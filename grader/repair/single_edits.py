@@ -84,6 +84,17 @@ def one_edit(
     return offsetting
 
 
+def first_of_two(suspect: Suspect, first: Repair, mistake: Variation | None, second: Mend) -> Mend:
+    """Its rivals are the edits as likely that do as well beside the second."""
+
+    def rivals() -> set[Place]:
+        rest = suspect.after(second.repair)
+        alike = [each for each in rest.repairs if tier_of(each) <= tier_of(first) < PLAIN and each.place != first.place]
+        return _lines_that_mend(rest, rest.hopeful(alike[:TRIES_FOR_A_LINE], []), [])
+
+    return Mend(first, mistake, suspect, rivals=rivals)
+
+
 def _lines_that_mend(suspect: Suspect, hopeful: list[Repair], left: list[Variation]) -> set[Place]:
     return {each.place for each in suspect.confirmed(hopeful, left)}
 

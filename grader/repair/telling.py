@@ -81,17 +81,22 @@ def tell(evidence: Evidence, task: Task, verdict: Verdict) -> None:
         verdict.findings[:0] = _without_a_mend(suspect, first, search.mends)
 
 
+def _goes_astray_elsewhere(mend: Mend) -> bool:
+    """With the edit made. Only then is there room for a second mistake."""
+    return bool(mend.suspect.after(mend.repair).suspicion.suspected - {mend.repair.place})
+
+
 def _as_one(mends: list[Mend], left: Variation | None) -> tuple[list[Mend], Variation | None]:
     """Two edits may be a long way round to one. Then all that is sure is that the first one's line is wrong.
 
-    That is so if they share a line, or if the first takes something out, and so may have made the known mistake.
+    That is so if they share a line, or if the first may have made the known mistake that it leaves.
     """
     if not mends or mends[0].mistake:
         return mends, left
     one, others = mends[0].repair, [each.repair for each in mends[1:]]
     both = one.edit.joined(others[0].edit) if others and one.place == others[0].place else None
-    removes = one.edit.kind.startswith("extra-") or one.edit.kind == "constant" and left
-    if both or removes and (left or mends[-1].mistake):
+    removes = one.edit.kind.startswith("extra-") and (left or mends[-1].mistake)
+    if both or removes or left and not _goes_astray_elsewhere(mends[0]):
         edit = replace(both or one.edit, kind="formula", part=formula_at(one.statement, one.edit.line))
         return [replace(mends[0], repair=replace(one, edit=edit))], None
     return mends, left
@@ -112,6 +117,7 @@ def _slip(mend: Mend, beside_another: bool) -> Finding:
         kind, part = around
     part = value_around(mend.repair) if kind == "name" else part
     if not mend.is_singled_out:
+        part = formula_at(mend.repair.statement, mend.repair.edit.line) if len(mend.repair.edit.changes) > 1 else part
         return Finding(code="mended-here", cause=True, params={"part": shortened(part)})
     unsure = beside_another and kind == "formula"  # the edit may be only a part of the way to the right line
     effect = {} if kind in WITHOUT_EFFECT or unsure else effect_of(mend.suspect, mend.repair)

@@ -188,7 +188,7 @@ SPLIT = [
         "other-cut",
         {"X.index < CUT_DAY, X.index >= CUT_DAY": "(first := np.arange(len(X)) < 0.8 * len(X)), ~first"},
         "The rows are divided in date order, but not at `CUT_DAY`.",
-        "Compare each row's date with `CUT_DAY`, instead of counting rows.",
+        "Compare each row's whole date with `CUT_DAY`.",
         credit=0.6,
     ),
     mistake(
