@@ -72,3 +72,9 @@ def last_rows(output: Any, X_b: np.ndarray, y: np.ndarray, *_: Any) -> dict[str,
     """
     theta = numbers(output)
     return {"the last rows come last": theta.shape == X_b.shape[1:] and bool(abs(X_b[0] @ theta - y.max() + 1) < 1e-6)}
+
+
+def middle_rows(output: Any, X_b: np.ndarray, *_: Any) -> dict[str, bool]:
+    """On one row, with many more rows than columns. Only the middle half of the targets pull θ upwards."""
+    theta = numbers(output)
+    return {"the middle rows are used": theta.shape == X_b.shape[1:] and bool(X_b[0] @ theta > 0)}

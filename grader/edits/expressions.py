@@ -59,6 +59,8 @@ def expression_edits(source: Source, node: ast.expr) -> Iterator[Edit]:
         case ast.Tuple(elts=items) | ast.List(elts=items) if len(items) < 5:
             tier = 2 if isinstance(source.parents.get(node), ast.For) else 1  # it may only cancel a slip in the loop
             yield from (source.exchanged(tier, *pair) for pair in pairwise(items))
+            for turned in [items[1:] + items[:1], items[-1:] + items[:-1]] * (len(items) == 3):
+                yield source.replaced("order", tier, *zip(items, map(source.text, turned), strict=True), part=node)
             yield from _in_one_call(source, node, items)
         case ast.Dict(keys=keys, values=values) if len(keys) < 7:
             yield from (source.exchanged(1, *pair) for pair in pairwise(values))

@@ -96,7 +96,8 @@ def value_around(repair: Repair) -> str:
     ):
         match source.parents.get(use):
             case ast.Subscript(value=inner) | ast.Attribute(value=inner) | ast.Call(args=[inner], keywords=[]) as whole:
-                if inner is use and not isinstance(source.parents.get(whole), ast.Expr):
+                entire = isinstance(whole, ast.Call) and isinstance(source.parents.get(whole), ast.stmt)
+                if inner is use and not entire:
                     called = source.parents.get(whole)
                     return source.text(called if isinstance(called, ast.Call) and called.func is whole else whole)
     return repair.edit.part

@@ -175,5 +175,7 @@ def plainest(repairs: list[Repair], task: Task, likeliest: Sequence[str] = ()) -
         )
 
     best = max(repairs, key=preference)
-    removals = [each for each in repairs if each.place == best.place and each.edit.kind.startswith("extra-")]
-    return max(removals, key=preference) if removals and best.edit.kind == "function" else best
+    # Another function, or another limit in a test, may only make that part idle.
+    idling = {"function": "extra-", "constant": "condition"}.get(best.edit.kind, "none")
+    removals = [each for each in repairs if each.place == best.place and each.edit.kind.startswith(idling)]
+    return max(removals, key=preference, default=best)

@@ -74,7 +74,9 @@ class Suspicion:
         """The result at which most failing runs go astray, though it does not in a passing one."""
         passing = [run for run in self.runs if not run.fails]
         for site, count in Counter(run.trail[at][0] for run, at in self.firsts).most_common(1) if passing else []:
-            if 2 * count > len(self.failing) and site.computes and all(site in run.by_site for run in passing):
+            # What is returned shows any slip above that gave plausible values.
+            works = site.computes and site.function not in site.writes
+            if 2 * count > len(self.failing) and works and all(site in run.by_site for run in passing):
                 return site
         return None
 

@@ -12,6 +12,7 @@ from grader.judging.evidence import Evidence
 from grader.judging.verdict import Verdict, findings_of, put_at
 from grader.repair.effects import chooser_around, effect_of, formula_at, shortened, subject_of, value_around
 from grader.repair.function_trials import SuspectFunction
+from grader.repair.pairs import by_progress
 from grader.repair.placing import astray, of_a_special_case, only_call_of, place_without_a_mend
 from grader.repair.search import search_for
 from grader.repair.single_edits import Mend
@@ -86,6 +87,15 @@ def _goes_astray_elsewhere(mend: Mend) -> bool:
     return bool(mend.suspect.after(mend.repair).suspicion.suspected - {mend.repair.place})
 
 
+def _only_undoes_the_first(first: Mend, second: Mend | None = None) -> bool:
+    """It is a roundabout edit, which by itself brings no value nearer the solution's."""
+    suspect = first.suspect
+    traced = len(suspect.traceable) == len(suspect.readings)
+    if not (second and second.mistake and second.repair.edit.tier > 2 and traced):
+        return False
+    return not by_progress(suspect, [second.repair])
+
+
 def _as_one(mends: list[Mend], left: Variation | None) -> tuple[list[Mend], Variation | None]:
     """Two edits may be a long way round to one. Then all that is sure is that the first one's line is wrong.
 
@@ -96,7 +106,7 @@ def _as_one(mends: list[Mend], left: Variation | None) -> tuple[list[Mend], Vari
     one, others = mends[0].repair, [each.repair for each in mends[1:]]
     both = one.edit.joined(others[0].edit) if others and one.place == others[0].place else None
     removes = one.edit.kind.startswith("extra-") and (left or mends[-1].mistake)
-    if both or removes or left and not _goes_astray_elsewhere(mends[0]):
+    if both or removes or left and not _goes_astray_elsewhere(mends[0]) or _only_undoes_the_first(*mends[:2]):
         edit = replace(both or one.edit, kind="formula", part=formula_at(one.statement, one.edit.line))
         return [replace(mends[0], repair=replace(one, edit=edit))], None
     return mends, left

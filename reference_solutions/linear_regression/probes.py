@@ -55,15 +55,19 @@ def _orthogonal(rng: Generator, m: int, signs: int = 1) -> tuple[np.ndarray, ...
     return X_b, 1e9 * rng.integers(1, 9) * float(signs) ** np.arange(m)[:, None], np.zeros((m, 1))
 
 
-def _one_row_with_rising_targets(m: int = 40) -> tuple[np.ndarray, ...]:
-    return np.tile([1.0, 1.0], (m, 1)), np.arange(float(m))[:, None], np.zeros((2, 1))
+RISING, HUMP = np.arange(40.0), np.repeat([-1.0, 5, 5, -1], 3)
+
+
+def _one_row(targets: np.ndarray) -> tuple[np.ndarray, ...]:
+    return np.ones((len(targets), 2)), targets[:, None], np.zeros((2, 1))
 
 
 def _sgd_draws(rng: Generator) -> Iterator[Any]:
     yield probe(*_orthogonal(rng, 64, signs=-1), 1, 1e-5, 1000, view=sampling.epoch_coverage)
     yield probe(*_orthogonal(rng, 24), 3, 1e-7, 10, view=sampling.row_order)
     yield probe(*_orthogonal(rng, 24), 20, 1e-5, 1000, view=sampling.rows_reached)
-    yield probe(*_one_row_with_rising_targets(), 1, 1.25e11, 10**12, view=sampling.last_rows)
+    yield probe(*_one_row(RISING), 1, 1.25e11, 10**12, view=sampling.last_rows)
+    yield probe(*_one_row(HUMP), 20, 1e-4, 1000, view=sampling.middle_rows)
 
 
 def sgd(rng: Generator) -> Iterator[Any]:
@@ -77,7 +81,8 @@ def _minibatch_draws(rng: Generator) -> Iterator[Any]:
     yield probe(*_orthogonal(rng, 64, signs=-1), 1, 16, 1e-4, 1000, view=sampling.epoch_coverage)
     yield probe(*_orthogonal(rng, 24), 5, 4, 1e-6, 10, view=sampling.row_order)
     yield probe(*_orthogonal(rng, 24), 25, 12, 1e-4, 1000, view=sampling.rows_reached)
-    yield probe(*_one_row_with_rising_targets(), 1, 1, 1.25e11, 10**12, view=sampling.last_rows)
+    yield probe(*_one_row(RISING), 1, 1, 1.25e11, 10**12, view=sampling.last_rows)
+    yield probe(*_one_row(HUMP), 20, 2, 1e-4, 1000, view=sampling.middle_rows)
 
 
 def minibatch_gd(rng: Generator) -> Iterator[Any]:

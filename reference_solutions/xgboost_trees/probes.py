@@ -146,6 +146,8 @@ def boost(rng: Generator) -> Iterator[tuple]:
         yield x, (residuals + 0.5 + rng.uniform(-1e-4, 1e-4, len(x))).round(6), n_trees, eta, lam, gamma, depth
     yield np.array([3, 1, 6, 2]), np.array([17, 2, 30, 5]) + rng.integers(9), 2, 0.25, 0, 0, 1  # integers
     yield np.ones(2), np.array([0.5, 0.5 + rng.integers(2, 9) / 1e4]), 3, 0.2, 0, 0, 1  # too early to stop
+    cancelling = np.array([5, -13, -3, 11]) * rng.integers(2, 9) / 4
+    yield np.array([2.0, 0, 1, 3]), 0.5 + cancelling, 3, 0.3, 0, 0, 1  # and so is a mean residual of 0
 
 
 def predict(rng: Generator) -> Iterator[tuple]:

@@ -53,7 +53,7 @@ def chance_to_fall_short_by_one(m):
 
 
 def test_the_chance_of_failing_a_right_descent_is_below_one_in_a_million(grader_for):
-    """Only four readings can go against a right answer, and only one that draws with replacement."""
+    """Only five readings can go against a right answer, and only one that draws with replacement."""
     for id in STYLES:
         probes = {probe.view.__name__: probe.args for probe in grader_for(LINEAR).key.probes[id] if probe.view}
         m, epochs = len(probes["rows_reached"][0]), probes["rows_reached"][3]
@@ -65,7 +65,9 @@ def test_the_chance_of_failing_a_right_descent_is_below_one_in_a_million(grader_
         onto = sum((-1) ** j * comb(few, j) * (few - j) ** m for j in range(few + 1))
         few_rows_are_drawn = 2 * comb(m, few) * onto / m**m  # the terms for fewer rows add less than as much again
         ends_as_if_in_order = chance_to_fall_short_by_one(len(probes["last_rows"][0]))
-        chances = a_row_is_missed, first_half_is_favoured, few_rows_are_drawn, ends_as_if_in_order
+        draws = len(probes["middle_rows"][0]) * probes["middle_rows"][3] // 2
+        ends_are_favoured = exp(-2 * draws * (1 / 2 - 1 / 6) ** 2)
+        chances = a_row_is_missed, first_half_is_favoured, few_rows_are_drawn, ends_as_if_in_order, ends_are_favoured
         assert 2 * sum(chances) < 1e-6  # public and further probes
 
 
