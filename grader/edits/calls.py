@@ -125,8 +125,8 @@ def _callee(source: Source, node: ast.Call) -> Iterator[Edit]:
             yield from source.put("brackets", 1, node, f"{source.text(outer)}({source.term(base)}.{method})")
     match node.func:
         case ast.Attribute(value=ast.BinOp(left=left, op=op, right=right), attr=name):  # it was meant for one side
-            method = ast.Call(ast.Attribute(right, name), node.args, node.keywords)
-            yield from source.put_grouped("brackets", 1, node, ast.unparse(ast.BinOp(left, op, method)))
+            on_one_side = ast.Call(ast.Attribute(right, name), node.args, node.keywords)
+            yield from source.put_grouped("brackets", 1, node, ast.unparse(ast.BinOp(left, op, on_one_side)))
         case ast.Attribute(value=ast.Call(func=ast.Attribute(value=start)) as before):
             # Two methods of a chain, the other way round.
             head, first, both = source.text(start), source.text(before), source.text(node)

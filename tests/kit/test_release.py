@@ -163,7 +163,7 @@ def test_a_kits_file_can_name_only_installed_hooks(plain, tmp_path, hook):
         load_exercise(kit)
 
 
-@pytest.mark.parametrize("content", [b"", b"text", gzip.compress(b"[]"), gzip.compress(b"{}")[:-5]])
+@pytest.mark.parametrize("content", [b"", b"text", gzip.compress(b"[]", mtime=0), gzip.compress(b"{}", mtime=0)[:-5]])
 def test_a_damaged_kit_gets_one_sentence(tmp_path, content):
     (tmp_path / "spread.thetacheck").write_bytes(content)
     with pytest.raises(GraderError, match="Get a new copy"):
