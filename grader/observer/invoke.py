@@ -64,7 +64,7 @@ def revived(value: Any, find: Callable[[str], Any]) -> Any:
         case "name":
             return find(value["source"])
         case "expression":
-            names: dict[str, Any] = {each["source"]: find(each["source"]) for each in value.get("uses", [])}
+            names: dict[str, Any] = {name: find(name) for name in value.get("uses", "").split()}
             exec(value["setup"], names)
             return eval(value["source"], names)
         case "made":

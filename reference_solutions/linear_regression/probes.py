@@ -81,7 +81,7 @@ def _minibatch_draws(rng: Generator) -> Iterator[Any]:
     yield probe(*_orthogonal(rng, 64, signs=-1), 1, 16, 1e-4, 1000, view=sampling.epoch_coverage)
     yield probe(*_orthogonal(rng, 24), 5, 4, 1e-6, 10, view=sampling.row_order)
     yield probe(*_orthogonal(rng, 24), 25, 12, 1e-4, 1000, view=sampling.rows_reached)
-    yield probe(*_one_row(RISING), 1, 1, 1.25e11, 10**12, view=sampling.last_rows)
+    yield probe(*_one_row(RISING), 2, 1, 1.25e11, 10**12, view=sampling.last_rows)
     yield probe(*_one_row(HUMP), 20, 2, 1e-4, 1000, view=sampling.middle_rows)
 
 

@@ -226,8 +226,8 @@ class Callee:
 def tasks_in(arguments: Any) -> set[str]:
     """The functions and classes that are passed, and that will be the student's own."""
     tagged = (leaf for leaf in leaves(arguments) if isinstance(leaf, dict) and leaf.get(TAG) in ("name", "made"))
-    used = (each for leaf in leaves(arguments) if isinstance(leaf, dict) for each in leaf.get("uses", []))
-    return {leaf["source"] for leaf in [*tagged, *used]}
+    functions = (leaf for leaf in leaves(arguments) if isinstance(leaf, dict) and leaf.get(TAG) == "expression")
+    return {leaf["source"] for leaf in tagged} | {name for leaf in functions for name in leaf.get("uses", "").split()}
 
 
 def _portable(value: Any, shop: Workshop) -> Any:
@@ -279,7 +279,7 @@ def _as_source(function: dict[str, Any], shop: Workshop) -> dict[str, Any]:
     }
     return {
         TAG: "expression",
-        "uses": [{TAG: "name", "source": name} for name in sorted(wanted & answers)],
+        "uses": " ".join(sorted(wanted & answers)),  # as text, since a list would pass for data
         "setup": "\n".join(map(ast.unparse, setup)),
         "source": getattr(node, "name", None) or ast.unparse(node),
     }

@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from grader.exercise.derived.fresh import TINY
-from grader.exercise.derived.shapes import Arguments, is_numbers, labels_in
+from grader.exercise.derived.shapes import Arguments, is_numbers, labels_in, shape_of
 
 LARGE, SMALL = 900, 0.005
 
@@ -71,7 +71,9 @@ def grown(arguments: Arguments, rng: np.random.Generator) -> Arguments:
 
 
 def are_single_numbers(calls: list[Arguments]) -> bool:
-    return {array.size for call in calls for _, array in _floats(call)} == {1}
+    """And there is no other data, whose size they might have to match."""
+    sizes = [array.size for call in calls for _, array in _floats(call)]
+    return {*sizes} == {1} and len(sizes) == sum(bool(shape_of(each)) for call in calls for each in call.values())
 
 
 def repeated(arguments: Arguments) -> Iterator[Arguments]:
