@@ -1,11 +1,6 @@
 """What the solution's own calls do not show: a tie, a hidden test's case, a property, ragged lists."""
 
-import pytest
-
-from grader.core.settings import Settings
-from grader.exercise.loading import load_exercise
-from grader.grading.pipeline import Grader
-from tests.notebooks import line_at, write_notebook
+from tests.notebooks import line_at
 
 SOLUTION = """
 # %% [markdown]
@@ -88,13 +83,6 @@ def longest(texts):
 
 longest([["a"], ["b", "c"]])
 """
-
-
-@pytest.fixture(scope="module")
-def grade(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("rare")
-    with Grader(load_exercise(write_notebook(folder / "hw.ipynb", SOLUTION)), Settings()) as grader:
-        yield lambda edits: (path := write_notebook(folder / "a.ipynb", ANSWER, edits), grader.grade(path).tasks)
 
 
 def test_a_property_is_as_good_as_an_attribute(grade):

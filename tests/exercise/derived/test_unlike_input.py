@@ -2,10 +2,7 @@
 
 import pytest
 
-from grader.core.settings import Settings
-from grader.exercise.loading import load_exercise
-from grader.grading.pipeline import Grader
-from tests.notebooks import line_at, write_notebook
+from tests.notebooks import line_at
 
 SOLUTION = """
 # %% [markdown]
@@ -187,13 +184,6 @@ def links(pairs, n):
 def ticket():
     return []
 """
-
-
-@pytest.fixture(scope="module")
-def grade(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("unlike")
-    with Grader(load_exercise(write_notebook(folder / "hw.ipynb", SOLUTION)), Settings()) as grader:
-        yield lambda edits: (path := write_notebook(folder / "a.ipynb", ANSWER, edits), grader.grade(path).tasks)
 
 
 def test_the_right_answer_passes(grade):
