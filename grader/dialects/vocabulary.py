@@ -119,6 +119,10 @@ TIE = _words(
     r"(if|when) (two|several|more than one)\b[^.]*\b(equal|same)",
 )
 REPEATS = _words(r"(distinct|unique|duplicat\w+|repeated|repetid\w+|distint\w+|[uú]nic[oa]s|ripetut\w)\b")
+NO_REPEATS = _words(
+    r"no two\b|(are|be) (all )?(distinct|different|unique)|no (ties|repeats|duplicates)",
+    r"(son|sono) (tod[oa]s |tutt[ie] )?(distint|diferent|divers)|(sin|senza) (empates|pareggi|repet|ripet)",
+)
 NEGATIVE = _words(r"(can|may|might|puede\w*|pu[oò]|possono) (\w+ ){0,3}negativ")
 DENIED = _words(r"(no|not|non|none|neither|nor|never|nothing|ning[uú]n\w*|nunca|nessun\w*|mai)\b")
 UNNORMALISED = _words(

@@ -75,7 +75,7 @@ class Task:
     free_signs: bool = False  # it rests on eigenvectors, which may point either way
     free_order: bool = False  # its items may come in any order
     free_draws: bool = False  # it draws from a seed, in a way that the question does not spell out
-    in_doubt: bool = False  # the teacher has `doubtful` probes for it
+    in_doubt: bool = False  # the teacher has `doubtful` or `borderline` probes for it
     guard: float | None = None  # a student's guarding epsilon is forgiven if the answer is right with this one
     # Read off the solution:
     parameters: list[str] = field(default_factory=list)
@@ -88,6 +88,7 @@ class Task:
     between: tuple[str, str] | None = None  # the given cells around a written answer
     fresh: Hook | None = None  # probes of other sizes and magnitudes, on which a mend must hold too
     doubtful: Hook | None = None  # the probes, and some that a right answer might not expect
+    borderline: Hook | None = None  # probes on which a value just meets a limit, unless rounding moves it
     expect: Hook | None = None
     clues: Hook | None = None  # what `find` is told of the solution, as plain data
     equivalent: dict[str, str] = field(default_factory=dict)
@@ -125,5 +126,5 @@ class Additions:
         own = [replace(variation, task=self.id) for variation in self.variations]
         task = replace(task, variations=own if self.strict else [*task.variations, *own], written_at=self.written_at)
         if "probes" in self.fields:
-            task = replace(task, further=None, fresh=None, doubtful=None, in_doubt=False)
+            task = replace(task, further=None, fresh=None, doubtful=None, borderline=None, in_doubt=False)
         return replace(task, guard=None if self.strict else task.guard, **self.fields)

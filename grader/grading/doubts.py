@@ -3,26 +3,41 @@
 One kind shows only on a probe that the answer might not expect. The other comes of drawing in another way.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
 from grader.core.model import Finding, Status
 from grader.exercise.key import Key, PublicKey, draw_probes
-from grader.exercise.task import Task
+from grader.exercise.task import Hook, Probe, Task
 from grader.judging.evidence import Evidence
 from grader.judging.verdict import Verdict
 from grader.kinds import kind_of
 from grader.repair.credit import credit_slips
-from grader.repair.search import search_for
+from grader.repair.search import Search, search_for
 
 DRAWN_OTHERWISE = "drawn-otherwise"
+PROBES_BESIDE = 3  # a borderline one, so that an edit cannot be fitted to it
 
 
 @lru_cache(maxsize=32)
-def _key_in_doubt(key: PublicKey, id: str) -> Key:
+def _keys_in_doubt(key: PublicKey, id: str) -> list[tuple[Key, Callable[[Search], object]]]:
+    """Each with what shows that a failure on its probes is a mistake. Rounding may spoil any one that is borderline."""
     task = key.tasks[id]
-    probes = {**key.probes, id: draw_probes(replace(task, probes=task.doubtful), None)}
-    return Key(list(key.tasks.values()), probes, key.reference)
+
+    def drawn(probes: Hook | None) -> list[Probe]:
+        return draw_probes(replace(task, probes=probes), None) if probes else []
+
+    sets: list[tuple[list[Probe], Callable[[Search], object]]]
+    sets = [(drawn(task.doubtful), lambda search: search.mend_of(0))] if task.doubtful else []
+    sets += [([*key.probes[id][:PROBES_BESIDE], each], _is_on_the_other_side) for each in drawn(task.borderline)]
+    return [(Key([*key.tasks.values()], {**key.probes, id: own}, key.reference), test) for own, test in sets]
+
+
+def _is_on_the_other_side(search: Search) -> bool:
+    """No rounding error is mended by another comparison alone."""
+    comparisons = [each for each in search.suspect.first_repairs if each.edit.kind == "comparison"]
+    return bool(search.suspect.mending(comparisons, []))
 
 
 def with_doubts_settled(evidence: Evidence, task: Task, verdict: Verdict) -> Verdict:
@@ -37,11 +52,9 @@ def with_doubts_settled(evidence: Evidence, task: Task, verdict: Verdict) -> Ver
 
 def _confirmed_failure(evidence: Evidence, task: Task) -> Verdict | None:
     """Of an answer that is right on all the other probes."""
-    if not (task.doubtful and evidence.key.reference):
-        return None
-    wider = replace(evidence, key=_key_in_doubt(evidence.key, task.id))
-    verdict = kind_of(task).judge(wider, task)
-    if not (verdict.wrong_in_itself and verdict.lead and search_for(wider, task, verdict).mend_of(0)):
-        return None
-    credit_slips(wider, task, verdict)
-    return verdict
+    for key, is_mended in _keys_in_doubt(evidence.key, task.id) if evidence.key.reference else ():
+        verdict = kind_of(task).judge(wider := replace(evidence, key=key), task)
+        if verdict.wrong_in_itself and verdict.lead and is_mended(search_for(wider, task, verdict)):
+            credit_slips(wider, task, verdict)
+            return verdict
+    return None

@@ -13,6 +13,7 @@ TRACE = "__trace__"  # traced code calls it with a site's number and a value, wh
 LISTED = 64  # numbers. More are summarised by their count, their sum and a few quantiles
 LARGEST = 200_000
 PARTS = 300  # of a nested value
+WORD = 1e-7  # the size of the number that stands for one
 
 
 def summary_of(value: Any) -> list[float]:
@@ -32,6 +33,8 @@ def summary_of(value: Any) -> list[float]:
             found.append(weight * _flat(list(part)))
         elif isinstance(part, list | tuple | set) and len(part) <= PARTS:
             pending += [(item, weight) for item in part]
+        elif isinstance(part, str):
+            found.append(weight * _of_words([part]))
         elif isinstance(part, float | int | range | list | np.generic | np.ndarray) or _is_table(part):
             found.append(weight * _flat(part))
     numbers = np.sort(np.concatenate(found)) if found and not pending else np.empty(0)
@@ -58,10 +61,19 @@ def _is_table(value: Any) -> bool:
 
 def _flat(value: Any) -> np.ndarray:
     try:
-        size = len(value) if isinstance(value, range | list) else np.size(value)
-        return np.asarray(value, float).ravel() if size <= LARGEST else np.empty(0)
-    except Exception:  # words, dates, or the value's own methods
+        if (len(value) if isinstance(value, range | list) else np.size(value)) > LARGEST:
+            return np.empty(0)
+        if (array := np.asarray(value)).dtype.kind not in "OU":
+            return np.asarray(value, float).ravel()
+        items = array.ravel().tolist()
+        return np.append([each for each in items if isinstance(each, float | int)], _of_words(items))
+    except Exception:  # the value's own methods ran
         return np.empty(0)
+
+
+def _of_words(items: list[Any]) -> np.ndarray:
+    """A number stands for each. A single letter is too common to tell anything."""
+    return np.array([WORD * _weight(each) for each in items if isinstance(each, str) and len(each) > 1])
 
 
 def _form(value: Any) -> str:

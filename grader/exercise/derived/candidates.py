@@ -7,7 +7,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, cycle, islice
+from functools import partial
+from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from grader.core.compare import Mismatch, numbers, same
 from grader.core.observations import Outcome
 from grader.dialects import vocabulary
 from grader.exercise.alignment import agree
-from grader.exercise.derived import edges, leniency
+from grader.exercise.derived import edges, leniency, limits
 from grader.exercise.derived.assumptions import SHAPES
 from grader.exercise.derived.calls import Callee, Example
 from grader.exercise.derived.drawing import Drawer
@@ -36,7 +37,9 @@ EXAMPLES_USED = 9
 EDGE_PROBES = 10
 BOLD_PROBES = 24
 UNEVEN_PROBES = 8
+LIMITS_MET = 4
 NUDGES = 2
+ON_A_LIMIT = "tied", "borderline"  # by an entry of the data, or by a value that is worked out from it
 ROUNDING, STALLED = 1e-14, 1e-6
 
 Drawn = tuple[Drawer, list[Arguments]]
@@ -95,7 +98,7 @@ def _spread(examples: list[Example]) -> list[Example]:
     return firsts + [each for each in usable if not any(each is first for first in firsts)]
 
 
-def candidates_for(callee: Callee, examples: list[Example]) -> list[Candidate]:
+def candidates_for(run: SolutionRun, callee: Callee, examples: list[Example]) -> list[Candidate]:
     """Their styles are `real`; `fresh`, which keep what the real calls share; `uneven` and `bold`, where a setting
     may not divide what it did, or lies far off; `lopsided`, `enlarged` and the other edges' names; and `hidden`, a
     hidden test's own."""
@@ -128,12 +131,15 @@ def candidates_for(callee: Callee, examples: list[Example]) -> list[Candidate]:
     bold = sorted((bold[at] for at in rng.permutation(len(bold))[:BOLD_PROBES]), key=lambda b: len(b[0].broken(b[1])))
     found += [Candidate(callee.probe(drawer.example, each, False), "bold", doubtful=True) for drawer, each in bold]
     found += islice(_one_call_changed(callee, fresh[:2], _at_edges, doubtful=False), 3 * EDGE_PROBES)
+    if any(isinstance(node, ast.Compare) for node in ast.walk(callee.node)):
+        fullest = sorted(fresh[: 2 * len(ROWS)], key=lambda each: -min(size_of(each[1]), SMALL))[:LIMITS_MET]
+        found += _one_call_changed(callee, fullest, partial(_where_it_compares, run), doubtful=False)
     found += _one_call_changed(callee, fresh[:6], _as_the_question_allows, doubtful=True)
     found += _one_call_changed(callee, fresh[:1], _lopsided, doubtful=True)
     found += [Candidate(callee.probe(each, each.arguments, True), "hidden", doubtful=True) for each in hidden]
     distinct: dict[tuple[str, bool], Candidate] = {}  # a tie that came by chance will be dropped as unsteady
     for each in (each for each in found if size_of(each.args) <= LARGEST):
-        distinct.setdefault((json.dumps(encode(each.args)), each.style == "tied"), each)
+        distinct.setdefault((json.dumps(encode(each.args)), each.style in ON_A_LIMIT), each)
     return list(distinct.values())
 
 
@@ -158,7 +164,7 @@ def _at_edges(callee: Callee, drawer: Drawer, arguments: list[Arguments], at: in
     styles = {
         "saturated": edges.saturated(call) if vocabulary.GUARD.search(prose) else [],
         "large": edges.large(call) if overflows else [],
-        "tied": chain(edges.tied(call, habits.levels), edges.tied_in_a_table(call, habits.limits)) if compared else [],
+        "tied": edges.tied(call, habits.levels) if compared else [],
         "unnormalised": edges.unnormalised(call) if vocabulary.UNNORMALISED.search(prose) else [],
         "degenerate": edges.degenerate(call, not vocabulary.NEVER_EMPTY.search(prose)) if at_an_edge else [],
         "zeroed": edges.zeroed(call) if at_an_edge else [],
@@ -166,30 +172,43 @@ def _at_edges(callee: Callee, drawer: Drawer, arguments: list[Arguments], at: in
     return {style: islice(calls, EDGE_PROBES) for style, calls in styles.items()}
 
 
+def _where_it_compares(
+    run: SolutionRun, callee: Callee, drawer: Drawer, arguments: list[Arguments], at: int
+) -> ByStyle:
+    """Values on a limit, and many on its near side."""
+    compared = limits.compared_values(run, callee, callee.probe(drawer.example, arguments, False))
+    worked_out = [*limits.on_a_limit(arguments, at, compared, computed=True)]
+    return {
+        "tied": limits.on_a_limit(arguments, at, compared, computed=False),
+        "borderline": _keeping(drawer, arguments, at, worked_out),
+        "crowded": _keeping(drawer, arguments, at, edges.crowded(arguments[at]) if worked_out else []),
+    }
+
+
+def _keeping(drawer: Drawer, arguments: list[Arguments], at: int, calls: Iterable[Arguments]) -> Iterator[Arguments]:
+    """Those that break no assumption."""
+    return (each for each in calls if not drawer.broken(_with_call(arguments, at, each)))
+
+
 def _as_the_question_allows(callee: Callee, drawer: Drawer, arguments: list[Arguments], at: int) -> ByStyle:
     """Cases that it provides for, and that the solution's own calls do not show."""
     prose, habits, call = callee.asked.prose, drawer.habits, arguments[at]
     guards = leniency.settles(vocabulary.ADDED_GUARD, prose)
-    repeats = leniency.settles(vocabulary.TIE, prose) or leniency.settles(vocabulary.REPEATS, prose)
     return {
         "enlarged": edges.enlarged(call, habits.factors - habits.fixed, guards),
-        "repeated": edges.repeated(call) if repeats else [],
+        "repeated": edges.repeated(call, leniency.allowed_repeats(prose, [*call])),
         "negated": edges.negated(call, leniency.allowed_negative(prose, [*call])),
     }
 
 
 def _lopsided(callee: Callee, drawer: Drawer, arguments: list[Arguments], at: int) -> ByStyle:
     """What real data may well be like, though the solution's own are not."""
-    call = arguments[at]
-
-    def kept(changed: Iterable[Arguments], count: int) -> Iterator[Arguments]:
-        return islice((each for each in changed if not drawer.broken(_with_call(arguments, at, each))), count)
-
+    call, kept = arguments[at], partial(_keeping, drawer, arguments, at)
     # Two classes less one leave nothing to tell apart.
     several = any((classes := labels_in(value)) is not None and classes.max() > 1 for value in call.values())
     return {
-        "lopsided": [*kept(edges.of_one_sign(call), 4), *islice(edges.lacking_a_class(call), 4 * several)],
-        "mirrored": kept(edges.mirrored(call), 2),
+        "lopsided": [*islice(kept(edges.of_one_sign(call)), 4), *islice(edges.lacking_a_class(call), 4 * several)],
+        "mirrored": islice(kept(edges.mirrored(call)), 2),
         "blurred": edges.blurred(call),
         "unrounded": edges.unrounded(call),
         "other rows": edges.with_other_rows(call, arguments[:at]),
@@ -236,7 +255,7 @@ def sound(run: SolutionRun, task: Task, candidates: list[Candidate]) -> tuple[li
         candidate.value, candidate.steps = outcome.value, outcome.steps
         nudged = [
             _nudged(decode(encode(candidate.args)), rng)
-            for _ in range(NUDGES * (candidate.style not in ("tied", "repeated")))
+            for _ in range(NUDGES * (candidate.style not in (*ON_A_LIMIT, "repeated")))
         ]
         nudged = [each for each in nudged if encode(each) != encode(candidate.args)]
         moved = [] if outcome.failure else run.outcomes(name, nudged)

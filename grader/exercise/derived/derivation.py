@@ -31,6 +31,7 @@ from grader.observer.values import encode
 from grader.runner.protocol import Case
 
 SPARE_PROBES = 8
+BORDERLINE_PROBES = 4
 
 
 @dataclass
@@ -147,7 +148,7 @@ def _called(
         if text not in test.public.split("\n")[line - 1 : line]
     }
     examples = callee.examples(lambda site: tuple(site) in hidden)
-    if candidates := candidates_for(callee, examples):
+    if candidates := candidates_for(run, callee, examples):
         long = [Candidate(each, "long") for each in callee.long_sessions(examples, runs.get(name, []))]
         candidates += [long[at] for at in sorted({0, len(long) // 2, len(long) - 1})] if long else []
         if callee.is_class:
@@ -231,8 +232,10 @@ def _forgive_divisors(shop: Workshop, draft: Draft, drafts: list[Draft]) -> None
 
 def _forgive_sides(run: SolutionRun, draft: Draft, callee: Callee) -> None:
     """A tie is probed if the question says which side it is on, or else if one comparison alone decides it."""
-    tied = [each for each in draft.candidates if each.style == "tied"]
-    if not tied or leniency.settles(vocabulary.SIDE, draft.asked.prose):
+    if leniency.settles(vocabulary.SIDE, draft.asked.prose):
+        return
+    draft.candidates = [each for each in draft.candidates if each.style != "borderline"]
+    if not (tied := [each for each in draft.candidates if each.style == "tied"]):
         return
     [piece] = [p for p in run.shop.pieces if (p.question, p.part) == (draft.part.question, draft.part.part)][-1:]
     cases: list[Case] = [(0, each.args) for each in draft.candidates]
@@ -257,6 +260,8 @@ def _finish(run: SolutionRun, draft: Draft, drafts: list[Draft]) -> None:
         part.probes = [(encode(each.args), each.only_finite) for each in kept if not each.doubtful]
         part.doubtful_probes = [encode(each.args) for each in kept if each.doubtful]
         part.hidden_probes = [encode(each.args) for each in draft.candidates if each.style == "hidden"]
+        borderline = [each for each in draft.candidates if each.style == "borderline"]
+        part.borderline_probes = [encode(each.args) for each in borderline[:BORDERLINE_PROBES]]
         part.scale = max((each.scale for each in kept if not each.doubtful), default=1.0)
         spare = [each for each in draft.candidates if each not in kept and each.style == "fresh" and not each.doubtful]
         spare.sort(key=lambda each: size_of(each.args))

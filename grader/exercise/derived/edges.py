@@ -1,7 +1,7 @@
 """Arguments at the edge of what a function takes. Most are tried only where the question speaks of that edge."""
 
 from collections.abc import Iterator
-from itertools import islice, product
+from itertools import islice
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from grader.exercise.derived.shapes import Arguments, is_numbers, labels_in, sha
 from grader.observer.invoke import TAG
 
 LARGE, SMALL = 900, 0.005
+CROWDING = 0.3, 0.12  # what is left of the distances between rows
 
 
 def _floats(arguments: Arguments) -> Iterator[tuple[str, np.ndarray]]:
@@ -121,13 +122,14 @@ def are_single_numbers(calls: list[Arguments]) -> bool:
     return {*sizes} == {1} and len(sizes) == sum(bool(shape_of(each)) for call in calls for each in call.values())
 
 
-def repeated(arguments: Arguments) -> Iterator[Arguments]:
+def repeated(arguments: Arguments, names: list[str]) -> Iterator[Arguments]:
     """Rows or values that come twice, or a table of values that are all the same, so that there are ties."""
-    for name, value in arguments.items():
+    chosen = {name: arguments[name] for name in names}
+    for name, value in chosen.items():
         if isinstance(value, dict) and len(value) > 2 and {*map(type, value.values())} - {int} == {float}:
             yield {**arguments, name: dict(zip(value, _doubled(np.array([*value.values()])).tolist(), strict=True))}
             yield {**arguments, name: dict.fromkeys(value, 0.0)}
-    yield from (_with(arguments, name, _doubled(array)) for name, array in _floats(arguments) if array.size > 1)
+    yield from (_with(arguments, name, _doubled(array)) for name, array in _floats(chosen) if array.size > 1)
 
 
 def _doubled(array: np.ndarray) -> np.ndarray:
@@ -155,12 +157,15 @@ def tied(arguments: Arguments, constants: list[float]) -> Iterator[Arguments]:
                 yield _with(arguments, name, np.where(array == array[np.abs(array - level).argmin()], level, array))
 
 
-def tied_in_a_table(arguments: Arguments, limits: set[tuple[str, str]]) -> Iterator[Arguments]:
-    """A limit moved onto the nearest entry of each column in turn. The table stays as it is."""
-    for (data, table), (name, level) in product(_floats(arguments), arguments.items()):
-        if (data, name) in limits and table.ndim == 2 and type(level) in (int, float):
-            for entries in filter(len, (column[column != 0] for column in table.T)):
-                yield {**arguments, name: float(entries[np.abs(entries - level).argmin()])}
+def crowded(arguments: Arguments) -> Iterator[Arguments]:
+    """The rows of each table drawn towards their middle, so that more of them are near each other."""
+    tables = {name: array for name, array in _floats(arguments) if array.ndim == 2 and len(array) > 3}
+    for share in CROWDING if tables else ():
+        changed = arguments
+        for name, array in tables.items():
+            middle = np.vstack([each for each in tables.values() if each.shape[1] == array.shape[1]]).mean(axis=0)
+            changed = _with(changed, name, (middle + share * (array - middle)).round(6))
+        yield changed
 
 
 def unnormalised(arguments: Arguments) -> Iterator[Arguments]:

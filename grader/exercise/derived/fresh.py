@@ -5,6 +5,7 @@ from typing import Any, Literal
 import numpy as np
 
 from grader.core.compare import is_table
+from grader.exercise.derived.graphs import is_graph, varied_graph
 from grader.exercise.derived.habits import Habits
 from grader.exercise.derived.shapes import (
     LONG,
@@ -28,12 +29,6 @@ ROUND_FACTORS = (0.5, 0.8, 1, 1.25, 1.5, 2)  # these tend to keep a step a whole
 
 def _is_function(value: dict[Any, Any]) -> bool:
     return value.get(TAG) in ("name", "expression") or (TAG in value and "method" in value)
-
-
-def _is_graph(value: dict[Any, Any]) -> bool:
-    """Its entries name its own keys, so what one holds may have to agree with another."""
-    named = [array for item in value.values() for steps, array in arrays_in(item) if steps in ((), (0,), (("keys",),))]
-    return bool(named) and all(array.ndim == 1 and set(array.tolist()) <= value.keys() for array in named)
 
 
 def _is_a_tally(items: list[Any]) -> bool:
@@ -176,8 +171,10 @@ class Freshener:
             return {**value, "value": self(value["value"])}
         if value.get(TAG) == "made":
             return {**value, "calls": {step: self(arguments) for step, arguments in value["calls"].items()}}
-        if TAG in value or _is_graph(value):
+        if TAG in value:
             return value
+        if is_graph(value):
+            return varied_graph(value, self.rng) if self.varying else value
         if value and all(type(item) is float for item in value.values()):
             return dict(zip(value, self._varied(*[np.array([*value.values()])] * 2).tolist(), strict=True))
         return {key: self(item, "entry" if type(item) is float else "") for key, item in value.items()}

@@ -2,14 +2,12 @@
 
 import ast
 from dataclasses import dataclass, field
-from itertools import permutations
 from typing import Any
 
 from grader.dialects.prose import mentions
 from grader.exercise.derived.shapes import Arguments
 
 SORTING = ("sort", "sorted", "argsort", "lexsort", "sort_values", "unique")
-ORDERING = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 
 
 @dataclass
@@ -23,7 +21,6 @@ class Habits:
     sorts: set[str] = field(default_factory=set)  # so their order is no assumption
     rounds: bool = False  # so it may assume that a division comes out even
     levels: list[float] = field(default_factory=list)  # the numbers that it compares with
-    limits: set[tuple[str, str]] = field(default_factory=set)  # a part of the first is compared with the second
     signed: set[str] = field(default_factory=set)  # they are compared with 0 or less, so it expects such values
     factors: set[str] = field(default_factory=set)  # they multiply something
     counts: set[str] = field(default_factory=set)  # loops run over them
@@ -38,13 +35,6 @@ def habits_of(definition: ast.stmt, prose: str, calls: list[Arguments]) -> Habit
     sides = (side for node in nodes if isinstance(node, ast.Compare) for side in node.comparators)
     habits.levels = [n.value for n in sides if isinstance(n, ast.Constant) and isinstance(n.value, int | float)]
     habits.signed = {_name_of(node.left) for node in nodes if isinstance(node, ast.Compare) and _is_sign_test(node)}
-    orders = ([n.left, *n.comparators] for n in nodes if isinstance(n, ast.Compare) and isinstance(n.ops[0], ORDERING))
-    habits.limits = {
-        (_name_of(part.value), _name_of(limit))
-        for sides in orders
-        for part, limit in permutations(sides, 2)
-        if isinstance(part, ast.Subscript)
-    }
     products = (node for node in nodes if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult))
     habits.factors = {_name_of(side) for node in products for side in (node.left, node.right)}
     habits.dividing = {_name_of(n) for node in nodes for part in _dividing(node) for n in ast.walk(part)}

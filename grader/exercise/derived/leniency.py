@@ -4,7 +4,18 @@ import ast
 import re
 from collections.abc import Iterator
 
-from grader.dialects.vocabulary import ASSUMED, DENIED, EDGE, EXACT_GUARD, LEFT_OPEN, LOOSE, NEGATIVE
+from grader.dialects.vocabulary import (
+    ASSUMED,
+    DENIED,
+    EDGE,
+    EXACT_GUARD,
+    LEFT_OPEN,
+    LOOSE,
+    NEGATIVE,
+    NO_REPEATS,
+    REPEATS,
+    TIE,
+)
 from grader.edits.guards import guards_in
 
 SENTENCE = re.compile(r"(?<=[.;!?])\s+|\n\n")
@@ -55,6 +66,13 @@ def allowed_negative(prose: str, parameters: list[str]) -> list[str]:
     sentences = (each for each in SENTENCE.split(prose) if NEGATIVE.search(each) and not DENIED.search(each))
     allowing = " ".join(sentences)
     return [name for name in parameters if f"`{name}`" in allowing or allowing and not re.search("[`$]", allowing)]
+
+
+def allowed_repeats(prose: str, parameters: list[str]) -> list[str]:
+    """Where the question speaks of ties or repeats, all but those of which it says that they have none."""
+    denying = " ".join(filter(NO_REPEATS.search, SENTENCE.split(prose))).lower()
+    spoken_of = settles(TIE, prose) or settles(REPEATS, prose)
+    return [name for name in parameters if spoken_of and not re.search(rf"\b{name.lower()}\b", denying)]
 
 
 def speaks_of_an_edge(prose: str) -> bool:

@@ -30,7 +30,18 @@ KEPT_IN_DOUBT = {
     "unrounded": 6,
 }
 TIES_KEPT = 6  # a wrong rule for ties is still right on about half of them
-ALWAYS_KEPT = {"fresh": 5, "real": 3, "saturated": 1, "large": 2, "tied": 2, "branching": 4, "uneven": 3, "long": 3}
+ALWAYS_KEPT = {
+    "fresh": 5,
+    "real": 3,
+    "saturated": 1,
+    "large": 2,
+    "tied": 2,
+    "crowded": 4,
+    "branching": 4,
+    "uneven": 3,
+    "long": 3,
+}
+KEPT_APART = "bold", "hidden", "borderline"
 
 
 @dataclass(frozen=True)
@@ -97,7 +108,7 @@ def _weigh_doubts(run: SolutionRun, task: Task, callee: Callee, mutants: list[Mu
         else {each for each in cases if each.kind == "guard"} - usual
     )
     for each in drawn:
-        each.doubtful |= each.style == "fresh" and bool(taken[each] & unspoken)
+        each.doubtful |= each.style in ("fresh", "crowded") and bool(taken[each] & unspoken)
     reached = {case for each in drawn if not each.doubtful for case in taken[each]}
     for each in [each for each in drawn if each.style in ("bold", "uneven")]:
         if new := taken[each] - reached:
@@ -121,7 +132,7 @@ def chosen(
     lacking = ALWAYS_KEPT["fresh"] - sum(each.style == "fresh" for each in first)
     first += [each for each in candidates if each.style == "real" and each not in first][:lacking]
     first += [each for each in candidates if each.by_a_tie and each not in first and not each.doubtful][:TIES_KEPT]
-    rest = [each for each in candidates if each not in first and each.style not in ("bold", "hidden", *KEPT_IN_DOUBT)]
+    rest = [each for each in candidates if each not in first and each.style not in (*KEPT_APART, *KEPT_IN_DOUBT)]
     kept = []
     for candidate in [*first, *sorted(rest, key=lambda each: (each.doubtful, each.style != "fresh"))]:
         # A degenerate input earns its place only by a branch that the solution has for it.

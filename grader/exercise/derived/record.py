@@ -29,6 +29,7 @@ class DerivedPart(Struct, kw_only=True):
     probes: list[tuple[Any, bool]] = []  # the arguments, and whether the result need only be finite
     spare_probes: list[Any] = []
     doubtful_probes: list[Any] = []
+    borderline_probes: list[Any] = []
     hidden_probes: list[Any] = []  # the calls that hidden tests make
     scale: float = 1.0  # of the largest result, if that is below 1
     expected: Any = None  # of variables and figures

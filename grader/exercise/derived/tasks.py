@@ -97,7 +97,10 @@ def _task(id: str, points: float, part: DerivedPart, asked: Asked, tests: list[T
     if task.called:
         task.probes, task.atol = partial(_probes, part.probes), task.atol * part.scale
         if part.doubtful_probes or part.hidden_probes:
-            task.in_doubt, task.doubtful = bool(part.doubtful_probes), partial(_with_doubtful, part)
+            task.doubtful = partial(_with_doubtful, part)
+        if part.borderline_probes:
+            task.borderline = partial(_probes, [(args, False) for args in part.borderline_probes])
+        task.in_doubt = bool(part.doubtful_probes or part.borderline_probes)
         task.further = task.fresh = partial(_probes, [(args, False) for args in part.spare_probes] or part.probes)
     elif part.part == FIGURE:
         task.match, task.expect = same_plot, partial(_expected, part.expected)
