@@ -59,6 +59,7 @@ UNCHANGED = _words(
     r"(must|should) (stay|remain|be left) (as (it|they) (is|was|are|were)|intact)\b",
     r"(no|sin|non|senza) (\w+ )?(modifi|cambi|alter)|intact[oa]|invariat",
 )
+COPY = _words(r"cop(y|ies|ia|ie)\b|kopie|c[oó]pia\b")
 INPUTS = _words(
     r"(inputs?|arguments?|original\w*|entradas?|argumentos?|argoment[oi])\b",
     r"(is|was|are|were) (given|passed|handed)|passed (in|to)|caller|receives|recibe|riceve",

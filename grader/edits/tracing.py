@@ -66,6 +66,12 @@ def _holders(target: ast.expr) -> set[str]:
     return _holders(target.value) if isinstance(target, ast.Subscript | ast.Starred) else _names(target)
 
 
+def _changed_by(statement: ast.Expr, call: ast.Call) -> set[str]:
+    """The object of a method such as `fit`, or the argument of a function such as `shuffle`."""
+    changed = mutated_names(statement) if called_name(call) != "seed" else set()
+    return _holders(call.func.value) if changed == {"self"} and isinstance(call.func, ast.Attribute) else changed
+
+
 def _gathers(node: ast.expr) -> bool:
     match node:
         case ast.Call(func=ast.Attribute(attr="array" | "asarray"), args=[items]):
@@ -154,7 +160,12 @@ class _Tracing(ast.NodeTransformer):
             case ast.Call(func=ast.Attribute(value=owner, attr="append" | "extend"), args=[item]) as call:
                 if not _starred(call):
                     call.args = [self.noted(item, "result", _holders(owner), ast.Subscript(owner, ast.Constant(-1)))]
-            case ast.Call() as call if called_name(call) != "print" and not mutated_names(node) - _names(call.func):
+            case ast.Call() as call if changed := _changed_by(node, call):
+                site = self.site(call, "result", changed)  # what it leaves is no value of its own, so none is noted
+                self.sites[site].computes = False
+                self.generic_visit(call)
+                return [node, *ast.parse(f"{TRACE}({site}, None)").body]
+            case ast.Call() as call if called_name(call) != "print":
                 self.generic_visit(call)
             case ast.Yield():
                 self.generic_visit(node)

@@ -5,7 +5,7 @@ from typing import Any
 
 from grader.exercise.task import Task
 from grader.judging.verdict import shown
-from grader.observer.invoke import is_session
+from grader.observer.invoke import TAG, is_session
 
 
 def call_shown(task: Task, args: Sequence[Any], as_far_as: object = None) -> str:
@@ -16,9 +16,15 @@ def call_shown(task: Task, args: Sequence[Any], as_far_as: object = None) -> str
     lines: list[str] = []
     for step in args[0]["steps"]:
         if "args" in step:
-            given = [*map(shown, step["args"]), *(f"{name}={shown(arg)}" for name, arg in step["keywords"].items())]
+            given = [f"{arg['name']} := {shown(arg)}" if _is_reused(arg) else shown(arg) for arg in step["args"]]
+            given += [f"{name}={shown(arg)}" for name, arg in step["keywords"].items()]
             inside = ", ".join(given) if sum(map(len, given)) < 60 else "\n" + "".join(f"    {g},\n" for g in given)
             lines.append(f"it.{step['name']}({inside})" if lines else f"it = {task.names[0]}({inside})")
+            lines += [f"{arg['name']}[...] = 0" for arg in filter(_is_reused, step["args"])]
         if as_far_as and step["label"] == as_far_as:
             return "\n".join([*lines, *([] if "args" in step else [f"it.{step['name']}"])])
     return "\n".join(lines)
+
+
+def _is_reused(arg: Any) -> bool:
+    return isinstance(arg, dict) and TAG in arg and "reused" in arg

@@ -14,7 +14,7 @@ from grader.exercise.task import Task
 from grader.judging.calls_shown import call_shown
 from grader.judging.evidence import Evidence, drawn, not_answered
 from grader.judging.stand_ins import StandIns, wrong_helpers
-from grader.judging.symptoms import earned, first_failure, ignores_input, symptom
+from grader.judging.symptoms import all_alike, earned, first_failure, symptom
 from grader.judging.verdict import Verdict, finding_of, findings_of, put_at, with_values
 from grader.runner.protocol import Case
 
@@ -123,7 +123,8 @@ def _diagnose(evidence: Evidence, matcher: Matcher, attempts: list[Attempt]) -> 
     task = matcher.task
     attempts = sorted(attempts, key=lambda each: matcher.closeness(matcher.nearest(each.readings)[1]), reverse=True)
     attempt, verdict = attempts[0], None
-    if ignores_input([outcome.value for outcome in attempt.outcomes]):
+    wanted = (matcher.want((), case) for case in range(len(attempt.outcomes)))
+    if all_alike([outcome.value for outcome in attempt.outcomes]) and not all_alike([*wanted]):
         finding = Finding(code="ignores-input", cause=True, params={"what": task.names[0]}, credit=0.0)
         verdict = Verdict("failed", [put_at(finding, attempt.function.place, evidence.texts)])
     for count, each in ((count, each) for count in (1, 2) for each in attempts):

@@ -40,7 +40,7 @@ def symptom(matcher: Matcher, readings: Readings, variant: Variant, differences:
     return found
 
 
-def ignores_input(values: list[Any]) -> bool:
+def all_alike(values: list[Any]) -> bool:
     texts = {json.dumps(encode(value)) for value in values}
     # Objects that are not plain data only look alike.
     return len(values) > 2 and len(texts) == 1 and values[0] is not None and '"opaque"' not in texts.pop()

@@ -27,6 +27,9 @@ def invoke(target: Callable[..., Any], args: list[Any], find: Callable[[str], An
     for arg, now in watched:
         if arg["kept"] and encode(now) != encode(revived(arg, find)):
             return {TAG: "changed", "name": arg["name"], "to": now}
+        if arg.get("reused"):  # by the caller, which spoils an object that kept no copy
+            result = result.copy() if isinstance(result, np.ndarray) else result
+            now[...] = 0
     changed = {arg["name"]: now for arg, now in watched if not arg["kept"]}
     return {**changed, **({"return": result} if watched[0][0]["returns"] else {})} if changed else result
 

@@ -171,6 +171,7 @@ def _may_only_make_up_for_it(mend: Mend) -> bool:
 
 def _put_first(causes: list[Finding], verdict: Verdict) -> None:
     """What was seen of the answer is then only a symptom. An unknown name or a signature says the most itself."""
+    causes.sort(key=lambda each: each.code == "mended-in-part")  # of two edits, the surer is told first
     seen, place = verdict.findings[0], (causes[0].file, causes[0].cell, causes[0].line)
     same_line = (seen.file, seen.cell, seen.line) == place
     if seen.code == "wrong-signature" or (seen.code == "undefined-name" and same_line):

@@ -6,9 +6,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from grader.dialects.prose import mentions
 from grader.dialects.skeleton import FUNCTIONS
-from grader.dialects.vocabulary import AGAIN, IN_PLACE, INPUTS, RETURNS, UNCHANGED
+from grader.dialects.vocabulary import AGAIN, COPY, IN_PLACE, INPUTS, RETURNS, UNCHANGED
+from grader.edits.calls import COPIERS
 from grader.exercise.derived.habits import Habits, habits_of
 from grader.exercise.derived.leniency import SENTENCE, settles
 from grader.exercise.derived.parts import IMPORTS, Asked
@@ -17,7 +20,7 @@ from grader.exercise.derived.shapes import Arguments, Parts, leaves, parts_of, s
 from grader.exercise.derived.solution_run import Workshop
 from grader.exercise.session import CONSTRUCTOR, Action, session
 from grader.observer.invoke import TAG
-from grader.observer.syntax import bound_names, read_names
+from grader.observer.syntax import bound_names, called_name, read_names
 
 CALLS_OF_A_METHOD = 3
 CHECKS_OF_A_RUN = 7
@@ -48,6 +51,11 @@ class Example:
 
     def parts(self, arguments: list[Arguments], spelt: set[str]) -> Parts:
         return parts_of(dict(zip(self.steps, arguments, strict=True)), spelt)
+
+    @property
+    def pattern(self) -> str:
+        """The order in which its whole numbers and lengths stand."""
+        return " ".join(call.get("pattern", "") for call in self.calls)
 
     @property
     def form(self) -> str:
@@ -211,15 +219,23 @@ class Callee:
         leaving = " ".join(each for each in SENTENCE.split(self.asked.prose) if UNCHANGED.search(each))
         for at, (name, value) in enumerate(zip(signature.positional, args, strict=False)):
             data = isinstance(value, dict) and value.get(TAG) in (None, "cast") or shape_of(value)
-            if in_place if name in mutated else data and (f"`{name}`" in leaving or INPUTS.search(leaving)):
+            reused = isinstance(value, np.ndarray) and name not in mutated and self._keeps_a_copy(method, name)
+            if in_place if name in mutated else reused or data and (f"`{name}`" in leaving or INPUTS.search(leaving)):
                 args[at] = {
                     TAG: "watched",
                     "name": name,
                     "value": value,
                     "kept": name not in mutated,
                     "returns": returns,
+                    **({"reused": True} if reused else {}),
                 }
         return args
+
+    def _keeps_a_copy(self, method: str, name: str) -> bool:
+        """The question asks an object for a copy of that argument, and the solution makes one."""
+        asked = any(COPY.search(each) and f"`{name}`" in each for each in SENTENCE.split(self.asked.prose))
+        nodes = ast.walk(self.methods[method]) if asked and self.is_class and method in self.methods else []
+        return any(isinstance(n, ast.Call) and called_name(n) in COPIERS and name in read_names(n) for n in nodes)
 
     def _is_read(self, attribute: str, method: str) -> bool:
         """The question names it. What a constructor only stores or clears is its own affair."""

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import cycle, islice
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from grader.exercise.derived import edges, leniency, limits
 from grader.exercise.derived.assumptions import SHAPES
 from grader.exercise.derived.calls import Callee, Example
 from grader.exercise.derived.drawing import Drawer
+from grader.exercise.derived.habits import clamps
 from grader.exercise.derived.shapes import Arguments, is_numbers, labels_in, leaves, shape_of, size_of
 from grader.exercise.derived.solution_run import SolutionRun
 from grader.exercise.task import Task
@@ -52,6 +54,7 @@ class Candidate:
     args: list[Any]
     style: str  # see `candidates_for`
     value: Any = None  # what the solution gives
+    pattern: str = ""  # of a real call
     steps: int = 0  # that it takes
     scale: float = 1.0
     doubtful: bool = False  # a right answer might not expect it
@@ -80,7 +83,7 @@ def is_readable(value: Any, attributes: list[str]) -> bool:
 
 
 def _spread(examples: list[Example]) -> list[Example]:
-    """One of each form first. A hidden test gives only floats, which are drawn anew, unless it is the only call."""
+    """One of each pattern and form first. A hidden test gives only floats, drawn anew, unless it is the only call."""
     public = [each for each in examples if not each.hidden]
     wordless = [each for each in examples if not any(isinstance(leaf, str) for leaf in leaves(each.arguments))]
     floats = [
@@ -94,8 +97,10 @@ def _spread(examples: list[Example]) -> list[Example]:
         )
     ]
     usable = sorted([*public, *floats] if public else wordless, key=lambda each: -min(size_of(each.arguments), SMALL))
-    firsts = list({each.form: each for each in reversed(usable)}.values())[::-1]
-    return firsts + [each for each in usable if not any(each is first for first in firsts)]
+    for key in attrgetter("form"), attrgetter("pattern"):
+        firsts = {id(each) for each in {key(each): each for each in reversed(usable)}.values()}
+        usable.sort(key=lambda each: id(each) not in firsts)
+    return usable
 
 
 def candidates_for(run: SolutionRun, callee: Callee, examples: list[Example]) -> list[Candidate]:
@@ -111,7 +116,8 @@ def candidates_for(run: SolutionRun, callee: Callee, examples: list[Example]) ->
     real = [each for each in examples if not each.hidden]
     small = [each for each in real if size_of(each.arguments) <= SMALL][:REAL_PROBES]
     larger = [each for each in real[:1] if SMALL < size_of(each.arguments) <= MEDIUM]
-    found += [Candidate(callee.probe(each, each.arguments, True), "real") for each in larger + small or real[:1]]
+    for example in larger + small or real[:1]:
+        found.append(Candidate(callee.probe(example, example.arguments, True), "real", pattern=example.pattern))
     single = edges.are_single_numbers([call for each in examples for call in each.arguments])
     fresh: list[Drawn] = []
     for number, (drawer, rows) in enumerate(islice(zip(cycle(drawers), cycle(ROWS)), FRESH_PROBES)):
@@ -126,7 +132,7 @@ def candidates_for(run: SolutionRun, callee: Callee, examples: list[Example]) ->
         if (arguments := drawer.draw(rows, True, True, ("arithmetic",))) and drawer.broken(arguments):
             style = "bold" if drawer.arithmetic_is_stated else "uneven"
             found.append(Candidate(callee.probe(drawer.example, arguments, False), style, doubtful=True))
-    branches = any(isinstance(node, ast.If | ast.IfExp) for node in ast.walk(callee.node))
+    branches = any(isinstance(node, ast.If | ast.IfExp) or clamps(node) for node in ast.walk(callee.node))
     bold = [(drawer, each) for drawer, arguments in fresh[: 2 * branches] for each in drawer.bold(arguments)]
     bold = sorted((bold[at] for at in rng.permutation(len(bold))[:BOLD_PROBES]), key=lambda b: len(b[0].broken(b[1])))
     found += [Candidate(callee.probe(drawer.example, each, False), "bold", doubtful=True) for drawer, each in bold]

@@ -7,6 +7,7 @@ from typing import Any
 from grader.dialects.prose import mentions
 from grader.exercise.derived.shapes import Arguments
 
+CLAMPS = ("min", "max", "minimum", "maximum")
 SORTING = ("sort", "sorted", "argsort", "lexsort", "sort_values", "unique")
 
 
@@ -57,6 +58,14 @@ def habits_of(definition: ast.stmt, prose: str, calls: list[Arguments]) -> Habit
         if not isinstance(node, ast.keyword) and not any(isinstance(each, ast.Constant) for each in picked):
             habits.sought.update(map(_name_of, picked))
     return habits
+
+
+def clamps(node: ast.AST) -> list[tuple[ast.expr, ast.expr]]:
+    """The value and the bound of a call such as `min(share, 1)`, which is a branch written in another way."""
+    match node:
+        case ast.Call(func=callee, args=[one, other]) if _name_of(callee) in CLAMPS:
+            return [pair for pair in ((one, other), (other, one)) if not isinstance(pair[0], ast.Constant)]
+    return []
 
 
 def _is_sign_test(node: ast.Compare) -> bool:

@@ -10,6 +10,7 @@ from grader.exercise.derived import leniency
 from grader.exercise.derived.calls import Callee
 from grader.exercise.derived.candidates import Candidate, agrees
 from grader.exercise.derived.fresh import TINY
+from grader.exercise.derived.habits import clamps
 from grader.exercise.derived.shapes import size_of
 from grader.exercise.derived.solution_run import SolutionRun
 from grader.exercise.task import Task
@@ -29,6 +30,7 @@ KEPT_IN_DOUBT = {
     "other rows": 4,
     "unrounded": 6,
 }
+PATTERNS_KEPT = 5
 TIES_KEPT = 6  # a wrong rule for ties is still right on about half of them
 ALWAYS_KEPT = {
     "fresh": 5,
@@ -62,6 +64,10 @@ def mutants_of(callee: Callee) -> list[Mutant]:
     for node in source.nodes:
         if isinstance(node, ast.If | ast.IfExp):
             edits += source.put("guard" if _is_guard(node.test) else "branch", 0, node.test, "True", "False")
+        elif isinstance(node, ast.Call) and clamps(node):
+            for value, bound in clamps(node):
+                is_a_floor = isinstance(bound, ast.Constant) and "max" in called_name(node)
+                edits += source.put("guard" if is_a_floor else "branch", 0, node, source.term(value))
         elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mod):
             edits += source.put("branch", 0, node, "0")
         elif isinstance(node, ast.Call) and any(called_name(node) in each.definitions for each in callee.earlier):
@@ -131,6 +137,8 @@ def chosen(
     # Where little can be drawn afresh, as with words, the solution's further calls stand in.
     lacking = ALWAYS_KEPT["fresh"] - sum(each.style == "fresh" for each in first)
     first += [each for each in candidates if each.style == "real" and each not in first][:lacking]
+    patterns = {each.pattern: each for each in candidates[::-1] if each.style == "real"}
+    first += [each for each in candidates if each in patterns.values() and each not in first][:PATTERNS_KEPT]
     first += [each for each in candidates if each.by_a_tie and each not in first and not each.doubtful][:TIES_KEPT]
     rest = [each for each in candidates if each not in first and each.style not in (*KEPT_APART, *KEPT_IN_DOUBT)]
     kept = []

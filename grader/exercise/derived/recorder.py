@@ -10,12 +10,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
 from functools import wraps
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 TAG = "__as__"
 KEPT = (1, 2, 3, 4, 6, 9, 14, 20, 30, 50, 100)  # of the calls from one line: the first, then ever fewer
+CALLS_COMPARED = 500  # of those, each whose arguments stand in a new order is kept too
 CALLS_KEPT = 60
 OBJECTS_KEPT = 12
 LONGEST_RUN = 300  # calls with small arguments that are all kept, since an object's state may take that long to matter
@@ -163,18 +165,29 @@ def _number_of(name: str, owner: Any) -> int:
     return next((at for at, each in enumerate(_objects[name]) if each is owner), len(_objects[name]))
 
 
+def _pattern(values: list[Any]) -> str:
+    """How the whole numbers and lengths stand to each other and to 0. Another order often means another case."""
+    sized = [len(each) if isinstance(each, list | tuple | set | dict | str) else each for each in values]
+    sized = [len(each) if isinstance(each, np.ndarray) and each.ndim else each for each in sized]
+    counts = [0, *(int(each) for each in sized[:6] if isinstance(each, int | np.integer))]
+    return "".join("<=>"[(one >= other) + (one > other)] for one, other in combinations(counts, 2))
+
+
 def _note(name: str, function: Callable[..., Any], args: Any, kwargs: Any, owner: Any) -> dict[str, Any]:
     """The record of a call, or an empty one if it is not kept."""
     number = _number_of(name, owner)
     site = _site()
     _counts[key := (name, function.__name__, number, site)] += 1
+    pattern = _pattern([*args[owner is not None :], *kwargs.values()]) if _counts[key] <= CALLS_COMPARED else ""
+    _counts[key, pattern] += 1
     if (
-        _counts[key] not in KEPT
+        (_counts[key] not in KEPT and not (pattern and _counts[key, pattern] == 1 and owner is None))
         or len(calls.setdefault(name, [])) >= CALLS_KEPT
         or (number >= OBJECTS_KEPT and owner is not None)
     ):
         return {}
     record = {"method": function.__name__, "object": number, "site": site, "inner": any(b is owner for b in _busy)}
+    record["pattern"] = pattern
     record["nested"] = _in_a_method()  # as students' calls need not be
     try:
         bound = inspect.signature(function).bind(*args, **kwargs)
