@@ -152,8 +152,11 @@ def _callee(source: Source, node: ast.Call) -> Iterator[Edit]:
 
 
 def _weighted_mean(source: Source, node: ast.Call) -> Iterator[Edit]:
-    """The mean of a product, where one factor holds weights or a mask and its sum should divide."""
+    """A mean that leaves its weights unused; or that of a product with weights, whose sum should divide."""
     product = next(iter(node.args), getattr(node.func, "value", None))
+    if called_name(node) == "mean" and product and not node.keywords:
+        weighted = (f"__import__('numpy').average({source.text(product)}, weights={each})" for each in unread(source))
+        yield from source.put("formula", 2, node, *weighted)
     if called_name(node) == "mean" and isinstance(product, ast.BinOp) and isinstance(product.op, ast.Mult):
         options = "".join(f", {source.text(each)}" for each in node.keywords)
         for weights in product.left, product.right:

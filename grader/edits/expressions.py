@@ -116,6 +116,7 @@ def _arithmetic(source: Source, node: ast.BinOp) -> Iterator[Edit]:
         yield from source.put_grouped("operator", 1, node, f"-(-{left} // {right})")
     if sign == "+":
         yield from source.put("operator", 2, node, JOINED.format(left, right))
+        yield from source.put("operator", 4, node, f"__import__('numpy').maximum({left}, {right})")
     if sign == "*" and isinstance(node.left, ast.List):  # its items are one and the same
         yield from source.put("copy", 1, node, f"[{COPY.format('each')} for each in {text}]")
     if sign == "*":

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 Located = ast.expr | ast.stmt | ast.keyword | ast.arg
+LOOPS = (ast.For, ast.While)
 ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Attribute, ast.Subscript, ast.List)
 
 
@@ -69,6 +70,10 @@ def computing(node: ast.AST) -> Iterator[ast.AST]:
             for child in value if isinstance(value, list) else [value]:
                 if isinstance(child, ast.AST):
                     yield from computing(child)
+
+
+def last_line(statement: ast.stmt) -> int:
+    return statement.end_lineno or statement.lineno
 
 
 def distinct(texts: Iterable[str]) -> list[str]:

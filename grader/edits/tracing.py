@@ -138,6 +138,9 @@ class _Tracing(ast.NodeTransformer):
                 values[:] = [self.noted(v, "result", _holders(n), n) for n, v in zip(names, values, strict=True)]
             case _, ast.expr() as value:
                 node.value = self.noted(value, "result", set().union(*map(_holders, targets)), targets[0])
+                unpacked = [each for each in getattr(targets[0], "elts", []) if isinstance(each, ast.Name)]
+                reads = (ast.copy_location(ast.Name(each.id, ast.Load()), each) for each in unpacked)
+                return [node, *(ast.Expr(self.noted(each, "read")) for each in reads)]  # so that each has its value
         return node
 
     visit_AnnAssign = visit_Assign

@@ -16,12 +16,12 @@ from grader.edits.source import Edit, Source
 from grader.edits.tracing import Expression
 from grader.observer.syntax import bound_names, changed_names, mutated_names
 from grader.repair.comparison import Comparison
+from grader.repair.conditions import with_a_condition
 from grader.repair.counterparts import is_round
 from grader.repair.repairs import Repair
-from grader.repair.translation import Held, Translator, converted, held_by_site, parsed
+from grader.repair.translation import TIER, Held, Translator, converted, held_by_site, parsed
 from grader.repair.trials import Suspect
 
-TIER = 6
 EXPRESSIONS_BORROWED = 10
 
 
@@ -30,6 +30,8 @@ def borrowed(suspect: Suspect, round_about: bool) -> Iterator[list[Repair]]:
     runs = suspect.suspicion.failing
     yield _put_in(suspect, runs, models := _lacking(runs), False)
     yield _with_a_step(suspect)
+    if suspect.task.derived and not suspect.beside:  # an author's exercise lists such mistakes
+        yield with_a_condition(suspect)
     if round_about:
         yield _put_in(suspect, runs, models, True)
 

@@ -76,6 +76,11 @@ class Comparison:
         values = self.by_site.get(site, [])
         return all(len(each) > self.right.longest_given > 1 and self.right.inputs.issuperset(each) for each in values)
 
+    def only_reorders(self, site: Expression) -> bool:
+        """It sorts what it reads, which leaves the numbers as they were."""
+        reads = (each for each in self.by_site if each.role == "read" and each.place == site.place)
+        return "sort" in site.text and any(self.by_site[each] == self.by_site.get(site) for each in reads)
+
     def is_tainted(self, at: int) -> bool:
         """The solution has this value only with the known mistake."""
         return bool(self.mistaken and self.mistaken.standing(self.trail[at][1]) is Standing.CONFIRMED)

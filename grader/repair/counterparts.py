@@ -10,6 +10,7 @@ from grader.observer.trail import first_entry
 
 Value = tuple[float, ...]
 LARGEST_COUNT = 200
+TELLING_NUMBERS = 4
 
 
 class Standing(IntEnum):
@@ -52,6 +53,7 @@ def is_telling(value: Value) -> bool:
 class Counterparts:
     def __init__(self, trail: list[Event]) -> None:
         self.by_site = values_by_site(trail)
+        self.results = [(site, rounded(numbers)) for site, numbers in trail if site.role in ("result", "test")]
         self.values: dict[Value, Expression] = {}  # each with the site that first gave it
         self.given: set[Value] = set()
         self.inputs: set[float] = set()
@@ -68,6 +70,11 @@ class Counterparts:
             self.computed.update({*value, _rounded(sum(numbers))} - self.inputs)
             self.directions |= _directions(numbers) if len(set(value)) > 1 else set()
         self.longest_given = max(map(len, self.given), default=0)
+
+    @property
+    def tells_much(self) -> bool:
+        """A run on a tiny input gives only counts and round numbers, which confirm nothing."""
+        return sum(not is_round(number) for number in self.computed) >= TELLING_NUMBERS
 
     def has(self, value: Value) -> bool:
         """The solution comes to these numbers, together or one by one."""

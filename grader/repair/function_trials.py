@@ -20,6 +20,7 @@ from grader.exercise.task import Task, Variation
 from grader.judging.evidence import Evidence
 from grader.judging.functions import Attempt
 from grader.judging.verdict import Verdict
+from grader.observer.syntax import called_name
 from grader.reading import Right
 from grader.repair.readings import distance, signature
 from grader.repair.repairs import Repair, repairs_of, within
@@ -72,7 +73,7 @@ class SuspectFunction(Suspect):
     def _repairs(self, first_only: bool) -> list[Repair]:
         failure = next((outcome.failure for outcome in self.attempt.outcomes if outcome.failure), None)
         meant = self.meant_by(failure)
-        names, functions = [*meant, *self._settings], [*meant, *self.functions]
+        names, functions = [*meant, *self._settings, *self._attributes], [*meant, *self.functions]
         return repairs_of(self.statements, self.task, names, functions, first_only=first_only)
 
     @cached_property
@@ -103,6 +104,14 @@ class SuspectFunction(Suspect):
         given = zip(self.parameters, self.attempt.cases[0][1], strict=False)
         flat = [(name, arg) for name, arg in given if isinstance(arg, dict) and all(map(np.isscalar, arg.values()))]
         return [f"{name}[{key!r}]" for name, arg in flat for key in arg if not isinstance(arg[key], str)]
+
+    @property
+    def _attributes(self) -> list[str]:
+        """The public ones of each object that the code makes of an earlier task's class."""
+        classes = {name: each for each in self.evidence.key.tasks.values() for name in each.names}
+        sets = (node for each in self.statements for node in computing(each.node) if isinstance(node, ast.Assign))
+        made = ((each, classes.get(called_name(each.value))) for each in sets if isinstance(each.value, ast.Call))
+        return [f"{ast.unparse(each.targets[0])}.{name}" for each, task in made if task for name in task.attributes]
 
     @cached_property
     def repairs(self) -> list[Repair]:

@@ -1,7 +1,6 @@
 """The line of a mistake that no edit mends. Where the evidence is thin, there is none."""
 
 import ast
-import re
 from dataclasses import replace
 
 from grader.core.model import Finding
@@ -11,26 +10,13 @@ from grader.edits.source import computing
 from grader.exercise.task import Variation
 from grader.judging.states import making
 from grader.judging.verdict import cell_number
-from grader.observer.syntax import called_name
+from grader.observer.syntax import DEFINITIONS, called_name
+from grader.repair.blame import PLUMBING, chances
 from grader.repair.trials import Suspect
+from grader.submission.slices import TopLevel
 
 EVERYWHERE = ("len", "range", "list", "float", "int", "array", "append", "sum", "mean")  # calls that single no line out
-CONTAINERS = ("Series", "DataFrame", "tuple", "ravel", "flatten", "to_numpy", "tolist")
-PLUMBING = (
-    *CONTAINERS,
-    "len",
-    "range",
-    "enumerate",
-    "zip",
-    "list",
-    "float",
-    "array",
-    "asarray",
-    "zeros",
-    "empty",
-    "copy",
-    "append",
-)
+LIKELY = 0.5  # the least chance of a line that is shown
 
 
 def place_without_a_mend(suspect: Suspect, mistake: Variation | None, has_line: bool) -> Place | None:
@@ -41,22 +27,20 @@ def place_without_a_mend(suspect: Suspect, mistake: Variation | None, has_line: 
 
 
 def astray(suspect: Suspect, variable: str = "") -> Place | None:
-    """The only line that computes, the one at which the values part from the solution's, or the last in doubt."""
-    working, first = _working(suspect), suspect.suspicion.first_astray or suspect.suspicion.parting
+    """The only line that computes, or the one that the traced runs make likelier than all the others together."""
+    statements = [each for each in suspect.statements if not suspect.was_supplied(each)]
+    lines, working = _lines_of(statements), _working(suspect)
     if variable in suspect.task.variables:  # the task's other variables may be right
         behind = making(suspect.evidence, replace(suspect.task, names=[variable]), suspect.verdict.lead.state.unit)
-        spans = [(each.place, Place(each.origin, each.node.end_lineno or 0)) for each in behind]
-        own = {place for place in working if any(start <= place <= end for start, end in spans)}
-        working = own if len(own) == 1 else working
-    if method := _in_the_method(suspect, variable, working):
-        return min(method)
-    if len(working) == 1:
-        return working.pop()
-    # A line that only hands values to an earlier task's function shows a mistake that was made above it.
-    if first and first.place in working & _working(suspect, tuple(suspect.functions)):
-        return first.place
-    left = (working & _working(suspect, PLUMBING)) - suspect.suspicion.sound
-    return left.pop() if len(left) == 1 and suspect.task.derived else None
+        lines &= _lines_of([*behind, *(each for each in statements if isinstance(each.node, DEFINITIONS))])
+    if len(working & lines) == 1:
+        return min(working & lines)
+    return next((place for place, each in chances(suspect.suspicion, variable, lines).items() if each > LIKELY), None)
+
+
+def _lines_of(statements: list[TopLevel]) -> set[Place]:
+    spans = ((each.origin, range(each.first_line, (each.node.end_lineno or 0) + 1)) for each in statements)
+    return {Place(origin, line) for origin, lines in spans for line in lines}
 
 
 def rests_on_other_lines(suspect: Suspect, finding: Finding) -> bool:
@@ -85,19 +69,6 @@ def of_a_special_case(suspect: Suspect) -> Place | None:
     return next(
         (each for each in own if each not in usual), next((each for each in own[::-1] if each in working), None)
     )
-
-
-def _in_the_method(suspect: Suspect, what: str, working: set[Place]) -> set[Place]:
-    """The lines in doubt of a short method whose first result is the first that is wrong."""
-    name = re.search(r"\.(\w+)\((?!.*#)", what) if suspect.task.kind == "class" else None
-    for origin, node in _nodes(suspect) if name else []:
-        if name and isinstance(node, ast.FunctionDef) and node.name == name[1]:
-            own = {
-                place for place in working if Place(origin, node.lineno) < place <= Place(origin, node.end_lineno or 0)
-            }
-            doubted = own & suspect.suspicion.suspected
-            return doubted if len(own - suspect.suspicion.sound) <= 2 else set()
-    return set()
 
 
 def _nodes(suspect: Suspect) -> list[tuple[str, ast.AST]]:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from grader.core.observations import Place
 from grader.edits.idiom import idiom_of, tokens_of
@@ -87,6 +87,14 @@ def swapped(statements: list[TopLevel]) -> Iterator[Repair]:
     for first, second in pairwise(statements):
         if isinstance(first.node, ast.Expr) and isinstance(second.node, ast.Expr):
             yield Repair(second, instead(second, first), also=(Repair(first, instead(first, second)),))
+
+
+def made_once(statements: list[TopLevel]) -> Iterator[Repair]:
+    """An object that is made above a loop, where each pass should have a new one."""
+    for made, loop in combinations(statements, 2):
+        match made.node, loop.node:
+            case ast.Assign(targets=[ast.Name(id=name)], value=ast.Call()), ast.For() if name in read_names(loop.node):
+                yield Repair(loop, _begun_with(loop, "carried-over", ast.unparse(made.node), name), made.place)
 
 
 def discarded_results(statements: list[TopLevel]) -> Iterator[Repair]:

@@ -1,6 +1,6 @@
 """What the values of a wrong answer's runs say of its lines. It needs no mend."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -58,60 +58,12 @@ class Suspicion:
         gathering = {site.place for run in self.failing for site in run.gathering if site.writes}
         return set(right) - self.suspected | gathering
 
-    @cached_property
-    def first_astray(self) -> Expression | None:
-        """The one result that the runs get wrong from right values, before any loop or branch has had a say."""
-        results = [site for site in self.suspects if site.role == "result" and site.reads]
-        doubted = {site.place for site in results if not self.adds_nothing(site)}
-        if len(doubted) != 1:
-            return None
-        run, at = self.firsts[0]
-        site, before = run.trail[at][0], [each for each, _ in run.trail[:at]]
-        chosen = any(each.role == "test" and not each.writes for each in before) and site.function in site.writes
-        results = [each for each in [*before, site] if each.role == "result"]
-        proved = [each.place in self.sound for each in results[:-1]]
-        # A run that fails with no value astray lacks a step somewhere. Then most of the lines above must be right.
-        if len(self.firsts) < len(self.failing) and 2 * sum(proved) <= len(proved):
-            return None
-        inputs = (
-            like
-            for each, like in zip(before, run.standing, strict=False)
-            if each.role == "read" and each.place == site.place
-        )
-        # Where a second line goes astray by itself, the code is taking another way.
-        if Standing.ASTRAY in inputs or not all(site in run.behind(later) for later in run.astray if later > at):
-            return None
-        gathers = site.reads & site.writes and sum(each is site for each, _ in run.trail) > 1  # a running total
-        return None if len(set(results)) < len(results) or chosen or gathers or not site.computes else site
-
     def adds_nothing(self, site: Expression) -> bool:
         """It only puts inputs in one table, or always comes to values of the solution's."""
         values = [(run.right, value) for run in self.failing for value in run.by_site.get(site, [])]
         shared = any(is_telling(value) for _, value in values) and all(right.has(value) for right, value in values)
+        shared &= not all(run.only_reorders(site) for run in self.failing)
         return shared or bool(values) and all(run.gathers_inputs(site) for run in self.failing)
-
-    @cached_property
-    def parting(self) -> Expression | None:
-        """The result at which most failing runs go astray, though it does not in a passing one."""
-        passing = [run for run in self.runs if not run.fails]
-        for site, count in Counter(run.trail[at][0] for run, at in self.firsts).most_common(1) if passing else []:
-            # What is returned shows any slip above that gave plausible values.
-            works = site.computes and site.function not in site.writes
-            # A line that no passing run reaches may only have its own manner, unless nothing else is in doubt.
-            weighed = self.suspected == {site.place} or all(site in run.by_site for run in passing)
-            if 2 * count > len(self.failing) and works and weighed and not self._adds_up_right_terms(site):
-                return site
-        return None
-
-    def _adds_up_right_terms(self, total: Expression) -> bool:
-        """A running total goes astray also where a term is left out, or comes from a wrong function."""
-        terms = [
-            run.standing[at - 1]
-            for run in self.failing
-            for at, (site, _) in enumerate(run.trail)
-            if site is total and site.reads & site.writes and run.trail[at - 1][0].place == site.place
-        ]
-        return len(terms) > len(self.failing) and Standing.ASTRAY not in terms
 
     @cached_property
     def tainted(self) -> Expression | None:

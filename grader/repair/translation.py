@@ -12,6 +12,7 @@ from grader.repair.comparison import Comparison
 from grader.repair.counterparts import Value, is_round
 from grader.repair.trials import Suspect
 
+TIER = 6  # of an edit that is borrowed from the solution
 MOST_INLINED = 2  # of the solution's variables that the student has no name for
 LEAST_SHARED = 0.5  # of the values of two names that are taken for the same
 NUMPY = "__import__('numpy')"

@@ -109,7 +109,10 @@ class Suspect(ABC):
     def suspicion(self) -> Suspicion:
         key, matcher, rights = self.evidence.key, self.matcher, self.goals([])
         passing = [case for case in self.traceable if self.agrees(self.readings[case], rights, case)]
-        failing = [case for case in self.traceable if case not in passing][:FAILURES_TRACED]
+        failing = [case for case in self.traceable if case not in passing]
+        if self.task.derived and len(failing) > 1:  # its smallest probes may be a teacher's toy examples
+            failing.sort(key=lambda case: not counterparts_of(key, self.task.id, (), case).tells_much)
+        del failing[FAILURES_TRACED:]
         # A known mistake that only chance shows leaves the passing runs, by which names can still be matched.
         if not (cases := failing + passing[: 1 if failing else 2 * bool(self.verdict.mistakes)]):
             return Suspicion([])

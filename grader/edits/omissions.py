@@ -1,0 +1,104 @@
+"""A statement or a condition that was left out."""
+
+import ast
+from collections.abc import Iterator
+from itertools import product
+
+from grader.edits.source import LOOPS, Edit, Source, distinct, last_line
+from grader.observer.syntax import bound_names, called_name, mutated_names
+
+
+def omission_edits(source: Source, block: list[ast.stmt], parent: ast.stmt) -> Iterator[Edit]:
+    yield from _left_out(source, block, parent)
+    if not source.first_only and any(isinstance(each, LOOPS) for each in [parent, *source.above(parent)]):
+        yield from _unguarded(source, block)
+        yield from _never_marked(source, block, parent)
+
+
+def acts(statement: ast.stmt) -> bool:
+    """It changes something that outlasts its pass of a loop, so to skip it leaves no name without a value."""
+    calls = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
+    return isinstance(statement, ast.Assign | ast.AugAssign | ast.Expr) and (calls or bool(mutated_names(statement)))
+
+
+def _flags(source: Source) -> list[str]:
+    """The names that hold truth values, one or many."""
+
+    def is_truth(node: ast.AST) -> bool:
+        plain = type(getattr(node, "value", None)) is bool and not isinstance(node, ast.keyword)
+        named = plain and not isinstance(source.parents.get(node), ast.keyword) or getattr(node, "id", "") == "bool"
+        return named or isinstance(node, ast.Compare)
+
+    sets = (node for node in source.nodes if isinstance(node, ast.Assign) and any(map(is_truth, ast.walk(node.value))))
+    return distinct(name for each in sets for name in sorted(bound_names(each) | mutated_names(each)))
+
+
+def _unguarded(source: Source, block: list[ast.stmt]) -> Iterator[Edit]:
+    """A step of a loop that a flag should allow or forbid."""
+    tests = [f"{flag}{at}" for flag in _flags(source) for at in ["", *(f"[{each}]" for each in source.counters)]]
+    for statement in (each for each in block if acts(each) and source.starts_its_line(each)):
+        guarded = (f"if {word}{test}: {source.text(statement)}" for test in tests for word in ("", "not "))
+        yield from source.put("unguarded", 3, statement, *guarded)
+
+
+def _never_marked(source: Source, block: list[ast.stmt], parent: ast.stmt) -> Iterator[Edit]:
+    """A record of what has been used, which is made and read but never written."""
+    changed = set[str]().union(*(mutated_names(node) for node in source.nodes if isinstance(node, ast.stmt)))
+    starts = (node for node in source.nodes if isinstance(node, ast.Assign) and node.lineno < parent.lineno)
+    for start in starts if isinstance(block[-1], ast.Assign | ast.AugAssign | ast.Expr) else ():
+        if (name := source.text(start.targets[0])).isidentifier() and name not in changed:
+            is_a_set = isinstance(start.value, ast.Call) and called_name(start.value) == "set"
+            flags = name in _flags(source) and not isinstance(start.value, ast.Compare | ast.Constant)
+            marks = ["{0}.add({1})", "{0}.discard({1})"] * is_a_set + ["{0}[{1}] = not {0}[{1}]"] * flags
+            for mark, item in product(marks, source.names):
+                edit = source.inserted("stuck", 3, mark.format(name, item), last_line(block[-1]), block[-1], start)
+                yield edit.about(name)
+
+
+def _left_out(source: Source, block: list[ast.stmt], parent: ast.stmt) -> Iterator[Edit]:
+    """A record that is never renewed, or a counter that is never advanced or never started again."""
+    if not isinstance(parent, (*LOOPS, ast.If)):
+        return
+    last = block[-1]
+    match parent:
+        case ast.If(test=ast.Compare(left=left, comparators=[ast.Name() as record])):
+            yield source.inserted("stuck", 3, f"{record.id} = {source.text(left)}", last_line(last), last, last).about(
+                record.id
+            )
+    if isinstance(parent, ast.If) and not isinstance(last, ast.Return | ast.Break | ast.Continue):
+        returned = (node.value for node in source.nodes if isinstance(node, ast.Return))
+        for flag in distinct(source.text(each) for each in returned if isinstance(each, ast.Constant)):
+            yield source.inserted("no-return", 2, f"return {flag}", last_line(last), last, last)
+    if isinstance(parent, LOOPS):
+        yield from _not_handed_on(source, block, parent)
+    if isinstance(last, ast.Continue):  # the skipped pass has a share in a total too
+        totals = distinct(source.text(n.target) for n in source.nodes if isinstance(n, ast.AugAssign))
+        for total, sign, term in product(totals, "+-", source.names):
+            yield source.inserted("skip", 3, f"{total} {sign}= {term}", last.lineno - 1, last, last)
+    for name, start in _counters(source):
+        uses = [use for use in source.uses if source.text(use) == name.id]
+        inside = [use for use in uses if parent in source.above(use)]
+        if inside and isinstance(parent, LOOPS):
+            for step in ["1", *source.parameters]:
+                yield source.inserted("stuck", 3, f"{name.id} += {step}", last_line(last), last, inside[0])
+        if uses and isinstance(parent, ast.If) and name.lineno < parent.lineno:
+            yield source.inserted("not-reset", 3, f"{name.id} = {start}", last_line(last), last, last).about(name.id)
+
+
+def _not_handed_on(source: Source, block: list[ast.stmt], loop: ast.stmt) -> Iterator[Edit]:
+    """A name that the loop only reads, and that should take another's old value on each pass."""
+    constant = distinct(source.text(use) for use in source.uses if loop in source.above(use))
+    for statement, name in product(block, (each for each in constant if each not in bound_names(loop))):
+        match statement:
+            case ast.Assign(targets=[ast.Name(id=old)]) if old in constant and source.starts_its_line(statement):
+                edit = source.inserted("stuck", 3, f"{name} = {old}", statement.lineno - 1, statement, statement)
+                yield edit.about(name)
+
+
+def _counters(source: Source) -> Iterator[tuple[ast.Name, int]]:
+    """The names that are set to a whole number, with that number."""
+    for node in (node for node in source.nodes if isinstance(node, ast.Assign)):
+        for pair in zip(*(getattr(side, "elts", [side]) for side in (node.targets[0], node.value)), strict=False):
+            match pair:
+                case ast.Name() as name, ast.Constant(value=int() as start):
+                    yield name, start
