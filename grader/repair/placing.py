@@ -26,16 +26,28 @@ def place_without_a_mend(suspect: Suspect, mistake: Variation | None, has_line: 
     return (_named_by(mistake, suspect, has_line) if mistake else None) or (None if has_line else astray(suspect))
 
 
-def astray(suspect: Suspect, variable: str = "") -> Place | None:
+def astray(suspect: Suspect) -> Place | None:
     """The only line that computes, or the one that the traced runs make likelier than all the others together."""
-    statements = [each for each in suspect.statements if not suspect.was_supplied(each)]
-    lines, working = _lines_of(statements), _working(suspect)
-    if variable in suspect.task.variables:  # the task's other variables may be right
-        behind = making(suspect.evidence, replace(suspect.task, names=[variable]), suspect.verdict.lead.state.unit)
-        lines &= _lines_of([*behind, *(each for each in statements if isinstance(each.node, DEFINITIONS))])
-    if len(working & lines) == 1:
-        return min(working & lines)
-    return next((place for place, each in chances(suspect.suspicion, variable, lines).items() if each > LIKELY), None)
+    if len(working := _working(suspect) & _lines_behind(suspect)) == 1:
+        return working.pop()
+    return next((place for place, chance in chances_of(suspect).items() if chance > LIKELY), None)
+
+
+def chances_of(suspect: Suspect) -> dict[Place, float]:
+    return chances(suspect.suspicion, _wrong_part(suspect), _lines_behind(suspect))
+
+
+def _wrong_part(suspect: Suspect) -> str:
+    return str(suspect.verdict.findings[0].params.get("what", ""))
+
+
+def _lines_behind(suspect: Suspect) -> set[Place]:
+    """The student's own that the wrong part rests on. The task's other variables may be right."""
+    own = [each for each in suspect.statements if not suspect.was_supplied(each)]
+    if (name := _wrong_part(suspect)) not in suspect.task.variables:
+        return _lines_of(own)
+    behind = making(suspect.evidence, replace(suspect.task, names=[name]), suspect.verdict.lead.state.unit)
+    return _lines_of(own) & _lines_of([*behind, *(each for each in own if isinstance(each.node, DEFINITIONS))])
 
 
 def _lines_of(statements: list[TopLevel]) -> set[Place]:

@@ -20,6 +20,7 @@ from grader.repair.pairs import (
     promising,
     two_edits,
 )
+from grader.repair.placing import chances_of
 from grader.repair.repairs import Repair
 from grader.repair.single_edits import (
     TRIES_FOR_A_LINE,
@@ -164,8 +165,11 @@ class Search:
         firsts = [*self._firsts, *borrowed_in_kind(suspect)[: suspect.tries]]
         firsts = by_progress(suspect, firsts)[:FIRST_EDITS_IN_DEPTH]
         # With a whole expression to hand, a second edit can make up for a first that was beside the point.
-        both = two_edits(suspect, firsts, borrowing=True)
-        return [mend for mend in both if mend.repair.place in suspect.suspicion.suspected] or both[:1]
+        likelihood = chances_of(suspect)
+        both = sorted(
+            two_edits(suspect, firsts, borrowing=True), key=lambda mend: -likelihood.get(mend.repair.place, 0)
+        )
+        return both[:1] + [mend for mend in both[1:] if mend.repair.place in suspect.suspicion.suspected]
 
     @property
     def mends(self) -> list[Mend]:

@@ -21,6 +21,7 @@ from grader.judging.states import making, readings_of, rerunner, vouched_for
 from grader.judging.variables import Lead
 from grader.judging.verdict import Verdict
 from grader.observer.syntax import DEFINITIONS, bound_names, read_names
+from grader.repair.placing import chances_of
 from grader.repair.readings import signature
 from grader.repair.repairs import Repair, across_statements, discarded_results, made_once, repairs_of, swapped
 from grader.repair.trials import AMPLE_STEPS, MOST_WORK, OWN_STEPS, Notes, Suspect, traced_at, tries_for, units_of
@@ -53,10 +54,14 @@ class SuspectVariables(Suspect):
         self.helpers = _helpers_named(evidence.runner.submission, self.in_order)
         self.statements = [*self.in_order[::-1], *self.helpers]
 
+    @property
+    def _compares_by_name(self) -> bool:
+        return self.task.derived and not self.task.match and self.matcher.has_value((), 0)
+
     def _right_variables(self) -> list[str]:
         """The lines that make only these need no edit, and need not be run again."""
         state, task = self.lead.state, self.task
-        if not task.derived or task.match or not self.matcher.has_value((), 0):
+        if not self._compares_by_name:
             return []
         want = self.matcher.want((), 0)
         right = [name for name, each in state.own.items() if agree(each.value, want.get(name), task)]
@@ -117,16 +122,27 @@ class SuspectVariables(Suspect):
         vouched = vouched_for(evidence)
         for statement in self.statements:
             right = self.was_supplied(statement) or statement.place in vouched
-            later = 3 if right else 2 * self._is_of_an_earlier_task(statement)
+            later = 3 if right else 2 * (self._is_of_an_earlier_task(statement) or statement.place in self._beside_one)
             known = names if isinstance(statement.node, DEFINITIONS) else self._set_above(statement, names)
             left_over = self._counters - bound_names(statement.node)
             for each in repairs_of([statement], self.task, known, [*meant, *own, *self.functions], words):
                 misplaced = each.edit.changes[0].text in self._unread or each.edit.part in left_over
                 tier = 1 if each.edit.kind == "name" and misplaced else each.edit.tier
                 found.append(replace(each, edit=replace(each.edit, tier=tier + later)))
-        found += [*across_statements(found), *discarded_results(self.in_order), *swapped(self.in_order)]
-        found += made_once(self.in_order)
+        found += across_statements(found)
+        if self.task.derived:  # a teacher's data may leave room for only a few tries
+            chance = chances_of(self)
+            found.sort(key=lambda each: -chance.get(each.place, 0))
+        found[:0] = *made_once(self.in_order), *discarded_results(self.in_order), *swapped(self.in_order)
         return [each for each in found if each.edit.tier < 5 and not self._leans_on_the_first_run(each)]
+
+    @cached_property
+    def _beside_one(self) -> set[Place]:
+        """The statements that some wrong variable does not rest on, so that no edit of one alone can mend them all."""
+        wrong = [name for name in self.task.names if name not in self.right] if self._compares_by_name else []
+        unit = self.lead.state.unit
+        slices = [making(self.evidence, replace(self.task, names=[name]), unit, self.right) for name in wrong]
+        return {each.place for each in self.in_order if any(each.place not in (s.place for s in own) for own in slices)}
 
     def _leans_on_the_first_run(self, repair: Repair) -> bool:
         """It drops the line that makes a name, or has it read that name. A rerun would find the old value there."""
