@@ -1,10 +1,12 @@
 """Values traced beside a right solution's say which line is in doubt, whatever the names and the style."""
 
+import numpy as np
 import pytest
 
 from grader.core.observations import Place
 from grader.edits.tracing import events_of, traced
-from grader.observer.trail import TRACE, Trail
+from grader.observer.trail import TRACE, Trail, summary_of
+from grader.repair.blame import chances
 from grader.repair.comparison import Comparison
 from grader.repair.counterparts import Counterparts
 from grader.repair.suspicion import Suspicion
@@ -56,7 +58,12 @@ def test_another_way_to_the_same_end_is_in_no_doubt():
     [(LOOPS.replace("sum(xs) /", "max(xs) /"), 2), (CLASS, 3)],
 )
 def test_the_first_value_that_nothing_vouches_for_is_the_suspect(source, line):
-    assert Suspicion([compared(source)]).first_astray.line == line
+    likelihood = chances(Suspicion([compared(source)]), "", {Place("", each) for each in range(9)})
+    assert next(iter(likelihood)).line == line and sum(likelihood.values()) == pytest.approx(1)
+
+
+def test_words_are_traced_too():
+    assert summary_of(["ab", "cd"]) == summary_of(np.array(["cd", "ab"])) != summary_of(["ab", "ce"])
 
 
 def test_a_known_mistake_is_where_its_values_first_appear():

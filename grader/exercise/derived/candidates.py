@@ -184,16 +184,19 @@ def _where_it_compares(
     """Values on a limit, and many on its near side."""
     compared = limits.compared_values(run, callee, callee.probe(drawer.example, arguments, False))
     worked_out = [*limits.on_a_limit(arguments, at, compared, computed=True)]
+    crowded = edges.crowded(arguments[at]) if worked_out else []
     return {
         "tied": limits.on_a_limit(arguments, at, compared, computed=False),
         "borderline": _keeping(drawer, arguments, at, worked_out),
-        "crowded": _keeping(drawer, arguments, at, edges.crowded(arguments[at]) if worked_out else []),
+        "crowded": _keeping(drawer, arguments, at, crowded, free=("setting",)),  # its limit is no place in the data
     }
 
 
-def _keeping(drawer: Drawer, arguments: list[Arguments], at: int, calls: Iterable[Arguments]) -> Iterator[Arguments]:
-    """Those that break no assumption."""
-    return (each for each in calls if not drawer.broken(_with_call(arguments, at, each)))
+def _keeping(
+    drawer: Drawer, arguments: list[Arguments], at: int, calls: Iterable[Arguments], free: tuple[str, ...] = ()
+) -> Iterator[Arguments]:
+    """Those that break no assumption, but for those of the `free` kinds."""
+    return (each for each in calls if not drawer.broken(_with_call(arguments, at, each), free))
 
 
 def _as_the_question_allows(callee: Callee, drawer: Drawer, arguments: list[Arguments], at: int) -> ByStyle:

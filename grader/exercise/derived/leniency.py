@@ -155,7 +155,8 @@ class _LastOfEquals(ast.NodeTransformer):
     def visit_If(self, node: ast.If) -> ast.AST:
         """The best so far."""
         self.generic_visit(node)
-        stored = {each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
+        inside = (each for part in [*node.body, *node.orelse] for each in ast.walk(part))
+        stored = {each.id for each in inside if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
         for test in (each for each in ast.walk(node.test) if isinstance(each, ast.Compare)):
             sides = [each for each in ast.walk(test) if isinstance(each, ast.Name)]
             if type(test.ops[0]) in FLIPPED and stored & {each.id for each in sides}:

@@ -56,7 +56,7 @@ def on_a_limit(calls: list[Arguments], at: int, compared: dict[str, set[float]],
     arrays = (array for call in calls for value in call.values() for _, array in arrays_in(value))
     entries = {entry for array in arrays if array.ndim and array.dtype.kind == "f" for entry in array.flat}
     for name, level in calls[at].items():
-        if type(level) is float and abs(level) >= SMALLEST or type(level) in (int, float) and not computed:
-            values = (each for each in compared.get(name, ()) if each and (each not in entries) == computed)
-            for value in sorted(filter(np.isfinite, values), key=lambda each: (abs(each - level), each))[:1]:
-                yield {**calls[at], name: value}
+        values = {each for each in compared.get(name, ()) if each and np.isfinite(each)}
+        suits = type(level) is float and abs(level) >= SMALLEST if computed else type(level) in (int, float)
+        if suits and values and (values <= entries) != computed:
+            yield {**calls[at], name: min(sorted(values), key=lambda each: abs(each - level))}
