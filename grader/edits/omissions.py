@@ -38,7 +38,7 @@ def _unguarded(source: Source, block: list[ast.stmt]) -> Iterator[Edit]:
     tests = [f"{flag}{at}" for flag in _flags(source) for at in ["", *(f"[{each}]" for each in source.counters)]]
     for statement in (each for each in block if acts(each) and source.starts_its_line(each)):
         guarded = (f"if {word}{test}: {source.text(statement)}" for test in tests for word in ("", "not "))
-        yield from source.put("unguarded", 3, statement, *guarded)
+        yield from source.put("unguarded", 4, statement, *guarded)
 
 
 def _never_marked(source: Source, block: list[ast.stmt], parent: ast.stmt) -> Iterator[Edit]:
@@ -51,7 +51,7 @@ def _never_marked(source: Source, block: list[ast.stmt], parent: ast.stmt) -> It
             flags = name in _flags(source) and not isinstance(start.value, ast.Compare | ast.Constant)
             marks = ["{0}.add({1})", "{0}.discard({1})"] * is_a_set + ["{0}[{1}] = not {0}[{1}]"] * flags
             for mark, item in product(marks, source.names):
-                edit = source.inserted("stuck", 3, mark.format(name, item), last_line(block[-1]), block[-1], start)
+                edit = source.inserted("stuck", 4, mark.format(name, item), last_line(block[-1]), block[-1], start)
                 yield edit.about(name)
 
 

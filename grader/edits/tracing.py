@@ -51,7 +51,9 @@ def events_of(entries: Iterable[Any], sites: list[Expression]) -> list[Event]:
 
 def traced(source: str, sites: list[Expression]) -> str:
     """Adds the source's sites to the list. A site reports with its index there."""
-    return ast.unparse(ast.fix_missing_locations(_Tracing(sites).visit(ast.parse(source))))
+    module = ast.parse(source)
+    read = {node.id for node in ast.walk(module) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+    return ast.unparse(ast.fix_missing_locations(_Tracing(sites, read).visit(module)))
 
 
 def _names(node: ast.AST) -> set[str]:
@@ -86,8 +88,8 @@ def _starred(node: ast.AST) -> bool:
 
 
 class _Tracing(ast.NodeTransformer):
-    def __init__(self, sites: list[Expression]) -> None:
-        self.sites = sites
+    def __init__(self, sites: list[Expression], read: set[str]) -> None:
+        self.sites, self.read = sites, read
         self.function = ""
 
     def site(self, node: ast.expr, role: Role, writes: Iterable[str] = (), target: ast.expr | None = None) -> int:
@@ -140,7 +142,8 @@ class _Tracing(ast.NodeTransformer):
                 node.value = self.noted(value, "result", set().union(*map(_holders, targets)), targets[0])
                 unpacked = [each for each in getattr(targets[0], "elts", []) if isinstance(each, ast.Name)]
                 reads = (ast.copy_location(ast.Name(each.id, ast.Load()), each) for each in unpacked)
-                return [node, *(ast.Expr(self.noted(each, "read")) for each in reads)]  # so that each has its value
+                # A name that nothing reads would otherwise show no value of its own.
+                return [node, *(ast.Expr(self.noted(each, "read")) for each in reads if each.id not in self.read)]
         return node
 
     visit_AnnAssign = visit_Assign

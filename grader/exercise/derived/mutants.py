@@ -43,6 +43,7 @@ ALWAYS_KEPT = {
     "uneven": 3,
     "long": 3,
 }
+EVEN_IN_DOUBT = "uneven", "crowded"
 KEPT_APART = "bold", "hidden", "borderline"
 
 
@@ -132,7 +133,7 @@ def chosen(
     first = [
         each
         for style, count in ALWAYS_KEPT.items()
-        for each in [c for c in candidates if c.style == style and (style == "uneven" or not c.doubtful)][:count]
+        for each in [c for c in candidates if c.style == style and (style in EVEN_IN_DOUBT or not c.doubtful)][:count]
     ]
     # Where little can be drawn afresh, as with words, the solution's further calls stand in.
     lacking = ALWAYS_KEPT["fresh"] - sum(each.style == "fresh" for each in first)
