@@ -1,7 +1,7 @@
 """Rewrites source so that it reports each value that it reads or computes, and says where each comes from."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -27,6 +27,7 @@ class Expression:
     computes: bool  # as against passing values on
     target: str = ""  # the variable that it is assigned to
     gathers: bool = False  # it only puts values side by side
+    unused: bool = False  # the code itself never reads it
     origin: str = ""
     form: str = "other"  # the container of its values, once it has run
 
@@ -140,13 +141,18 @@ class _Tracing(ast.NodeTransformer):
                 values[:] = [self.noted(v, "result", _holders(n), n) for n, v in zip(names, values, strict=True)]
             case _, ast.expr() as value:
                 node.value = self.noted(value, "result", set().union(*map(_holders, targets)), targets[0])
-                unpacked = [each for each in getattr(targets[0], "elts", []) if isinstance(each, ast.Name)]
-                reads = (ast.copy_location(ast.Name(each.id, ast.Load()), each) for each in unpacked)
-                # A name that nothing reads would otherwise show no value of its own.
-                return [node, *(ast.Expr(self.noted(each, "read")) for each in reads if each.id not in self.read)]
+                return [node, *self.unread_in(targets[0])]
         return node
 
     visit_AnnAssign = visit_Assign
+
+    def unread_in(self, target: ast.expr) -> Iterator[ast.stmt]:
+        """An unpacked name that nothing reads would show no value of its own."""
+        for name in getattr(target, "elts", []):
+            if isinstance(name, ast.Name) and name.id not in self.read:
+                report = self.noted(ast.copy_location(ast.Name(name.id, ast.Load()), name), "read")
+                self.sites[-1].unused = True
+                yield ast.Expr(report)
 
     def visit_AugAssign(self, node: ast.AugAssign) -> Any:
         whole = ast.copy_location(ast.BinOp(node.target, node.op, node.value), node)

@@ -44,7 +44,8 @@ class Comparison:
     def confirmed(self) -> dict[Value, Expression]:
         """Each with the site that first gave it."""
         pairs = zip(self.trail[::-1], self.standing[::-1], strict=True)
-        return {rounded(numbers): site for (site, numbers), standing in pairs if standing is Standing.CONFIRMED}
+        events = (event for event, standing in pairs if standing is Standing.CONFIRMED)
+        return {rounded(numbers): site for site, numbers in events if not site.unused}
 
     @cached_property
     def vouched(self) -> list[bool]:
