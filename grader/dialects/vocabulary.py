@@ -57,6 +57,7 @@ UNCHANGED = _words(
     r"(not|don't|never|without) (be )?(chang|modif|mutat|alter|overwrit)|unchanged|untouched|unmodified",
     r"no \w+ (may|should|must|can) (chang|modif|mutat|alter|overwrit)",
     r"(must|should) (stay|remain|be left) (as (it|they) (is|was|are|were)|intact)\b",
+    r"(must|should) (still )?(hold|keep|have) (the(ir)? )?(same |original )?values",
     r"(no|sin|non|senza) (\w+ )?(modifi|cambi|alter)|intact[oa]|invariat",
 )
 COPY = _words(r"cop(y|ies|ia|ie)\b|kopie|c[oó]pia\b")

@@ -155,7 +155,9 @@ def _weighted_mean(source: Source, node: ast.Call) -> Iterator[Edit]:
     """A mean that leaves its weights unused; or that of a product with weights, whose sum should divide."""
     product = next(iter(node.args), getattr(node.func, "value", None))
     if called_name(node) == "mean" and product and not node.keywords:
-        weighted = (f"__import__('numpy').average({source.text(product)}, weights={each})" for each in unread(source))
+        loops = getattr(product, "generators", [])[:1]  # a mean over groups, which should count by their sizes
+        choices = [*unread(source), *(f"[*map(len, {source.text(loop.iter)})]" for loop in loops)]
+        weighted = (f"__import__('numpy').average({source.text(product)}, weights={each})" for each in choices)
         yield from source.put("formula", 2, node, *weighted)
     if called_name(node) == "mean" and isinstance(product, ast.BinOp) and isinstance(product.op, ast.Mult):
         options = "".join(f", {source.text(each)}" for each in node.keywords)

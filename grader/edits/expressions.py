@@ -132,6 +132,8 @@ def _arithmetic(source: Source, node: ast.BinOp) -> Iterator[Edit]:
         yield from source.put_grouped("factor", 3, node, f"({text}) / 2", f"({text}) ** 2")
         yield from source.put_grouped("operator", 3, node, f"{left} / {right}", f"{left} * {right}")
         yield from source.put_grouped("term", 3, node, *(f"{text} + {each}" for each in source.parameters))
+        if isinstance(source.parents.get(node), ast.Call):  # a whole result gets these as a missing piece
+            yield from source.put_grouped("term", 4, node, *(f"{text} {sign} {each}" for each in source.names))
         items = (f"{text} {sign} {each}[{at}]" for each in source.containers for at in source.counters)
         yield from source.put_grouped("term", 4, node, *items)
         scaled = (f"{left} {sign} {name} * {right}" for name in [*source.names, *source.constants])

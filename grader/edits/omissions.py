@@ -21,7 +21,7 @@ def acts(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Assign | ast.AugAssign | ast.Expr) and (calls or bool(mutated_names(statement)))
 
 
-def _flags(source: Source) -> list[str]:
+def flags_of(source: Source) -> list[str]:
     """The names that hold truth values, one or many."""
 
     def is_truth(node: ast.AST) -> bool:
@@ -35,7 +35,7 @@ def _flags(source: Source) -> list[str]:
 
 def _unguarded(source: Source, block: list[ast.stmt]) -> Iterator[Edit]:
     """A step of a loop that a flag should allow or forbid."""
-    tests = [f"{flag}{at}" for flag in _flags(source) for at in ["", *(f"[{each}]" for each in source.counters)]]
+    tests = [f"{flag}{at}" for flag in flags_of(source) for at in ["", *(f"[{each}]" for each in source.counters)]]
     for statement in (each for each in block if acts(each) and source.starts_its_line(each)):
         guarded = (f"if {word}{test}: {source.text(statement)}" for test in tests for word in ("", "not "))
         yield from source.put("unguarded", 4, statement, *guarded)
@@ -48,7 +48,7 @@ def _never_marked(source: Source, block: list[ast.stmt], parent: ast.stmt) -> It
     for start in starts if isinstance(block[-1], ast.Assign | ast.AugAssign | ast.Expr) else ():
         if (name := source.text(start.targets[0])).isidentifier() and name not in changed:
             is_a_set = isinstance(start.value, ast.Call) and called_name(start.value) == "set"
-            flags = name in _flags(source) and not isinstance(start.value, ast.Compare | ast.Constant)
+            flags = name in flags_of(source) and not isinstance(start.value, ast.Compare | ast.Constant)
             marks = ["{0}.add({1})", "{0}.discard({1})"] * is_a_set + ["{0}[{1}] = not {0}[{1}]"] * flags
             for mark, item in product(marks, source.names):
                 edit = source.inserted("stuck", 4, mark.format(name, item), last_line(block[-1]), block[-1], start)

@@ -7,16 +7,15 @@ import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from grader.core.compare import Mismatch, numbers
-from grader.exercise.reference import Given, Reference, Solution, SolutionStopped, start_over
+from grader.exercise.reference import Given, Reference, Solution, SolutionStopped, call, start_over
 from grader.exercise.task import Probe, Task, Variation
-from grader.observer.invoke import changed_argument, invoke
+from grader.observer.invoke import changed_argument
 from grader.observer.values import decode, encode
 
 Variant = tuple[str, ...]  # the ids of the variations that are applied together
@@ -227,8 +226,9 @@ class Key(PublicKey):
             probe = self.probes[task.id][case]
             if (task.id, case) not in self._arguments:
                 self._arguments[task.id, case] = encode(probe.args)
-            target, args = getattr(solution, task.names[0]), decode(self._arguments[task.id, case])
-            return read(task, probe, _as_observed(invoke(target, args, partial(getattr, solution))))
+            return read(
+                task, probe, _as_observed(call(solution, task.names[0], decode(self._arguments[task.id, case])))
+            )
         if task.expect:
             return task.expect(solution)
         return read_variables(task, {name: _as_observed(getattr(solution, name)) for name in task.names})

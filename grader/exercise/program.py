@@ -88,7 +88,7 @@ def _names_in(code: CodeType) -> set[str]:
 
 @lru_cache(maxsize=4096)
 def _steps(reference: Reference, cell: Cell) -> list[CompiledStatement]:
-    statements, files = cell.statements(), _data_files(reference.data)
+    statements, files = cell.statements(), data_files(reference.data)
     if ".show" in cell.text or any(name in cell.text for name in files):
         nodes = [node for statement in statements for node in ast.walk(statement)]
         keys = [node.slice for node in nodes if isinstance(node, ast.Subscript)]
@@ -105,7 +105,7 @@ def _steps(reference: Reference, cell: Cell) -> list[CompiledStatement]:
     ]
 
 
-def _data_files(folder: Path) -> dict[str, str]:
+def data_files(folder: Path) -> dict[str, str]:
     """Their whole paths, by the names that a solution gives them."""
     paths = {path.relative_to(folder).as_posix(): str(path) for path in folder.rglob("*")}
     return paths | {f"./{name}": path for name, path in paths.items()}

@@ -13,6 +13,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +23,9 @@ from grader.core.compare import Mismatch, numbers
 from grader.core.errors import ExerciseError
 from grader.core.observations import Call
 from grader.core.settings import Limits
-from grader.exercise.program import CompiledStatement, definitions_for, program_of
+from grader.exercise.program import CompiledStatement, data_files, definitions_for, program_of
 from grader.exercise.task import Variation
+from grader.observer.invoke import TAG, invoke
 from grader.observer.syntax import STANDALONE as STANDALONE
 from grader.observer.syntax import parse
 from grader.observer.timer import OutOfTime, Timer
@@ -128,6 +130,22 @@ class Solution:
 
     def __getattr__(self, name: str) -> Any:
         return self._run.value_of(name)
+
+
+def call(solution: Solution, name: str, args: list[Any]) -> Any:
+    """A function that is passed may read a data file by its bare name, as the solution's own cells do."""
+
+    def located(value: Any) -> Any:
+        if isinstance(value, dict) and value.get(TAG) == "expression":
+            setup = value["setup"]
+            for bare, whole in data_files(solution._run.reference.data).items():
+                setup = setup.replace(repr(bare), repr(whole))
+            return {**value, "setup": setup}
+        if isinstance(value, dict):
+            return {key: located(item) for key, item in value.items()}
+        return [*map(located, value)] if isinstance(value, list) else value
+
+    return invoke(getattr(solution, name), located(args), partial(getattr, solution))
 
 
 def start_over(solution: Solution) -> None:

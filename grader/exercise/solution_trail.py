@@ -3,14 +3,12 @@
 import builtins
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial
-from typing import Any
+from functools import lru_cache
 
 from grader.edits.tracing import Event, Expression, events_of, traced
 from grader.exercise.key import PublicKey, Variant
-from grader.exercise.reference import Cell, Given, Reference
+from grader.exercise.reference import Cell, Given, Reference, call
 from grader.exercise.task import Task
-from grader.observer.invoke import invoke
 from grader.observer.trail import TRACE, Trail
 from grader.observer.values import decode, encode
 
@@ -29,9 +27,10 @@ def solution_trail(key: PublicKey, task: Task, variant: Variant, case: int, give
     with suppress(Exception), reference.running(cells, given, task.id) as solution:
         setattr(builtins, TRACE, trail.note)
         try:
-            values: list[Any] = [getattr(solution, name) for name in task.names]
+            for name in task.variables:
+                getattr(solution, name)
             if task.called:
-                invoke(values[0], decode(encode(key.probes[task.id][case].args)), partial(getattr, solution))
+                call(solution, task.names[0], decode(encode(key.probes[task.id][case].args)))
         finally:
             delattr(builtins, TRACE)
     return events_of(trail.take(), sites)

@@ -53,12 +53,12 @@ def judge(evidence: Evidence, task: Task, partial_credit: bool = True) -> Verdic
 
 def _settled(evidence: Evidence, task: Task, partial_credit: bool, verdict: Verdict) -> Verdict:
     """With the credit that edits of the code show to be due."""
+    if task.derived and any(evidence.verdicts[id].wrong_in_itself for id in task.needs if id in evidence.verdicts):
+        verdict.lead = None  # its own mistake is sought once the earlier one is corrected
     if verdict.lead and not task.manual:
         verdict = charged_once(evidence, task, verdict)
     if verdict.found_in and verdict.status == "failed":
         verdict = found_and_charged_once(evidence, task, verdict)
-    if task.derived and any(evidence.verdicts[id].wrong_in_itself for id in task.needs if id in evidence.verdicts):
-        verdict.lead = None  # its own mistake is sought once the earlier one is corrected
     if verdict.lead and not task.manual and partial_credit:
         credit_slips(evidence, task, verdict)
     return verdict

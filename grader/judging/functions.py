@@ -48,7 +48,7 @@ def judge_function(evidence: Evidence, task: Task) -> Verdict:
     if helpers and not evidence.key.reference:
         return evidence.resting_on(helpers[0], "fix-first", "failed", provisional=True)
     if helpers and not attempts[-1].met_a_limit:
-        attempts = [_with_stand_ins(evidence, task, attempt, StandIns(evidence, helpers)) for attempt in attempts]
+        attempts = [_with_stand_ins(evidence, task, attempt, StandIns(evidence, task, helpers)) for attempt in attempts]
         if any(matcher.right(attempt.readings) for attempt in attempts):
             return evidence.resting_on(helpers[0], "follows", "follow_through")
     return _diagnose(evidence, matcher, attempts)

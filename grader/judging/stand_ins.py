@@ -14,7 +14,6 @@ from grader.exercise.task import Task
 from grader.judging.evidence import Evidence
 
 ROUNDS = 100  # a call may hang on the right value of the one before it
-DERIVED_ROUNDS = 4  # past these, grading again with the solution's function put in is the quicker way
 
 
 def wrong_helpers(evidence: Evidence, task: Task, touched: Iterable[str]) -> list[Task]:
@@ -29,11 +28,14 @@ def wrong_helpers(evidence: Evidence, task: Task, touched: Iterable[str]) -> lis
 
 
 class StandIns:
-    def __init__(self, evidence: Evidence, helpers: list[Task]) -> None:
+    def __init__(self, evidence: Evidence, task: Task, helpers: list[Task]) -> None:
         self.key = evidence.key
         self.helpers = {helper.names[0]: helper for helper in helpers}
         self.tables: dict[str, dict[str, Any]] = {name: {} for name in self.helpers}
-        self.rounds = DERIVED_ROUNDS if all(each.derived for each in helpers) else ROUNDS
+        # A solution notebook's later tasks are graded again with its functions put in, which is the quicker way.
+        order = list(evidence.key.tasks)
+        regraded = all(each.derived and order.index(each.id) < order.index(task.id) for each in helpers)
+        self.rounds = 0 if regraded else ROUNDS
 
     def supply(self, unanswered: list[Call]) -> bool:
         """Work out the values that a run went without. False if there was none to give."""

@@ -83,7 +83,9 @@ def _wrong_helpers(evidence: Evidence, task: Task, state: State) -> list[Task]:
 
 
 def _right_but_for(evidence: Evidence, matchers: list[Matcher], state: State, helpers: list[Task]) -> bool:
-    task, stand_ins = matchers[0].task, StandIns(evidence, helpers)
+    task = matchers[0].task
+    if not (stand_ins := StandIns(evidence, task, helpers)).rounds:
+        return False
     statements = [each.runnable for each in making(evidence, task, state.unit)]
     for _ in range(stand_ins.rounds):
         again = evidence.runner.rerun(state.unit, task.names, statements, {}, stand_ins.tables)

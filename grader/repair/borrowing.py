@@ -153,7 +153,7 @@ def _with_a_step(suspect: Suspect) -> list[Repair]:
     runs, reference = suspect.suspicion.failing, suspect.evidence.key.reference
     if not runs or not reference or not (cell := reference.cell_of(suspect.task.id)):
         return []
-    steps = [(scope, node) for each in cell.statements() for scope, node in _simple(each) if mutated_names(node)]
+    steps = [(scope, node) for each in cell.statements() for scope, node in _simple(each) if _is_a_step(node)]
     translator, found = cache(partial(Translator, suspect, runs, reference)), {}
     for statement in (each for each in suspect.statements if not suspect.was_supplied(each)):
         source = Source(statement.source, root := ast.parse(statement.source).body[0], (), (), ())
@@ -164,6 +164,12 @@ def _with_a_step(suspect: Suspect) -> list[Repair]:
                         edit = source.inserted("step", TIER, text, own.end_lineno or 0, own, own.value)
                         found[statement.place, edit.source] = Repair(statement, edit)
     return list(found.values())
+
+
+def _is_a_step(node: ast.stmt) -> bool:
+    """To set an attribute anew would hide whatever was wrong with its old value."""
+    anew = isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Attribute)
+    return bool(mutated_names(node)) and not (anew and ast.unparse(node).count(ast.unparse(target)) == 1)
 
 
 def _changed_by(step: str) -> set[str]:

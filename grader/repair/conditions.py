@@ -7,7 +7,7 @@ import ast
 from collections.abc import Iterator
 from itertools import product
 
-from grader.edits.omissions import acts
+from grader.edits.omissions import acts, flags_of
 from grader.edits.source import LOOPS, Edit, Source, distinct
 from grader.edits.tracing import Expression
 from grader.repair.repairs import Repair
@@ -28,8 +28,9 @@ def with_a_condition(suspect: Suspect) -> list[Repair]:
         for function in (n for n in ast.walk(ast.parse(statement.source)) if isinstance(n, ast.FunctionDef)):
             translator = Translator(suspect, runs, reference, function.name)
             tests = distinct(text for each in models for text in translator.versions(each.text, each.function))
-            edits = _added(Source(statement.source, function, (), (), ()), tests)
-            found += [Repair(statement, edit) for edit in edits]
+            source = Source(statement.source, function, (), (), ())
+            tests += (f"{NUMPY}.any({flag})" for flag in flags_of(source))
+            found += [Repair(statement, edit) for edit in _added(source, tests)]
     return found
 
 

@@ -23,7 +23,7 @@ from grader.judging.verdict import Verdict
 from grader.observer.syntax import called_name
 from grader.reading import Right
 from grader.repair.readings import distance, signature
-from grader.repair.repairs import Repair, repairs_of, within
+from grader.repair.repairs import Repair, other_methods, repairs_of, within
 from grader.repair.trials import AMPLE_STEPS, OWN_STEPS, Notes, Suspect, counterparts_of, traced_at, tries_for, units_of
 from grader.runner.protocol import Patch
 from grader.submission.slices import TopLevel, top_level
@@ -74,7 +74,8 @@ class SuspectFunction(Suspect):
         failure = next((outcome.failure for outcome in self.attempt.outcomes if outcome.failure), None)
         meant = self.meant_by(failure)
         names, functions = [*meant, *self._settings, *self._attributes], [*meant, *self.functions]
-        return repairs_of(self.statements, self.task, names, functions, first_only=first_only)
+        found = repairs_of(self.statements, self.task, names, functions, first_only=first_only)
+        return found if first_only else [*found, *other_methods(self.statements, self.all_statements)]
 
     @cached_property
     def all_repairs(self) -> list[Repair]:
@@ -133,9 +134,11 @@ class SuspectFunction(Suspect):
 
     @cached_property
     def tries(self) -> int:  # type: ignore[override]
-        reachable = not self.met_a_limit or self.repairs
-        tries = min(MOST_TRIES, max(FEWEST_TRIES, tries_for(self._work(0)))) if reachable else 0
-        return 3 * tries if self.task.derived else tries  # no author has listed its mistakes
+        reachable = bool(not self.met_a_limit or self.repairs)
+        affordable = tries_for(self._work(self.telling(self.goals([])) if self.task.derived else 0))
+        if self.task.derived:  # no author has listed its mistakes, nor kept its probes small
+            return reachable and min(3 * MOST_TRIES, max(FEWEST_TRIES // 4, affordable))
+        return reachable and min(MOST_TRIES, max(FEWEST_TRIES, affordable))
 
     @cached_property
     def readings(self) -> Readings:  # type: ignore[override]

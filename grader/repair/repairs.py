@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, permutations
 
 from grader.core.observations import Place
 from grader.edits.idiom import idiom_of, tokens_of
@@ -87,6 +87,21 @@ def swapped(statements: list[TopLevel]) -> Iterator[Repair]:
     for first, second in pairwise(statements):
         if isinstance(first.node, ast.Expr) and isinstance(second.node, ast.Expr):
             yield Repair(second, instead(second, first), also=(Repair(first, instead(first, second)),))
+
+
+def other_methods(statements: list[TopLevel], everything: list[ast.stmt]) -> Iterator[Repair]:
+    """A call of one method of the student's own class, where another that takes the same arguments was meant."""
+    classes = (each for each in everything if isinstance(each, ast.ClassDef))
+    members = ([each for each in cls.body if isinstance(each, ast.FunctionDef)] for cls in classes)
+    twins = [
+        (a.name, b.name) for own in members for a, b in permutations(own, 2) if len(a.args.args) == len(b.args.args)
+    ]
+    for statement in statements if twins else ():
+        source = Source(statement.source, ast.parse(statement.source).body[0], (), (), ())
+        for method in (each.func for each in source.nodes if isinstance(each, ast.Call)):
+            if isinstance(method, ast.Attribute):
+                others = (f"{source.term(method.value)}.{new}" for old, new in twins if old == method.attr)
+                yield from (Repair(statement, edit) for edit in source.put("function", 2, method, *others))
 
 
 def made_once(statements: list[TopLevel]) -> Iterator[Repair]:

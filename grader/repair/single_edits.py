@@ -8,12 +8,14 @@ from itertools import groupby, islice
 from grader.core.observations import Place
 from grader.exercise.task import Variation
 from grader.repair.borrowing import borrowed, undoing
+from grader.repair.placing import chances_of
 from grader.repair.repairs import Repair, idiom_gained, likeliest_lines, plainest
 from grader.repair.side_effects import spoils_a_right_answer
 from grader.repair.trials import Suspect
 
 PLAIN = 3  # the last tier whose edits are trusted as one of two
 RIVALS_TRACED = 12
+LINES_DOUBTED = 2  # the likeliest, where the tries do not reach every edit
 LAST_ROUND = 6  # the rarest slips are sought only in the lines in doubt
 TRIES_FOR_A_LINE = 700  # of a known mistake, whose words and credit need no mend
 TRIES_TO_UNDO = 100
@@ -62,10 +64,13 @@ def only_plain(repairs: list[Repair]) -> list[Repair]:
 
 def in_rounds(suspect: Suspect, repairs: list[Repair], likeliest: list[str], tries: int) -> Iterator[list[Repair]]:
     """The search goes deep into the lines in doubt before it does into the others."""
+    chance = chances_of(suspect) if suspect.task.derived and len(repairs) > tries else {}
+    repairs = sorted(repairs, key=lambda each: -chance.get(each.place, 0)) if chance else repairs
 
     @cache
     def doubted() -> set[Place]:
-        return suspect.suspicion.suspected | {site.place for site in [suspect.suspicion.tainted] if site}
+        tainted = {site.place for site in [suspect.suspicion.tainted] if site}
+        return suspect.suspicion.suspected | tainted | {*islice(chance, LINES_DOUBTED)}
 
     @cache
     def round_at(tier: int, line: str, place: Place) -> float:

@@ -21,9 +21,16 @@ from grader.judging.states import making, readings_of, rerunner, vouched_for
 from grader.judging.variables import Lead
 from grader.judging.verdict import Verdict
 from grader.observer.syntax import DEFINITIONS, bound_names, read_names
-from grader.repair.placing import chances_of
 from grader.repair.readings import signature
-from grader.repair.repairs import Repair, across_statements, discarded_results, made_once, repairs_of, swapped
+from grader.repair.repairs import (
+    Repair,
+    across_statements,
+    discarded_results,
+    made_once,
+    other_methods,
+    repairs_of,
+    swapped,
+)
 from grader.repair.trials import AMPLE_STEPS, MOST_WORK, OWN_STEPS, Notes, Suspect, traced_at, tries_for, units_of
 from grader.runner.protocol import Patch, Rerun, Statement
 from grader.submission.reader import Submission
@@ -130,9 +137,7 @@ class SuspectVariables(Suspect):
                 tier = 1 if each.edit.kind == "name" and misplaced else each.edit.tier
                 found.append(replace(each, edit=replace(each.edit, tier=tier + later)))
         found += across_statements(found)
-        if self.task.derived:  # a teacher's data may leave room for only a few tries
-            chance = chances_of(self)
-            found.sort(key=lambda each: -chance.get(each.place, 0))
+        found += other_methods(self.statements, self.all_statements)
         found[:0] = *made_once(self.in_order), *discarded_results(self.in_order), *swapped(self.in_order)
         return [each for each in found if each.edit.tier < 5 and not self._leans_on_the_first_run(each)]
 

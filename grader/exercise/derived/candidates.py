@@ -69,9 +69,14 @@ def agrees(outcome: Outcome, candidate: Candidate, task: Task) -> bool:
 
 
 def is_finite(value: Any) -> bool:
+    return not _gaps_in(value)
+
+
+def _gaps_in(value: Any) -> set[str]:
     floats = [leaf for leaf in leaves(value) if not isinstance(leaf, dict | str) and leaf is not None]
     arrays = [np.asarray(leaf) for leaf in floats if not isinstance(leaf, list) or all(type(x) is float for x in leaf)]
-    return all(np.isfinite(array).all() for array in arrays if array.dtype.kind in "fc")
+    tests = {"nan": np.isnan, "inf": np.isinf}
+    return {kind for array in arrays if array.dtype.kind in "fc" for kind, test in tests.items() if test(array).any()}
 
 
 def is_readable(value: Any, attributes: list[str]) -> bool:
@@ -253,12 +258,13 @@ def without_random_steps(run: SolutionRun, task: Task, candidates: list[Candidat
     return sorted(random)
 
 
-def sound(run: SolutionRun, task: Task, candidates: list[Candidate]) -> tuple[list[Candidate], str]:
+def sound(run: SolutionRun, task: Task, callee: Callee, candidates: list[Candidate]) -> tuple[list[Candidate], str]:
     """Those on which the solution gives one steady, plain value; and, if there are none, the trouble."""
     name, rng, troubles = task.names[0], np.random.default_rng(0), []
     outcomes = run.outcomes(name, [each.args for each in candidates])
-    # A gap is part of a right answer only if real data gives one too.
+    # A gap is part of a right answer only if real data gives one too, or if the question asks for it.
     gaps = any(each.style == "real" and not is_finite(o.value) for each, o in zip(candidates, outcomes, strict=True))
+    asked = leniency.gaps_asked_for(callee.node, callee.asked.prose)
     kept, unsteady = [], []
     for candidate, outcome in zip(candidates, outcomes, strict=True):
         candidate.value, candidate.steps = outcome.value, outcome.steps
@@ -268,7 +274,7 @@ def sound(run: SolutionRun, task: Task, candidates: list[Candidate]) -> tuple[li
         ]
         nudged = [each for each in nudged if encode(each) != encode(candidate.args)]
         moved = [] if outcome.failure else run.outcomes(name, nudged)
-        if outcome.failure or not (gaps or is_finite(outcome.value)):
+        if outcome.failure or not (gaps or _gaps_in(outcome.value) <= asked):
             troubles.append("fails")
         elif not is_readable(outcome.value, task.attributes) or (task.kind == "class" and not outcome.value):
             troubles.append("unreadable")

@@ -153,7 +153,7 @@ def _called(
         candidates += [long[at] for at in sorted({0, len(long) // 2, len(long) - 1})] if long else []
         if callee.is_class:
             part.left_out = dict.fromkeys(without_random_steps(run, draft.task, candidates), "random")
-        candidates, part.trouble = sound(run, draft.task, candidates)
+        candidates, part.trouble = sound(run, draft.task, callee, candidates)
         draft.candidates = without_stalled(candidates, callee)
     else:
         part.trouble = "arguments" if callee.refused or callee.records else "never-called"

@@ -14,6 +14,7 @@ from grader.dialects.vocabulary import (
     NEGATIVE,
     NO_REPEATS,
     REPEATS,
+    RETURNS,
     TIE,
 )
 from grader.edits.guards import guards_in
@@ -77,6 +78,15 @@ def allowed_repeats(prose: str, parameters: list[str]) -> list[str]:
 
 def speaks_of_an_edge(prose: str) -> bool:
     return any(EDGE.search(each) and not ASSUMED.search(each) for each in SENTENCE.split(prose))
+
+
+def gaps_asked_for(definition: ast.stmt, prose: str) -> set[str]:
+    """Of `nan` and `inf`, those that the question says to return, and that the solution returns in so many words."""
+    returned = " ".join(ast.unparse(node) for node in ast.walk(definition) if isinstance(node, ast.Return))
+    asking = " ".join(each for each in SENTENCE.split(prose) if RETURNS.search(each))
+    return {
+        kind for kind in ("nan", "inf") if re.search(rf"\b{kind}\b", returned) and re.search(rf"(?i)\b{kind}", asking)
+    }
 
 
 def fixes_guard(prose: str) -> bool:
