@@ -84,6 +84,10 @@ def is_field(node: ast.AST) -> bool:
     return isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name) and node.value.id == "self"
 
 
+def is_stored(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "ctx", None), ast.Store)
+
+
 def _reorders(node: ast.Assign) -> bool:
     return any(getattr(each, "attr", "") in ("argsort", "lexsort", "permutation") for each in ast.walk(node.value))
 

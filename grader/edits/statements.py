@@ -1,21 +1,18 @@
 """Small edits of one statement's source: the slips that people make, undone."""
 
 import ast
-import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, combinations, groupby, pairwise, product, zip_longest
+from itertools import combinations
 
 from grader.edits.calls import COPY
 from grader.edits.expressions import INVERSE, OPERATORS, expression_edits
+from grader.edits.objects import attributes_left_alone, shared_by_objects
 from grader.edits.placement import placement_edits
 from grader.edits.rewrites import Rewrite, rewrite_edits
-from grader.edits.source import Edit, Source, Splice, computing, distinct, is_field
+from grader.edits.several import compounded, in_several_places
+from grader.edits.source import Edit, Source, Splice, computing, distinct, is_field, is_stored
 from grader.observer.syntax import read_names
-
-TOKEN = re.compile(r"[\w.]+|[^\w\s()]")
-CONTAINERS = (ast.List, ast.Dict)
 
 
 def edits_of(
@@ -32,7 +29,7 @@ def edits_of(
     `first_only` stops after tier 1, which holds one edit in thirty and mends most mistakes.
     """
     root = ast.parse(text).body[0]
-    fields = distinct(ast.unparse(node) for node in ast.walk(root) if is_field(node) and _is_stored(node))
+    fields = distinct(ast.unparse(node) for node in ast.walk(root) if is_field(node) and is_stored(node))
     found: list[Edit] = []
     for scope in root.body if isinstance(root, ast.ClassDef) else [root]:
         source = Source(text, scope, constants, [*names, *fields], functions)
@@ -40,59 +37,18 @@ def edits_of(
         wanted = [each for each in rewrites if each.tier < 2 or not first_only]
         single = [
             *_all_edits(source),
-            *_shared_by_objects(source, scope, root),
+            *shared_by_objects(source, scope, root),
             *(replace(edit, supplied=True) for each in wanted for edit in rewrite_edits(source, each)),
         ]
-        rarer = [_repeated(single), _renamed(source), _counterparts(source), _both_sides(source)]
-        rarer.append(_attributes_left_alone(source, scope, root))
-        several = [] if first_only else chain(*rarer)
-        found += [each for each in [*single, *several, *_compounded(source)] if each.tier < 2 or not first_only]
+        several = (
+            [] if first_only else [*in_several_places(source, single), *attributes_left_alone(source, scope, root)]
+        )
+        found += [each for each in [*single, *several, *compounded(source)] if each.tier < 2 or not first_only]
     edits: dict[str, Edit] = {}
     for edit in sorted(found, key=lambda edit: edit.tier):
         edits.setdefault(edit.source, edit)
     edits.pop(text, None)
     return list(edits.values())
-
-
-def _attributes_left_alone(source: Source, method: ast.AST, cls: ast.AST) -> Iterator[Edit]:
-    """An attribute that a new object starts with, and that a method should set again, or count up."""
-    if method is cls or not isinstance(method, ast.FunctionDef) or method.name == "__init__":
-        return
-    first, last = method.body[0], method.body[-1]
-    for name, start in _starts(cls) if source.starts_its_line(first) else []:
-        again = f"{name} = {ast.unparse(start)}"
-        yield source.inserted("not-restarted", 2, again, first.lineno - 1, first, method).about(name.strip("()"))
-        if (uses := [use for use in source.uses if source.text(use) == name]) and isinstance(start, ast.Constant):
-            yield source.inserted("stuck", 2, f"{name} += 1", last.lineno - 1, last, uses[0])
-    lists = {name: ast.unparse(start) for name, start in _starts(cls) if isinstance(start, CONTAINERS)}
-    if len(lists) > 1 and source.starts_its_line(first):
-        again = "; ".join(f"{name} = {start}" for name, start in lists.items())
-        yield source.inserted("not-restarted", 2, again, first.lineno - 1, first, method).about(", ".join(lists))
-
-
-def _shared_by_objects(source: Source, method: ast.AST, cls: ast.AST) -> Iterator[Edit]:
-    """A list or dict that belongs to the class, where each new object should have its own."""
-    if isinstance(method, ast.FunctionDef) and method.name == "__init__" and source.starts_its_line(method.body[0]):
-        first, members = method.body[0], getattr(cls, "body", [])
-        shared = [each for each in members if isinstance(each, ast.Assign) and isinstance(each.value, CONTAINERS)]
-        for some in [*([each] for each in shared), *[shared] * (len(shared) > 1)]:
-            own = "; ".join(f"self.{ast.unparse(each)}" for each in some)
-            yield source.inserted("state", 1, own, first.lineno - 1, first, some[0].targets[0])
-
-
-def _starts(cls: ast.AST) -> Iterator[tuple[str, ast.expr]]:
-    for member in getattr(cls, "body", []):
-        match member:
-            case ast.FunctionDef(name="__init__", body=body):
-                yield from ((ast.unparse(n.targets[0]), n.value) for n in body if isinstance(n, ast.Assign))
-            case ast.AnnAssign(target=ast.Name(id=name), value=ast.Constant() as value):
-                yield f"self.{name}", value
-            case ast.Assign(targets=[ast.Name(id=name)], value=value):
-                yield f"self.{name}", value
-
-
-def _is_stored(node: ast.AST) -> bool:
-    return isinstance(getattr(node, "ctx", None), ast.Store)
 
 
 def _all_edits(source: Source) -> Iterator[Edit]:
@@ -248,76 +204,3 @@ def _missing_piece(source: Source, value: ast.expr) -> Iterator[Edit]:
         rest = "".join(f", {source.text(arg)}" for arg in call.args[1:])
         alike = (f"{term} {s} {source.text(call.func)}({name}{rest})" for name in names for s in "+-")
         yield from source.put("term", 4, value, *alike)
-
-
-def _repeated(edits: list[Edit]) -> Iterator[Edit]:
-    """One slip that was made in several places: on one line, on two, or everywhere."""
-    alike: dict[tuple[object, ...], list[Edit]] = defaultdict(list)
-    for edit in edits:
-        if len(edit.changes) == 1 and edit.tier < 4 and edit.changes[0].end > edit.changes[0].start:
-            start, end, new = edit.changes[0]
-            goes, comes = _changed_tokens(edit.original[start:end].decode(), new)
-            alike[edit.kind, goes, comes].append(edit)
-            if not goes:
-                alike[edit.kind, goes, comes, edit.part].append(edit)
-    for group in (group for group in alike.values() if len(group) > 1):
-        lines = [list(each) for _, each in groupby(group, lambda edit: edit.line)]
-        pairs = [one + other for one, other in zip(lines, lines[1:], strict=False)] if group[0].tier < 3 else []
-        for first, *rest in (each for each in [group, *lines, *pairs] if len(each) > 1):
-            one_line = first.line == rest[-1].line
-            if joined := first.joined(*rest, tier=max(first.tier, 2) + (not one_line)):
-                yield joined
-
-
-def _changed_tokens(old: str, new: str) -> tuple[str, str]:
-    """What goes and what comes, so that a slip is the same whatever stands around it."""
-    goes, comes = [], TOKEN.findall(new)
-    for token in TOKEN.findall(old):
-        comes.remove(token) if token in comes else goes.append(token)
-    return " ".join(sorted({*goes})), " ".join(sorted({*comes}))
-
-
-def _renamed(source: Source) -> Iterator[Edit]:
-    """A result that goes into a new name, where it should replace the old value that it was made from."""
-    for node in source.nodes:
-        match node:
-            case ast.Assign(targets=[ast.Name() as target], value=value):
-                places = [each for each in source.nodes if isinstance(each, ast.Name) and each.id == target.id]
-                for name in sorted((read_names(value) & set(source.names)) - {target.id}):
-                    edit = source.replaced("not-carried", 3, *((each, name) for each in places), part=target)
-                    yield edit.about(name)
-
-
-def _counterparts(source: Source) -> Iterator[Edit]:
-    """The names of one line that share a word, such as `test`, or lack one, where their twins were meant."""
-    for _, on_the_line in groupby(sorted(source.uses, key=lambda use: use.lineno), lambda use: use.lineno):
-        twins: dict[tuple[str, str], list[tuple[ast.expr, str]]] = defaultdict(list)
-        for use, name in product(on_the_line, source.names):
-            own, other = source.text(use).split("_"), name.split("_")
-            differing = [pair for pair in zip_longest(own, other, fillvalue="") if pair[0] != pair[1]]
-            if max(len(own), len(other)) > len(differing) == 1:
-                twins[differing[0]].append((use, name))
-        yield from (source.replaced("name", 2, *changes) for changes in twins.values() if len(changes) > 1)
-
-
-def _both_sides(source: Source) -> Iterator[Edit]:
-    """Two entries of one container, such as a node's children, where two names that were set together were meant."""
-    assigned = [node.targets[0] for node in source.nodes if isinstance(node, ast.Assign)]
-    names = [source.text(each) for target in assigned for each in getattr(target, "elts", [target])]
-    loaded = (node for node in source.nodes if isinstance(node, ast.Subscript | ast.Attribute) and not _is_stored(node))
-    for one, other in pairwise(each for each in loaded if isinstance(each.value, ast.Name)):
-        if source.text(one.value) == source.text(other.value) and source.text(one) != source.text(other):
-            yield from (source.replaced("name", 2, (one, a), (other, b)) for a, b in pairwise(names))
-
-
-def _compounded(source: Source) -> Iterator[Edit]:
-    """A loop's result that replaces the value which every pass should start from."""
-    for loop in (node for node in source.nodes if isinstance(node, ast.For)):
-        for at, statement in enumerate(loop.body):
-            match statement:
-                case ast.Assign(targets=[ast.Name() as target], value=value) if target.id in read_names(value):
-                    nodes = (node for later in loop.body[at + 1 :] for node in ast.walk(later))
-                    if uses := [node for node in nodes if isinstance(node, ast.Name) and node.id == target.id]:
-                        yield source.replaced(
-                            "compounded", 0, *((each, f"{target.id}_now") for each in [target, *uses])
-                        )

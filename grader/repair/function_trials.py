@@ -135,9 +135,9 @@ class SuspectFunction(Suspect):
     @cached_property
     def tries(self) -> int:  # type: ignore[override]
         reachable = bool(not self.met_a_limit or self.repairs)
-        affordable = tries_for(self._work(self.telling(self.goals([])) if self.task.derived else 0))
+        affordable = tries_for(self._work(0))
         if self.task.derived:  # no author has listed its mistakes, nor kept its probes small
-            return reachable and min(3 * MOST_TRIES, max(FEWEST_TRIES // 4, affordable))
+            return reachable and (3 * min(MOST_TRIES, affordable) if affordable > FEWEST_TRIES else FEWEST_TRIES // 2)
         return reachable and min(MOST_TRIES, max(FEWEST_TRIES, affordable))
 
     @cached_property

@@ -46,6 +46,7 @@ WITHOUT_EFFECT = (
     "copy",
     "target",
 )
+UNPROVED, RIVALLED = "shows", "rival"  # the sentences which say that the mistake may be in another line
 ROUNDABOUT = ("order", "sequence", "extra-call", "extra-line", "target")
 BACKSTOP_SECONDS = 120  # for one task's lines, on which no mark depends
 # Any of these within a `range` or an index may be only one of several ways to put that right.
@@ -76,9 +77,9 @@ def tell(evidence: Evidence, task: Task, verdict: Verdict) -> None:
         else:
             added.append(finding := _known(mend.mistake, task) if mend.mistake else _slip(mend, several))
         if mend.mistake and goes_round_a_line(mend.repair):
-            finding.params = {**finding.params, "effect": "shows"}
+            _hedge(finding, UNPROVED)
         elif mend.mistake and not mend.is_singled_out:
-            finding.params = {**finding.params, "effect": "rival"}
+            _hedge(finding, RIVALLED)
         put_at(finding, mend.repair.place, evidence.texts)
         finding.repair = mend.repair.edit.new_lines(mend.repair.statement.source)
     added += [_known(left, task)] if left else []
@@ -88,13 +89,18 @@ def tell(evidence: Evidence, task: Task, verdict: Verdict) -> None:
             place = place_without_a_mend(suspect, mistake, bool(finding.line))
             put_at(finding, place or (search.nearly if verdict.mistakes and not finding.line else None), evidence.texts)
             if rests_on_other_lines(suspect, finding):
-                finding.params = {**finding.params, "effect": "shows"}
+                _hedge(finding, UNPROVED)
     if verdict.mistakes or first.repair:
         verdict.findings += added
     elif added:
         _put_first(added, verdict)
     elif not (first.traceback or search.calls_an_unmended_function):  # whose values would lead the trace astray
         verdict.findings[:0] = _without_a_mend(search, first)
+
+
+def _hedge(finding: Finding, sentence: str) -> Finding:
+    finding.params = {**finding.params, "effect": sentence}
+    return finding
 
 
 def _goes_astray_elsewhere(mend: Mend) -> bool:
@@ -146,7 +152,7 @@ def _slip(mend: Mend, beside_another: bool) -> Finding:
     part = value_around(mend.repair) if kind == "name" else part
     if mend.suspect.tells_little and _has_nothing_for_it(mend):
         part = shortened(formula_at(mend.repair.statement, mend.repair.edit.line))
-        return Finding(code="slip-formula", cause=True, params={"what": what, "part": part, "effect": "shows"})
+        return _hedge(Finding(code="slip-formula", cause=True, params={"what": what, "part": part}), UNPROVED)
     if not mend.is_singled_out:
         part = formula_at(mend.repair.statement, mend.repair.edit.line) if len(mend.repair.edit.changes) > 1 else part
         return Finding(code="mended-here", cause=True, params={"part": shortened(part)})

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grader.exercise.derived.candidates import agree
+from grader.exercise.alignment import agree
 from grader.exercise.task import Task
 from grader.observer.values import Estimator, Opaque
 

@@ -12,20 +12,13 @@ from grader.edits.guards import with_guards
 from grader.exercise.alignment import agree
 from grader.exercise.derived import figures, leniency
 from grader.exercise.derived.calls import Callee
-from grader.exercise.derived.candidates import (
-    Candidate,
-    agrees,
-    candidates_for,
-    is_readable,
-    sound,
-    without_random_steps,
-    without_stalled,
-)
+from grader.exercise.derived.candidates import Candidate, candidates_for
 from grader.exercise.derived.mutants import chosen
 from grader.exercise.derived.parts import FIGURE, REST, Asked, Piece
 from grader.exercise.derived.record import Derivation, DerivedPart, Forgiven, Survivor
 from grader.exercise.derived.shapes import size_of
 from grader.exercise.derived.solution_run import LIMITS, RECORDED, STEPS, SolutionRun, Workshop
+from grader.exercise.derived.soundness import agrees, is_readable, sound, without_random_steps, without_stalled
 from grader.exercise.task import Task
 from grader.observer.values import encode
 from grader.runner.protocol import Case

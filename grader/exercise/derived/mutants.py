@@ -8,11 +8,12 @@ from grader.edits.source import Source
 from grader.edits.statements import edits_of
 from grader.exercise.derived import leniency
 from grader.exercise.derived.calls import Callee
-from grader.exercise.derived.candidates import Candidate, agrees
+from grader.exercise.derived.candidates import Candidate
 from grader.exercise.derived.fresh import TINY
 from grader.exercise.derived.habits import clamps
 from grader.exercise.derived.shapes import size_of
 from grader.exercise.derived.solution_run import SolutionRun
+from grader.exercise.derived.soundness import agrees
 from grader.exercise.task import Task
 from grader.observer.syntax import called_name
 from grader.submission.reader import first_line_of

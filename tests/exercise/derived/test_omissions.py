@@ -10,7 +10,8 @@ import numpy as np
 rng = np.random.default_rng(3)
 spots = rng.uniform(0, 100, (24, 2)).round(1)
 # %% [markdown]
-Write `thin(spots, reach)`: in order, keep each row that is more than `reach` from all that were kept. Give their numbers.
+Write `thin(spots, reach)`: in order, keep each row that is more than `reach` from all that were kept.
+Give their numbers.
 # %%
 def thin(spots, reach):
     kept = []
@@ -37,7 +38,8 @@ def rates(hits, tries):
 
 rates(np.array([1.5, 0.0, 2.5, 0.7]), np.array([3, 0, 4, 2]))
 # %% [markdown]
-Write the class `Best`. Its method `offer(loss, weights)` keeps a copy of the `weights` with the least loss in `weights_`.
+Write the class `Best`.
+Its method `offer(loss, weights)` keeps a copy of the `weights` with the least loss in `weights_`.
 # %%
 class Best:
     def __init__(self):

@@ -1,0 +1,45 @@
+"""Slips in what a class's objects start with, share and forget, undone."""
+
+import ast
+from collections.abc import Iterator
+
+from grader.edits.source import Edit, Source
+
+CONTAINERS = (ast.List, ast.Dict)
+
+
+def attributes_left_alone(source: Source, method: ast.AST, cls: ast.AST) -> Iterator[Edit]:
+    """An attribute that a new object starts with, and that a method should set again, or count up."""
+    if method is cls or not isinstance(method, ast.FunctionDef) or method.name == "__init__":
+        return
+    first, last = method.body[0], method.body[-1]
+    for name, start in _starts(cls) if source.starts_its_line(first) else []:
+        again = f"{name} = {ast.unparse(start)}"
+        yield source.inserted("not-restarted", 2, again, first.lineno - 1, first, method).about(name.strip("()"))
+        if (uses := [use for use in source.uses if source.text(use) == name]) and isinstance(start, ast.Constant):
+            yield source.inserted("stuck", 2, f"{name} += 1", last.lineno - 1, last, uses[0])
+    lists = {name: ast.unparse(start) for name, start in _starts(cls) if isinstance(start, CONTAINERS)}
+    if len(lists) > 1 and source.starts_its_line(first):
+        again = "; ".join(f"{name} = {start}" for name, start in lists.items())
+        yield source.inserted("not-restarted", 2, again, first.lineno - 1, first, method).about(", ".join(lists))
+
+
+def shared_by_objects(source: Source, method: ast.AST, cls: ast.AST) -> Iterator[Edit]:
+    """A list or dict that belongs to the class, where each new object should have its own."""
+    if isinstance(method, ast.FunctionDef) and method.name == "__init__" and source.starts_its_line(method.body[0]):
+        first, members = method.body[0], getattr(cls, "body", [])
+        shared = [each for each in members if isinstance(each, ast.Assign) and isinstance(each.value, CONTAINERS)]
+        for some in [*([each] for each in shared), *[shared] * (len(shared) > 1)]:
+            own = "; ".join(f"self.{ast.unparse(each)}" for each in some)
+            yield source.inserted("state", 1, own, first.lineno - 1, first, some[0].targets[0])
+
+
+def _starts(cls: ast.AST) -> Iterator[tuple[str, ast.expr]]:
+    for member in getattr(cls, "body", []):
+        match member:
+            case ast.FunctionDef(name="__init__", body=body):
+                yield from ((ast.unparse(n.targets[0]), n.value) for n in body if isinstance(n, ast.Assign))
+            case ast.AnnAssign(target=ast.Name(id=name), value=ast.Constant() as value):
+                yield f"self.{name}", value
+            case ast.Assign(targets=[ast.Name(id=name)], value=value):
+                yield f"self.{name}", value
