@@ -18,6 +18,10 @@ def attributes_left_alone(source: Source, method: ast.AST, cls: ast.AST) -> Iter
         yield source.inserted("not-restarted", 2, again, first.lineno - 1, first, method).about(name.strip("()"))
         if (uses := [use for use in source.uses if source.text(use) == name]) and isinstance(start, ast.Constant):
             yield source.inserted("stuck", 2, f"{name} += 1", last.lineno - 1, last, uses[0])
+        counted = isinstance(start, ast.Constant) and uses and type(start.value) in (int, float)
+        for branch in (n for n in source.nodes if counted and isinstance(n, ast.If)):
+            for end in filter(source.starts_its_line, [*branch.body[-1:], *branch.orelse[-1:]]):
+                yield source.inserted("not-reset", 2, again, end.lineno - 1, end, end).about(name)
     lists = {name: ast.unparse(start) for name, start in _starts(cls) if isinstance(start, CONTAINERS)}
     if len(lists) > 1 and source.starts_its_line(first):
         again = "; ".join(f"{name} = {start}" for name, start in lists.items())

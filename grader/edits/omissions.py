@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from itertools import product
 
 from grader.edits.source import LOOPS, Edit, Source, distinct, last_line
-from grader.observer.syntax import bound_names, called_name, mutated_names
+from grader.observer.syntax import bound_names, called_name, changed_names, mutated_names, read_names
 
 
 def omission_edits(source: Source, block: list[ast.stmt], parent: ast.stmt) -> Iterator[Edit]:
     yield from _left_out(source, block, parent)
-    if not source.first_only and any(isinstance(each, LOOPS) for each in [parent, *source.above(parent)]):
+    if source.first_only:
+        return
+    yield from _not_renewed(source, block)
+    if any(isinstance(each, LOOPS) for each in [parent, *source.above(parent)]):
         yield from _unguarded(source, block)
         yield from _never_marked(source, block, parent)
 
@@ -31,6 +34,17 @@ def flags_of(source: Source) -> list[str]:
 
     sets = (node for node in source.nodes if isinstance(node, ast.Assign) and any(map(is_truth, ast.walk(node.value))))
     return distinct(name for each in sets for name in sorted(bound_names(each) | mutated_names(each)))
+
+
+def _not_renewed(source: Source, block: list[ast.stmt]) -> Iterator[Edit]:
+    """A value that is used again after what it was worked out from has changed."""
+    for at, made in enumerate(block):
+        if isinstance(made, ast.Assign) and isinstance(made.targets[0], ast.Name):
+            name, inputs = made.targets[0].id, read_names(made) - bound_names(made)
+            changes = [n for n, each in enumerate(block) if n > at and changed_names(each) & inputs] or [len(block)]
+            for user in [each for each in block[changes[0] + 1 :] if name in read_names(each)][:1]:
+                use = next((each for each in ast.walk(user) if isinstance(each, ast.Name) and each.id == name), user)
+                yield source.inserted("stale", 2, ast.unparse(made), user.lineno - 1, user, use).about(name)
 
 
 def _unguarded(source: Source, block: list[ast.stmt]) -> Iterator[Edit]:

@@ -1,6 +1,7 @@
 """One statement's source, what it names, and the means to edit it in place."""
 
 import ast
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -54,7 +55,8 @@ class Edit:
     def new_lines(self, original: str) -> str:
         """The lines that differ from the original statement's, tidily written."""
         old, new = (ast.unparse(ast.parse(source)).split("\n") for source in (original, self.source))
-        return "\n".join([line.strip() for line in new if line not in old] or new)
+        added = [line for line in new if line not in old] or (Counter(new) - Counter(old)).elements()
+        return "\n".join([*map(str.strip, added)] or new)
 
 
 def computing(node: ast.AST) -> Iterator[ast.AST]:

@@ -5,7 +5,8 @@ import os
 import re
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
@@ -14,7 +15,27 @@ from .steps import OutOfSteps, Steps
 from .timer import OutOfTime, Timer
 
 FRAMES_KEPT = 8
+ROOM_OF_AN_EDIT = 2**27  # bytes
 LIMIT_OF_ERRNO = {errno.ENOSPC: "disk", errno.EFBIG: "disk", errno.EDQUOT: "disk", errno.EAGAIN: "processes"}
+
+
+@contextmanager
+def little_more_memory() -> Iterator[None]:
+    """An edit that doubles a list on each pass then fails at once, where the whole allowance takes seconds to fill."""
+    if sys.platform != "linux":
+        yield
+        return
+    import resource
+
+    import psutil
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    room = psutil.Process().memory_info().data + ROOM_OF_AN_EDIT
+    resource.setrlimit(resource.RLIMIT_DATA, (room if soft == resource.RLIM_INFINITY else min(room, soft), hard))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
 
 
 class Guard:

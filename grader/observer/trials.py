@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from .calls import Scope
+from .guard import little_more_memory
 from .invoke import invoke
 from .observer import Observer
 from .state import saved_state
@@ -166,7 +167,8 @@ class Trials:
         """
         results = []
         scope, guard = self.scope_of(function), self.observer.guard
-        with self.aside(scope.names):
+        edits = any(source for _, source in patches)  # the code as it was written keeps its whole allowance
+        with self.aside(scope.names), little_more_memory() if edits else nullcontext():
             for origin, source in mended:
                 guard.attempt(partial(self.execute, [(origin, 1, source)]), seconds, True, steps)
             names, restore_helpers = dict(self.namespace), self.observer.helpers.saved()

@@ -30,6 +30,7 @@ WITHOUT_EFFECT = (
     "once",
     "global",
     "stuck",
+    "stale",
     "unguarded",
     "special-case",
     "carried-over",

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import takewhile
+from itertools import product, takewhile
 
 from grader.core.observations import Place
 from grader.edits.source import computing
@@ -133,7 +133,8 @@ class SuspectVariables(Suspect):
             known = names if isinstance(statement.node, DEFINITIONS) else self._set_above(statement, names)
             left_over = self._counters - bound_names(statement.node)
             for each in repairs_of([statement], self.task, known, [*meant, *own, *self.functions], words):
-                misplaced = each.edit.changes[0].text in self._unread or each.edit.part in left_over
+                old, new = each.edit.part, each.edit.changes[0].text
+                misplaced = new in self._unread or old in left_over or (old, new) in self._other_data
                 tier = 1 if each.edit.kind == "name" and misplaced else each.edit.tier
                 found.append(replace(each, edit=replace(each.edit, tier=tier + later)))
         found += across_statements(found)
@@ -156,6 +157,14 @@ class SuspectVariables(Suspect):
         read = words & bound_names(node) if isinstance(node, ast.Assign) and repair.edit.kind != "order" else set()
         made = sorted(bound_names(node) if repair.edit.source == "pass" else read and read - read_names(node))
         return bool(made) and self._set_above(repair.statement, made) != made
+
+    @cached_property
+    def _other_data(self) -> set[tuple[str, str]]:
+        """Given data that the solution has no use for here, each with some that it does use."""
+        reference, given = self.evidence.key.reference, set(self.evidence.supplied)
+        cell = reference.cell_of(self.task.id) if reference and self.task.derived else None
+        used = given & set().union(*map(read_names, cell.statements() if cell else []))
+        return set(product(given - used, used))
 
     @cached_property
     def _counters(self) -> set[str]:
