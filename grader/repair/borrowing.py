@@ -25,15 +25,19 @@ from grader.repair.trials import Suspect
 EXPRESSIONS_BORROWED = 10
 
 
-def borrowed(suspect: Suspect, round_about: bool) -> Iterator[list[Repair]]:
-    """In groups, the surest first. `round_about` adds those that may hide a line's mistake."""
+def borrowed(suspect: Suspect) -> Iterator[list[Repair]]:
+    """In groups, the surest first."""
     runs = suspect.suspicion.failing
-    yield _put_in(suspect, runs, models := _lacking(runs), False)
+    yield _put_in(suspect, runs, _lacking(runs), False)
     yield _with_a_step(suspect)
     if suspect.task.derived and not suspect.beside:  # an author's exercise lists such mistakes
         yield with_a_condition(suspect)
-    if round_about:
-        yield _put_in(suspect, runs, models, True)
+
+
+def going_round(suspect: Suspect) -> list[Repair]:
+    """Those that do without a line in doubt, and so may hide its mistake."""
+    runs = suspect.suspicion.failing
+    return _put_in(suspect, runs, _lacking(runs), True)
 
 
 def borrowed_in_kind(suspect: Suspect) -> list[Repair]:

@@ -16,7 +16,7 @@ from grader.repair.trials import Suspect
 from grader.submission.slices import TopLevel
 
 EVERYWHERE = ("len", "range", "list", "float", "int", "array", "append", "sum", "mean")  # calls that single no line out
-LIKELY = 0.5  # the least chance of a line that is shown
+LIKELY, VERY_LIKELY = 0.5, 0.7  # the least chance of a line that is shown
 
 
 def place_without_a_mend(suspect: Suspect, mistake: Variation | None, has_line: bool) -> Place | None:
@@ -26,11 +26,15 @@ def place_without_a_mend(suspect: Suspect, mistake: Variation | None, has_line: 
     return (_named_by(mistake, suspect, has_line) if mistake else None) or (None if has_line else astray(suspect))
 
 
-def astray(suspect: Suspect) -> Place | None:
-    """The only line that computes, or the one that the traced runs make likelier than all the others together."""
+def astray(suspect: Suspect, latest: Place | None = None) -> Place | None:
+    """The only line that computes, or the one that the traced runs make likelier than all the others together.
+
+    `latest` is a line at which the mistake is known to show. It is taken, unless another is very likely.
+    """
     if len(working := _working(suspect) & _lines_behind(suspect)) == 1:
         return working.pop()
-    return next((place for place, chance in chances_of(suspect).items() if chance > LIKELY), None)
+    least = VERY_LIKELY if latest else LIKELY
+    return next((place for place, chance in chances_of(suspect).items() if chance > least), latest)
 
 
 def chances_of(suspect: Suspect) -> dict[Place, float]:

@@ -26,6 +26,7 @@ from grader.repair.single_edits import (
     TRIES_FOR_A_LINE,
     Mend,
     first_of_two,
+    latest_line,
     one_borrowed,
     one_edit,
     one_undone,
@@ -144,6 +145,11 @@ class Search:
         return next((each.place for each in ahead if each.place in self.suspect.suspicion.suspected), None)
 
     @cached_property
+    def latest_line(self) -> Place | None:
+        """It borrows from the solution, so the marks must be fixed."""
+        return latest_line(self.suspect) if self.suspect.task.derived and not self.suspect.met_a_limit else None
+
+    @cached_property
     def told(self) -> list[Mend]:
         """The mends to report. It may borrow from the solution, so the marks must be fixed."""
         suspect, known = self.suspect, self.suspect.verdict.mistakes
@@ -162,6 +168,8 @@ class Search:
         if self.lead:
             second = one_borrowed(suspect.after(self.lead[0]), self.lead[1], [])
             return [Mend(self.lead[0], None, suspect), *filter(None, [second])]
+        if self.latest_line:  # two borrowed edits would only take the same way round in two steps
+            return []
         firsts = [*self._firsts, *borrowed_in_kind(suspect)[: suspect.tries]]
         firsts = by_progress(suspect, firsts)[:FIRST_EDITS_IN_DEPTH]
         # With a whole expression to hand, a second edit can make up for a first that was beside the point.

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 
 from grader.core.observations import Place
 from grader.exercise.task import Variation
-from grader.repair.borrowing import borrowed, undoing
+from grader.repair.borrowing import borrowed, going_round, undoing
 from grader.repair.placing import chances_of
 from grader.repair.repairs import Repair, idiom_gained, likeliest_lines, plainest
 from grader.repair.side_effects import spoils_a_right_answer
@@ -145,9 +145,18 @@ def one_undone(suspect: Suspect, mistake: Variation, left: list[Variation]) -> M
 def one_borrowed(suspect: Suspect, mistake: Variation | None, left: list[Variation]) -> Mend | None:
     """A mistake that has its own words may, at the last, be placed by an edit that goes round other lines."""
     worded = not suspect.beside and (mistake or suspect.verdict.findings[0].code in suspect.listed)
-    for group in borrowed(suspect, round_about=bool(worded)):
-        repairs = [each for each in group if suspect.source_with(each)][: suspect.tries]
-        for repair in suspect.mending(repairs, left) if repairs else []:
-            if not suspect.suspicion.is_offset(repair.place, suspect.compared([repair], 2)[0]):
-                return Mend(repair, mistake, suspect)
-    return None
+    groups = chain(borrowed(suspect), map(going_round, [suspect] if worded else []))
+    repair = next((each for group in groups for each in _holding(suspect, group, left)), None)
+    return repair and Mend(repair, mistake, suspect)
+
+
+def latest_line(suspect: Suspect) -> Place | None:
+    """The first at which an edit that goes round other lines mends. The mistake is there, or in one of those."""
+    return min((each.place for each in _holding(suspect, going_round(suspect), [])), default=None)
+
+
+def _holding(suspect: Suspect, group: list[Repair], left: list[Variation]) -> Iterator[Repair]:
+    repairs = [each for each in group if suspect.source_with(each)][: suspect.tries]
+    for repair in suspect.mending(repairs, left) if repairs else []:
+        if not suspect.suspicion.is_offset(repair.place, suspect.compared([repair], 2)[0]):
+            yield repair

@@ -216,7 +216,7 @@ def _without_a_mend(search: Search, seen: Finding) -> list[Finding]:
             return [put_at(finding, Place(origin, definition.lineno), texts)]
     code, place = "partly-mended", search.in_part
     if not place:
-        code, place = "goes-astray", astray(suspect)
+        code, place = "goes-astray", astray(suspect, search.latest_line)
     place = place or next((only_call_of(suspect, each.repair.statement.node) for each in search.mends), None)
     if not place and isinstance(suspect, SuspectFunction) and suspect.fails_in_a_special_case:
         code, place = "special-case", of_a_special_case(suspect)
