@@ -273,7 +273,8 @@ def _result(source: Source, node: ast.Call) -> Iterator[Edit]:
     yield from source.put(
         "name", 3, node, *source.names, *([*source.sizes, "1"] if name == "len" else map(str, source.constants))
     )
-    if isinstance(source.parents.get(node), ast.Assign):  # one of two arrays that go together is left in its order
+    # One of two arrays that go together is left in its order.
+    if isinstance(source.parents.get(node), ast.Assign) or name in ("array", "asarray"):
         yield from source.put("index", 1, node, *(f"{text}[{order}]" for order in source.orders))
     yield from source.put("index", 3, node, *(f"{text}[{index}]" for index in source.indices))
     for only in node.args if len(node.args) == 1 and isinstance(node.args[0], ast.Name) else []:

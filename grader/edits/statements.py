@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from grader.edits.calls import COPY
+from grader.edits.calls import COPY, unread
 from grader.edits.expressions import INVERSE, OPERATORS, expression_edits
 from grader.edits.objects import attributes_left_alone, shared_by_objects
 from grader.edits.placement import placement_edits
@@ -68,7 +68,7 @@ def _statement(source: Source, node: ast.stmt) -> Iterator[Edit]:
             yield from source.put("operator", 0, node, *(f"{name} {other}= {term}" for other in [*others, ""]))
             yield from source.put("copy", 0, node, f"{name} = {name} {sign} ({term})", part=target)
             yield from source.put("target", 3, target, *source.names)
-            if isinstance(value, ast.Name) and sign == "+":
+            if isinstance(value, ast.Name | ast.Call) and sign == "+":
                 yield from source.put("name", 2, value, "1")
             if isinstance(target, ast.Subscript) and sign == "+":
                 place = f"{source.text(target.value)}, __import__('numpy').s_[{source.text(target.slice)}]"
@@ -186,6 +186,7 @@ def _missing_piece(source: Source, value: ast.expr) -> Iterator[Edit]:
     yield from source.put("copy", 0 if isinstance(value, ast.Name) else 3, value, COPY.format(term))
     if source.first_only:
         return
+    yield from source.put("term", 2, value, *(f"{term} {s} {n}" for n in unread(source) for s in "+-"))
     yield from source.put("factor", 3, value, *(f"{term} {s} {n}" for n in [*source.sizes, *names] for s in "*/"))
     entries = distinct(source.text(node) for node in computing(value) if isinstance(node, ast.Subscript))
     yield from source.put("factor", 3, value, *(f"{term} * {each}" for each in entries))

@@ -99,7 +99,7 @@ def _wrong_sources(evidence: Evidence, task: Task) -> list[str]:
     raised, hung = "raised" in codes, "limit-probe-time" in codes
     if not (raised or hung) and (verdict.status != "failed" or verdict.mistakes):
         return []
-    unexplained = raised or verdict.share < CREDIT_FOR_A_SLIP
+    unexplained = raised or verdict.share < CREDIT_FOR_A_SLIP or task.kind == "figure"
     if task.called:  # its own slip is sought with the functions that it calls mended, which some cannot be
         sources = task.needs if hung or verdict.search and verdict.search.calls_an_unmended_function else []
     else:

@@ -44,10 +44,20 @@ def top_level(unit: Unit) -> list[TopLevel]:
     return found
 
 
+def _read_from_before(statement: ast.stmt) -> set[str]:
+    """What a loop sets before it reads it, such as its counter, does not come from an earlier loop."""
+    if not isinstance(statement, ast.For):
+        return read_names(statement)
+    reads, own = read_names(statement.iter).union(*map(read_names, statement.orelse)), bound_names(statement.target)
+    for each in statement.body:
+        reads, own = reads | _read_from_before(each) - own, own | replaced_names(each)
+    return reads
+
+
 def _reads(statement: ast.stmt, earlier: list[TopLevel], frozen: set[str]) -> set[str]:
     """A function reads its globals when it is called, so they count as read by the statement that calls it."""
     definitions = {each.node.name: each.node for each in earlier if isinstance(each.node, DEFINITIONS)}
-    reads = read_names(statement)
+    reads = _read_from_before(statement)
     while called := (reads - frozen) & definitions.keys():
         reads = reads.union(*(read_names(definitions.pop(name)) for name in called))
     return reads

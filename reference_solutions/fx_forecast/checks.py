@@ -13,7 +13,15 @@ __all__ = ["TASKS", "own_data"]
 
 
 AS_ASKED = [
-    variables("variations", "variations", 10, tables.VARIATIONS, expect=probes.variations, match=features.variations),
+    variables(
+        "variations",
+        "variations",
+        10,
+        tables.VARIATIONS,
+        expect=probes.variations,
+        match=features.variations,
+        rewrites=tables.OVER_THE_DAY_BEFORE,
+    ),
     function(
         "lags",
         "make_lags",

@@ -174,7 +174,7 @@ PLOTS = [
     mistake(
         "plot-left-out",
         {', ("Test rows", y_test, pred_test)': ""},
-        "One plot is right, but none shows `{actual}` and `{predicted}`.",
+        "One plot is right, but none shows the whole of `{actual}` and `{predicted}`.",
         "There is one plot for the training rows, and one for the test rows.",
     ),
 ]

@@ -1,12 +1,17 @@
 """The conventions and known mistakes of the way from the rates to the training and test rows."""
 
-from grader.authoring import convention, style
+from grader.authoring import convention, rewrite, style
 
 from .mistakes import mistake
 
 DIFFERENCE = "rates.diff()"
 LAGGED = "make_lags(variations, 3)"
 PAIRS = "X[train], X[test], y[train], y[test]"
+
+OVER_THE_DAY_BEFORE = [
+    rewrite("formula", "div(A)", "CALLEE(A.shift())"),
+    rewrite("formula", "A / B", "A / B.shift()"),
+]
 
 VARIATIONS = [
     convention("relative", {DIFFERENCE: "rates.pct_change()"}),

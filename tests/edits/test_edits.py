@@ -64,3 +64,12 @@ def test_a_slice_holds_what_makes_the_variable_and_nothing_else():
     chosen = slice_for(["w"], [Unit(f"<cell {n}>", 1, text) for n, text in enumerate(cells, 1)], frozen={"X"})
     starts = ["def step(t):", "rate = 5", "np.random.seed(1)", "w, path = np.random.rand(2), []", "for t in X:"]
     assert [each.source.split("\n")[0] for each in chosen] == starts
+
+
+def test_a_loop_does_not_rest_on_an_earlier_one_for_its_own_names():
+    cells = [
+        "for n in xs:\n    half = n / 2\n    old.append(half)",
+        "new = []\nfor n in xs:\n    half = n\n    new.append(half)",
+    ]
+    chosen = slice_for(["new"], [Unit(f"<cell {n}>", 1, text) for n, text in enumerate(cells, 1)], frozen={"old"})
+    assert {each.origin for each in chosen} == {"<cell 2>"}
