@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
+from typing import cast
 
 from grader.edits.source import Edit, Source, distinct
 from grader.observer.syntax import called_name, read_names
@@ -141,6 +142,13 @@ def _callee(source: Source, node: ast.Call) -> Iterator[Edit]:
             method = ast.unparse(ast.Call(ast.Name(name), node.args, node.keywords))
             yield from source.put("brackets", 1, node, f"{source.text(outer)}({source.term(base)}.{method})")
     yield from _weighted_mean(source, node)
+    yield from _last_of_its_chain(source, node)
+    if name == "sign" and node.args:  # it gives 0, which is no class
+        sides = (f"__import__('numpy').where({source.term(node.args[0])} {s} 0, 1, -1)" for s in (">=", ">"))
+        yield from source.put("function", 2, node, *sides, part=node.func)
+    if name == "mean" and dot:  # over some of the rows, where all count
+        total = f"{owner}.sum{source.text(node)[len(callee) :]}"
+        yield from source.put_grouped("formula", 2, node, *(f"{total} / {n}" for n in [*unread(source), *source.sizes]))
     match node.func:
         case ast.Attribute(value=ast.BinOp(left=left, op=op, right=right), attr=name):  # it was meant for one side
             on_one_side = ast.Call(ast.Attribute(right, name), node.args, node.keywords)
@@ -149,6 +157,16 @@ def _callee(source: Source, node: ast.Call) -> Iterator[Edit]:
             # Two methods of a chain, the other way round.
             head, first, both = source.text(start), source.text(before), source.text(node)
             yield from source.put("order", 2, node, head + both[len(first) :] + first[len(head) :])
+
+
+def _last_of_its_chain(source: Source, node: ast.Call) -> Iterator[Edit]:
+    """A method that comes too early in a chain of them."""
+    whole = node
+    while isinstance(link := source.parents.get(whole), ast.Attribute) and isinstance(source.parents[link], ast.Call):
+        whole = cast(ast.Call, source.parents[link])
+        if isinstance(node.func, ast.Attribute) and link.value is not node:
+            head, own, chain = source.text(node.func.value), source.text(node), source.text(whole)
+            yield source.replaced("order", 2, (whole, f"({head}{chain[len(own) :]}{own[len(head) :]})"), part=node)
 
 
 def _weighted_mean(source: Source, node: ast.Call) -> Iterator[Edit]:

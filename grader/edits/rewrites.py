@@ -24,7 +24,8 @@ from itertools import product
 from grader.edits.source import Edit, Source
 from grader.observer.syntax import bound_names, called_name, read_names
 
-HOLE = re.compile(r"(?<!\.)\b(?:[A-Z]|IT|CALLEE|ARGUMENTS|OUTER|INNER|(?:NAME|PARAMETER|SIZE)\d?)\b(?!['\"])")
+TEXT = re.compile(r"""('[^']*'|"[^"]*")""")  # a capital in one, as in "%Y", is no hole
+HOLE = re.compile(r"(?<!\.)\b(?:[A-Z]|IT|CALLEE|ARGUMENTS|OUTER|INNER|(?:NAME|PARAMETER|SIZE)\d?)\b")
 HOLD_VALUES = (
     ast.Assign,
     ast.AugAssign,
@@ -58,7 +59,8 @@ def is_sound(rewrite: Rewrite) -> bool:
 
 
 def rewrite_edits(source: Source, rewrite: Rewrite) -> Iterator[Edit]:
-    pattern, holes = ast.parse(rewrite.old, mode="eval").body, list(dict.fromkeys(HOLE.findall(rewrite.new)))
+    pattern = ast.parse(rewrite.old, mode="eval").body
+    holes = list(dict.fromkeys(HOLE.findall(TEXT.sub("''", rewrite.new))))
     for node in source.nodes:
         bound: dict[str, list[str]] = {}
         if not isinstance(node, ast.expr) or not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
@@ -77,7 +79,9 @@ def rewrite_edits(source: Source, rewrite: Rewrite) -> Iterator[Edit]:
 
 
 def _filled(template: str, texts: dict[str, str]) -> str:
-    return HOLE.sub(lambda hole: texts[hole[0]], template)
+    parts = TEXT.split(template)
+    parts[::2] = [HOLE.sub(lambda hole: texts[hole[0]], code) for code in parts[::2]]
+    return "".join(parts)
 
 
 def _counters(source: Source, node: ast.AST) -> list[list[str]]:

@@ -11,6 +11,7 @@ from grader.core.model import Finding, Status
 from grader.exercise.key import Key, PublicKey, draw_probes
 from grader.exercise.task import Hook, Probe, Task
 from grader.judging.evidence import Evidence
+from grader.judging.stand_ins import wrong_helpers
 from grader.judging.verdict import Verdict
 from grader.kinds import kind_of
 from grader.repair.credit import credit_slips
@@ -51,10 +52,13 @@ def with_doubts_settled(evidence: Evidence, task: Task, verdict: Verdict) -> Ver
 
 
 def _confirmed_failure(evidence: Evidence, task: Task) -> Verdict | None:
-    """Of an answer that is right on all the other probes."""
+    """Of an answer that is right on all the other probes. A wrong function that it calls may be all that shows."""
     for key, is_mended in _keys_in_doubt(evidence.key, task.id) if evidence.key.reference else ():
         verdict = kind_of(task).judge(wider := replace(evidence, key=key), task)
-        if verdict.wrong_in_itself and verdict.lead and is_mended(search_for(wider, task, verdict)):
+        if not (verdict.wrong_in_itself and verdict.lead):
+            continue
+        called = {name for outcome in verdict.lead.outcomes for name in outcome.touched}
+        if not wrong_helpers(evidence, task, called) and is_mended(search_for(wider, task, verdict)):
             credit_slips(wider, task, verdict)
             return verdict
     return None

@@ -45,6 +45,8 @@ def _added(source: Source, tests: list[str]) -> Iterator[Edit]:
     single = [test + item for test, item in product(whole, items)]
     masks = [f"{NUMPY}.{way}({test})" for test in tests for way in ("asarray", "logical_not")]
     for node in source.nodes:
+        if isinstance(node, ast.Assign | ast.Return) and node.value and isinstance(source.parents[node], ast.If):
+            yield from source.put("formula", TIER, node.value, *SPECIAL_VALUES)  # the case is there, but not its value
         for own in getattr(node, "ifs", [node.test] if isinstance(node, ast.If) else []):
             longer = (f"{source.term(own)} {word} {test}" for test in single for word in ("and", "or"))
             yield from source.put("condition", TIER, own, *longer)

@@ -9,8 +9,8 @@ LAGGED = "make_lags(variations, 3)"
 PAIRS = "X[train], X[test], y[train], y[test]"
 
 OVER_THE_DAY_BEFORE = [
-    rewrite("formula", "div(A)", "CALLEE(A.shift())"),
-    rewrite("formula", "A / B", "A / B.shift()"),
+    rewrite("formula", "div(A)", "CALLEE(A.shift())", tier=1),
+    rewrite("formula", "A / B", "A / B.shift()", tier=1),
 ]
 
 VARIATIONS = [

@@ -38,3 +38,10 @@ def test_a_pattern_is_replaced_where_it_matches(body, old, new, lines):
 @pytest.mark.parametrize(("old", "new"), [("f(A", "A"), ("f(A)", "B")])
 def test_bad_syntax_and_an_unbound_hole_are_refused(old, new):
     assert not is_sound(Rewrite("own", old, new))
+
+
+def test_a_capital_in_a_text_is_no_hole():
+    dated = Rewrite("step", "RETURNED", "IT.strftime('%Y IT')")
+    assert any(
+        "day.strftime('%Y IT')" in each.source for each in edits_of("def f(day):\n    return day", rewrites=[dated])
+    )

@@ -16,11 +16,14 @@ from grader.exercise.derived.shapes import (
     is_numbers,
     labels_in,
     leaves,
+    markers_in,
+    owners_in,
     shape_of,
 )
 from grader.observer.invoke import TAG
 
 SHORT = 5  # a shorter first axis may be part of what the values mean, and is kept
+FEWEST_OWNERS = 4
 TINY = 1e-5  # a float this small is a guard or a tolerance
 HUGE = 1e300
 Cut = Literal["all", "longest", "none"]  # which axes are made shorter
@@ -71,6 +74,8 @@ class Freshener:
             for _, column in arrays_in(leaf)
         ]
         self.groups = [*self.labels, *(each for each in columns if each is not None and each.max() < NARROW)]
+        self.owners = [each for leaf in found if is_table(leaf, "DataFrame") and (each := owners_in(leaf)) is not None]
+        self.markers = markers_in(found)
         inner = {length for shape in shapes for length in shape[1:]}
         lengths = {length for shape in shapes for length in shape}
         # A vocabulary keeps its size, and so does whatever is as long.
@@ -101,7 +106,9 @@ class Freshener:
             self.picks[length] = self._rows(length, count if count < length else length - int(rng.integers(2)))
 
     def _rows(self, length: int, count: int) -> np.ndarray:
-        """A run of neighbours, as a series needs; or, where there are labels, some rows of each class."""
+        """All the rows of a few owners; or, where there are labels, some of each class; or else a run of neighbours."""
+        for owners in (each for each in self.owners if len(each) == length):
+            return self._owned_rows(owners, count)
         groups = [each for each in self.groups if len(each) == length]
         if not groups:
             return np.arange(count) + self.rng.integers(length - count + 1)
@@ -112,6 +119,15 @@ class Freshener:
                 rows += [row for row in order[classes[order] == label][:count] if row not in rows][: max(lacking, 0)]
         picked = list(dict.fromkeys([*rows, *order[: 2 * count]]))[: max(count, len(rows))]
         return self.rng.permutation(picked) if self.rng.integers(2) else np.sort(picked)
+
+    def _owned_rows(self, owners: np.ndarray, count: int) -> np.ndarray:
+        """Enough owners that every class is there. What is worked out for one may need all its rows."""
+        order, taken = self.rng.permutation(owners.max() + 1), np.zeros(len(owners), bool)
+        for at, owner in enumerate(order):
+            own = owners == owner
+            adds = any({*each[own]} - {*each[taken]} for each in self.groups if len(each) == len(owners))
+            taken |= own & (adds or at < FEWEST_OWNERS or taken.sum() < count)
+        return np.flatnonzero(taken)
 
     def only_cut(self, value: Any) -> Any:
         self.varying = False
@@ -138,7 +154,7 @@ class Freshener:
 
     def _list(self, value: list[Any]) -> list[Any]:
         rows = np.array(self.picks.get(len(value), range(len(value))), int)
-        if self.varying and len(value) < LONG and _is_a_tally(value) and self._only_list(value):
+        if self.varying and len(value) < LONG and _is_a_tally(value) and self._only_list(value) and not self.markers:
             kinds = sorted(set(value))  # about equally often, so that there are ties
             return self.rng.permutation(np.repeat(kinds, self.rng.integers(2, 4, len(kinds)))).tolist()
         if not (columns := columns_of(value)):
@@ -146,7 +162,7 @@ class Freshener:
             words = len(chosen) > 2 and all(isinstance(item, str) for item in chosen) and labels_in(value) is None
             if words and self.varying and self.rng.integers(3):
                 chosen[-1] = chosen[self.rng.integers(len(chosen))]  # words repeat
-            return [*map(self, chosen)]
+            return [*map(self, self._framed_like(chosen, value))]
         if self.varying and len(value) not in self.picks and self._only_list(value):
             rows = np.roll(rows, self.rng.integers(len(rows)))[:: self.rng.choice((1, -1))]
         for key, column in columns.items():
@@ -158,6 +174,17 @@ class Freshener:
         return [
             {TAG: "tuple", "items": [*each]} if tuples else dict(zip(columns, each, strict=True)) for each in records
         ]
+
+    def _framed_like(self, chosen: list[Any], whole: list[Any]) -> list[Any]:
+        """The words that mark a start or an end stay there, and stand nowhere else."""
+        ends = {at: whole[at] for at in (0, -1) if whole and isinstance(whole[at], str) and whole[at] in self.markers}
+        others = [each for each in whole if each not in ends.values()]
+        if not ends or not others or len(chosen) < 2:
+            return whole if ends else chosen
+        framed = [others[0] if each in ends.values() else each for each in chosen]
+        for at, marker in ends.items():
+            framed[at] = marker
+        return framed
 
     def _only_list(self, value: list[Any]) -> bool:
         """No other argument goes with its items."""

@@ -1,5 +1,6 @@
 """What a call's arguments are made of: their arrays, columns, labels and settings."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -73,6 +74,22 @@ def labels_in(value: Any) -> np.ndarray | None:
         return None
     kinds, classes = np.unique(_as_words(rows.ravel()), return_inverse=True)
     return classes if len(kinds) <= min(MOST_LABELS, max(2, len(rows) // 2)) else None
+
+
+def owners_in(table: Any) -> np.ndarray | None:
+    """Each row's user, order or the like, where a column names many of those, and the rows of each stand together."""
+    named = (column for _, column in table.items() if column.dtype.kind not in "fMmb")
+    owners = (np.unique(_as_words(column.to_numpy()), return_inverse=True)[1] for column in named)
+    runs = (each for each in owners if len(each) and np.count_nonzero(np.diff(each)) == each.max())
+    return max((each for each in runs if MOST_LABELS <= each.max() < len(each) / 2), key=np.max, default=None)
+
+
+def markers_in(found: list[Any]) -> set[str]:
+    """The words such as `<s>` with which a list starts or ends, and any with which each of several lists does."""
+    lists = [each for each in found if isinstance(each, list) and each and all(isinstance(w, str) for w in each)]
+    ends = [{each[at] for each in lists} for at in (0, -1)]
+    shared = {word for words in ends if len(words) == 1 and len(lists) > 2 for word in words}
+    return shared | {word for words in ends for word in words if re.fullmatch(r"[<\[].*[>\]]", word)}
 
 
 def columns_of(value: Any) -> dict[Any, list[Any]]:
