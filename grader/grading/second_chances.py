@@ -16,6 +16,7 @@ from grader.grading.corrections import Correction, corrected, corrections_of, me
 from grader.grading.doubts import DRAWN_OTHERWISE
 from grader.grading.hidden_faults import charge_helpers
 from grader.judging.evidence import Evidence
+from grader.judging.stand_ins import shows_no_work
 from grader.judging.symptoms import CREDIT_FOR_A_SLIP
 from grader.observer.syntax import bound_names, read_names
 from grader.repair.repairs import Repair
@@ -142,8 +143,8 @@ def _lends(task: Task, mark: TaskResult) -> bool:
         return True
     if mark.status == "passed":
         return any(each.noted and each.code in (f.code for f in mark.findings) for each in task.variations)
-    stopped = any(finding.code.startswith("limit-") or finding.code == "ignores-input" for finding in mark.findings)
-    return mark.status in ("failed", "error", "follow_through") and not stopped and bool(task.names)
+    attempted = mark.status in ("failed", "error", "follow_through") and not shows_no_work(mark.findings)
+    return attempted and bool(task.names)
 
 
 def _follow_through(

@@ -8,6 +8,7 @@ its goes in, so nothing that a submission learns here can earn it a mark.
 from collections.abc import Iterable
 from typing import Any
 
+from grader.core.model import Finding
 from grader.core.observations import Call
 from grader.exercise.reference import SolutionStopped
 from grader.exercise.task import Task
@@ -27,6 +28,11 @@ def wrong_helpers(evidence: Evidence, task: Task, touched: Iterable[str]) -> lis
     ]
 
 
+def shows_no_work(findings: list[Finding]) -> bool:
+    """It was stopped at a limit, or always gives the same. The solution's code is not put in for such an answer."""
+    return any(each.code.startswith("limit-") or each.code == "ignores-input" for each in findings)
+
+
 class StandIns:
     def __init__(self, evidence: Evidence, task: Task, helpers: list[Task]) -> None:
         self.key = evidence.key
@@ -34,7 +40,8 @@ class StandIns:
         self.tables: dict[str, dict[str, Any]] = {name: {} for name in self.helpers}
         # A solution notebook's later tasks are graded again with its functions put in, which is the quicker way.
         order = list(evidence.key.tasks)
-        regraded = all(each.derived and order.index(each.id) < order.index(task.id) for each in helpers)
+        earlier = all(each.derived and order.index(each.id) < order.index(task.id) for each in helpers)
+        regraded = earlier and not any(shows_no_work(evidence.verdict(each).findings) for each in helpers)
         self.rounds = 0 if regraded else ROUNDS
 
     def supply(self, unanswered: list[Call]) -> bool:

@@ -15,7 +15,7 @@ from .steps import OutOfSteps, Steps
 from .timer import OutOfTime, Timer
 
 FRAMES_KEPT = 8
-ROOM_OF_AN_EDIT = 2**27  # bytes
+ROOM_OF_AN_EDIT = 2**28  # bytes
 LIMIT_OF_ERRNO = {errno.ENOSPC: "disk", errno.EFBIG: "disk", errno.EDQUOT: "disk", errno.EAGAIN: "processes"}
 
 

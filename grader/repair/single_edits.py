@@ -147,7 +147,7 @@ def one_borrowed(suspect: Suspect, mistake: Variation | None, left: list[Variati
     worded = not suspect.beside and (mistake or suspect.verdict.findings[0].code in suspect.listed)
     groups = chain(borrowed(suspect), map(going_round, [suspect] if worded else []))
     repair = next((each for group in groups for each in _holding(suspect, group, left)), None)
-    return repair and Mend(repair, mistake, suspect)
+    return Mend(repair, mistake, suspect) if repair else None
 
 
 def latest_line(suspect: Suspect) -> Place | None:
