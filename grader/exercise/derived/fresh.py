@@ -107,8 +107,8 @@ class Freshener:
 
     def _rows(self, length: int, count: int) -> np.ndarray:
         """All the rows of a few owners; or, where there are labels, some of each class; or else a run of neighbours."""
-        for owners in (each for each in self.owners if len(each) == length):
-            return self._owned_rows(owners, count)
+        if owners := [each for each in self.owners if len(each) == length]:
+            return self._owned_rows(owners[0], count)
         groups = [each for each in self.groups if len(each) == length]
         if not groups:
             return np.arange(count) + self.rng.integers(length - count + 1)
@@ -121,8 +121,9 @@ class Freshener:
         return self.rng.permutation(picked) if self.rng.integers(2) else np.sort(picked)
 
     def _owned_rows(self, owners: np.ndarray, count: int) -> np.ndarray:
-        """Enough owners that every class is there. What is worked out for one may need all its rows."""
-        order, taken = self.rng.permutation(owners.max() + 1), np.zeros(len(owners), bool)
+        """A run of owners, and any more that a class needs. What is worked out for one may need all its rows."""
+        order = np.roll(np.arange(owners[-1] + 1), -self.rng.integers(max(owners[-1] - count, 1)))
+        taken = np.zeros(len(owners), bool)
         for at, owner in enumerate(order):
             own = owners == owner
             adds = any({*each[own]} - {*each[taken]} for each in self.groups if len(each) == len(owners))

@@ -77,11 +77,11 @@ def labels_in(value: Any) -> np.ndarray | None:
 
 
 def owners_in(table: Any) -> np.ndarray | None:
-    """Each row's user, order or the like, where a column names many of those, and the rows of each stand together."""
+    """Each row's user, day or the like, in their order, where a column names many and the rows of each are together."""
     named = (column for _, column in table.items() if column.dtype.kind not in "fMmb")
-    owners = (np.unique(_as_words(column.to_numpy()), return_inverse=True)[1] for column in named)
-    runs = (each for each in owners if len(each) and np.count_nonzero(np.diff(each)) == each.max())
-    return max((each for each in runs if MOST_LABELS <= each.max() < len(each) / 2), key=np.max, default=None)
+    runs = ((np.cumsum([0, *(w[1:] != w[:-1])]), len({*w})) for w in (_as_words(each.to_numpy()) for each in named))
+    owners = (each for each, count in runs if each[-1] + 1 == count and MOST_LABELS < count <= len(each) / 2)
+    return max(owners, key=np.max, default=None)
 
 
 def markers_in(found: list[Any]) -> set[str]:
