@@ -6,7 +6,7 @@ the code more like the solution is at the line to show. The signature is a set o
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from zlib import crc32
 
 
@@ -26,6 +26,11 @@ def _kind(node: ast.AST) -> str:
 def tokens_of(line: str) -> set[int]:
     """A checksum for each word and operator of a line."""
     return {crc32(token.encode()) for token in re.findall(r"\w+|[-+*/@<>\[]", line.replace(".dot(", "@"))}
+
+
+def overlap(one: Set[object], other: Set[object]) -> float:
+    """The share of their items that both have."""
+    return len(one & other) / (len(one | other) or 1)
 
 
 def idiom_of(statement: ast.AST) -> Iterator[int]:

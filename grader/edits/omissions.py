@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 
 from grader.edits.source import LOOPS, Edit, Source, distinct, last_line
@@ -24,13 +25,17 @@ def acts(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Assign | ast.AugAssign | ast.Expr) and (calls or bool(mutated_names(statement)))
 
 
+@lru_cache(maxsize=1)
 def flags_of(source: Source) -> list[str]:
     """The names that hold truth values, one or many."""
 
     def is_truth(node: ast.AST) -> bool:
-        plain = type(getattr(node, "value", None)) is bool and not isinstance(node, ast.keyword)
-        named = plain and not isinstance(source.parents.get(node), ast.keyword) or getattr(node, "id", "") == "bool"
-        return named or isinstance(node, ast.Compare)
+        match node:
+            case ast.Constant(value=bool()):
+                return not isinstance(source.parents.get(node), ast.keyword)
+            case ast.Name(id="bool") | ast.Compare():
+                return True
+        return False
 
     sets = (node for node in source.nodes if isinstance(node, ast.Assign) and any(map(is_truth, ast.walk(node.value))))
     return distinct(name for each in sets for name in sorted(bound_names(each) | mutated_names(each)))

@@ -226,9 +226,8 @@ class Key(PublicKey):
             probe = self.probes[task.id][case]
             if (task.id, case) not in self._arguments:
                 self._arguments[task.id, case] = encode(probe.args)
-            return read(
-                task, probe, _as_observed(call(solution, task.names[0], decode(self._arguments[task.id, case])))
-            )
+            result = call(solution, task.names[0], decode(self._arguments[task.id, case]))
+            return read(task, probe, _as_observed(result))
         if task.expect:
             return task.expect(solution)
         return read_variables(task, {name: _as_observed(getattr(solution, name)) for name in task.names})

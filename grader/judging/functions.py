@@ -13,7 +13,7 @@ from grader.exercise.matching import Matcher, Readings, reading_of
 from grader.exercise.task import Task
 from grader.judging.calls_shown import call_shown
 from grader.judging.evidence import Evidence, drawn, not_answered
-from grader.judging.stand_ins import StandIns, wrong_helpers
+from grader.judging.stand_ins import ROUNDS, StandIns, is_graded_again, wrong_helpers
 from grader.judging.symptoms import all_alike, earned, first_failure, symptom
 from grader.judging.verdict import Verdict, finding_of, findings_of, put_at, with_values
 from grader.runner.protocol import Case
@@ -47,8 +47,8 @@ def judge_function(evidence: Evidence, task: Task) -> Verdict:
     helpers = wrong_helpers(evidence, task, touched)
     if helpers and not evidence.key.reference:
         return evidence.resting_on(helpers[0], "fix-first", "failed", provisional=True)
-    if helpers and not attempts[-1].met_a_limit:
-        attempts = [_with_stand_ins(evidence, task, attempt, StandIns(evidence, task, helpers)) for attempt in attempts]
+    if helpers and not (attempts[-1].met_a_limit or is_graded_again(evidence, task, helpers)):
+        attempts = [_with_stand_ins(evidence, task, attempt, StandIns(evidence, helpers)) for attempt in attempts]
         if any(matcher.right(attempt.readings) for attempt in attempts):
             return evidence.resting_on(helpers[0], "follows", "follow_through")
     return _diagnose(evidence, matcher, attempts)
@@ -100,7 +100,7 @@ def _absent(evidence: Evidence, task: Task) -> Verdict:
 
 def _with_stand_ins(evidence: Evidence, task: Task, attempt: Attempt, stand_ins: StandIns) -> Attempt:
     outcomes, open_cases = list(attempt.outcomes), attempt.cases
-    for _ in range(stand_ins.rounds):
+    for _ in range(ROUNDS):
         again = evidence.runner.probe(attempt.function.name, open_cases, stand_ins.tables)
         for (turn, _args), outcome in zip(open_cases, again, strict=True):
             outcomes[turn] = outcome

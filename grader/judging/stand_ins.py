@@ -33,16 +33,18 @@ def shows_no_work(findings: list[Finding]) -> bool:
     return any(each.code.startswith("limit-") or each.code == "ignores-input" for each in findings)
 
 
+def is_graded_again(evidence: Evidence, task: Task, helpers: list[Task]) -> bool:
+    """A solution notebook's later tasks are, with its functions put in, which is quicker than stand-ins."""
+    order = list(evidence.key.tasks)
+    earlier = all(each.derived and order.index(each.id) < order.index(task.id) for each in helpers)
+    return earlier and not any(shows_no_work(evidence.verdict(each).findings) for each in helpers)
+
+
 class StandIns:
-    def __init__(self, evidence: Evidence, task: Task, helpers: list[Task]) -> None:
+    def __init__(self, evidence: Evidence, helpers: list[Task]) -> None:
         self.key = evidence.key
         self.helpers = {helper.names[0]: helper for helper in helpers}
         self.tables: dict[str, dict[str, Any]] = {name: {} for name in self.helpers}
-        # A solution notebook's later tasks are graded again with its functions put in, which is the quicker way.
-        order = list(evidence.key.tasks)
-        earlier = all(each.derived and order.index(each.id) < order.index(task.id) for each in helpers)
-        regraded = earlier and not any(shows_no_work(evidence.verdict(each).findings) for each in helpers)
-        self.rounds = 0 if regraded else ROUNDS
 
     def supply(self, unanswered: list[Call]) -> bool:
         """Work out the values that a run went without. False if there was none to give."""

@@ -12,7 +12,7 @@ from grader.exercise.reference import Given
 from grader.exercise.task import Task
 from grader.judging.evidence import Evidence, drawn, not_answered
 from grader.judging.own_figure import charts_of
-from grader.judging.stand_ins import StandIns, wrong_helpers
+from grader.judging.stand_ins import ROUNDS, StandIns, is_graded_again, wrong_helpers
 from grader.judging.states import State, making, readings_of, state_at, states_of, vouched_for
 from grader.judging.symptoms import symptom
 from grader.judging.verdict import Verdict, finding_of, findings_of, put_at, whole_cell, with_values
@@ -83,11 +83,11 @@ def _wrong_helpers(evidence: Evidence, task: Task, state: State) -> list[Task]:
 
 
 def _right_but_for(evidence: Evidence, matchers: list[Matcher], state: State, helpers: list[Task]) -> bool:
-    task = matchers[0].task
-    if not (stand_ins := StandIns(evidence, task, helpers)).rounds:
+    task, stand_ins = matchers[0].task, StandIns(evidence, helpers)
+    if is_graded_again(evidence, task, helpers):
         return False
     statements = [each.runnable for each in making(evidence, task, state.unit)]
-    for _ in range(stand_ins.rounds):
+    for _ in range(ROUNDS):
         again = evidence.runner.rerun(state.unit, task.names, statements, {}, stand_ins.tables)
         if not stand_ins.supply(again.calls):
             break

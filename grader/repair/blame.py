@@ -5,10 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from functools import lru_cache
+from itertools import islice
 from math import dist, exp, hypot
 
 from grader.core.observations import Place
-from grader.edits.tracing import Expression
+from grader.edits.idiom import overlap
+from grader.edits.tracing import Event, Expression
 from grader.observer.syntax import called_name
 from grader.repair.comparison import Comparison
 from grader.repair.counterparts import Standing, Value, is_round, is_telling, rounded
@@ -65,7 +67,7 @@ def signs_of(suspicion: Suspicion, what: str, lines: Container[Place]) -> dict[P
                 signs[place][name] += 1 / len(failing)
         if lacking := _first_lacking(run, passing):
             for place, own in sites.items():
-                likeness = max(_likeness(_operations(site.text), _operations(lacking.text)) for site in own)
+                likeness = max(overlap(_operations(site.text), _operations(lacking.text)) for site in own)
                 signs[place]["like what the runs lack"] += likeness / len(failing)
     for place, each in signs.items():
         unreached = sum(all(site.place != place for site in run.by_site) for run in passing)
@@ -91,7 +93,7 @@ def _of_the_code(sites: list[Expression], solution: set[frozenset[str]], what: s
 
 
 def _of_the_values(run: Comparison, first: int | None) -> Iterator[tuple[str, Place]]:
-    results = [(at, site, rounded(numbers)) for at, (site, numbers) in enumerate(run.trail) if _ends_a_line(site)]
+    results = [*_results(run.trail)]
     strange = [each for each in results if each[2] and not run.right.has(each[2]) and each[2] not in run.right.given]
     unlike = [each for each in strange if not run.vouched[each[0]]]
     yield from (("unlike the solution's values", site.place) for _, site, _ in unlike)
@@ -106,9 +108,8 @@ def _of_the_values(run: Comparison, first: int | None) -> Iterator[tuple[str, Pl
             yield "right on its first pass", site.place
     missed = [value for value, site in run.right.values.items() if site.role != "read" and value not in run.values]
     opening = {site: value for _, site, value in reversed(unlike)}
-    for site in (site for _, site, value in unlike if value is opening[site] and _is_near_one_of(missed, value)):
-        yield "first near miss", site.place
-        break
+    near = (site for _, site, value in unlike if value is opening[site] and _is_near_one_of(missed, value))
+    yield from (("first near miss", site.place) for site in islice(near, 1))
     if first is not None:
         yield "first astray", run.trail[first][0].place
     if unlike:
@@ -143,11 +144,15 @@ def _first_lacking(run: Comparison, passing: list[Comparison]) -> Expression | N
         for site, values in each.right.by_site.items()
         if any(value and value not in each.values for value in values)
     }
-    for site, value in run.right.results:
+    for _, site, value in _results(run.right.trail):
         reached = value in run.values or is_telling(value) and numbers.issuperset(value)
         if site.computes and value and not reached and site.text not in skipped:
             return site
     return None
+
+
+def _results(trail: list[Event]) -> Iterator[tuple[int, Expression, Value]]:
+    return ((at, site, rounded(numbers)) for at, (site, numbers) in enumerate(trail) if _ends_a_line(site))
 
 
 def _ends_a_line(site: Expression) -> bool:
@@ -169,7 +174,3 @@ def _operations(text: str) -> frozenset[str]:
             case _ if isinstance(node, OPERATORS):
                 found.add(type(node).__name__)
     return frozenset(found.difference(PLUMBING))
-
-
-def _likeness(one: frozenset[str], other: frozenset[str]) -> float:
-    return len(one & other) / (len(one | other) or 1)

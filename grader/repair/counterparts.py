@@ -52,8 +52,7 @@ def is_telling(value: Value) -> bool:
 
 class Counterparts:
     def __init__(self, trail: list[Event]) -> None:
-        self.by_site = values_by_site(trail)
-        self.results = [(site, rounded(numbers)) for site, numbers in trail if site.role in ("result", "test")]
+        self.trail, self.by_site = trail, values_by_site(trail)
         self.values: dict[Value, Expression] = {}  # each with the site that first gave it
         self.given: set[Value] = set()
         self.inputs: set[float] = set()

@@ -134,11 +134,12 @@ class SuspectFunction(Suspect):
 
     @cached_property
     def tries(self) -> int:  # type: ignore[override]
-        reachable = bool(not self.met_a_limit or self.repairs)
+        if self.met_a_limit and not self.repairs:
+            return 0
         affordable = tries_for(self._work(0))
         if self.task.derived:  # no author has listed its mistakes, nor kept its probes small
-            return reachable and (3 * min(MOST_TRIES, affordable) if affordable > FEWEST_TRIES else FEWEST_TRIES // 2)
-        return reachable and min(MOST_TRIES, max(FEWEST_TRIES, affordable))
+            return 3 * min(MOST_TRIES, affordable) if affordable > FEWEST_TRIES else FEWEST_TRIES // 2
+        return min(MOST_TRIES, max(FEWEST_TRIES, affordable))
 
     @cached_property
     def readings(self) -> Readings:  # type: ignore[override]

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from itertools import combinations, pairwise, permutations
 
 from grader.core.observations import Place
-from grader.edits.idiom import idiom_of, tokens_of
+from grader.edits.idiom import idiom_of, overlap, tokens_of
 from grader.edits.source import Edit, Source
 from grader.edits.statements import edits_of
 from grader.exercise.task import Task, Variation
@@ -177,7 +177,7 @@ def likeliest_lines(repairs: list[Repair], mistake: Variation | None) -> list[st
     """Those most like the line where the solution would have this mistake."""
     known = set(mistake.tokens if mistake else [])
     tokens = {line: tokens_of(line) for line in dict.fromkeys(repair.line for repair in repairs)}
-    likeness = {line: len(own & known) / (len(own | known) or 1) for line, own in tokens.items()}
+    likeness = {line: overlap(own, known) for line, own in tokens.items()}
     return sorted(likeness, key=likeness.__getitem__, reverse=True)[:LIKELY_LINES] if known else []
 
 

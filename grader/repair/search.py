@@ -173,10 +173,9 @@ class Search:
         firsts = [*self._firsts, *borrowed_in_kind(suspect)[: suspect.tries]]
         firsts = by_progress(suspect, firsts)[:FIRST_EDITS_IN_DEPTH]
         # With a whole expression to hand, a second edit can make up for a first that was beside the point.
-        likelihood = chances_of(suspect)
-        both = sorted(
-            two_edits(suspect, firsts, borrowing=True), key=lambda mend: -likelihood.get(mend.repair.place, 0)
-        )
+        both = two_edits(suspect, firsts, borrowing=True)
+        chance = chances_of(suspect) if both else {}
+        both.sort(key=lambda mend: -chance.get(mend.repair.place, 0))
         return both[:1] + [mend for mend in both[1:] if mend.repair.place in suspect.suspicion.suspected]
 
     @property

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from itertools import chain, groupby, islice
+from itertools import groupby, islice
 
 from grader.core.observations import Place
 from grader.exercise.task import Variation
@@ -145,8 +145,9 @@ def one_undone(suspect: Suspect, mistake: Variation, left: list[Variation]) -> M
 def one_borrowed(suspect: Suspect, mistake: Variation | None, left: list[Variation]) -> Mend | None:
     """A mistake that has its own words may, at the last, be placed by an edit that goes round other lines."""
     worded = not suspect.beside and (mistake or suspect.verdict.findings[0].code in suspect.listed)
-    groups = chain(borrowed(suspect), map(going_round, [suspect] if worded else []))
-    repair = next((each for group in groups for each in _holding(suspect, group, left)), None)
+    repair = next((each for group in borrowed(suspect) for each in _holding(suspect, group, left)), None)
+    if worded and not repair:
+        repair = next(_holding(suspect, going_round(suspect), left), None)
     return Mend(repair, mistake, suspect) if repair else None
 
 
