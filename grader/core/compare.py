@@ -172,7 +172,8 @@ def _compare_numbers(own: Any, right: Any, rtol: float, atol: float, path: tuple
     if got.shape != want.shape:
         # A list of one has lost its axis.
         shape, wanted = got.shape or (1,) * isinstance(own, LISTS), want.shape or (1,) * isinstance(right, LISTS)
-        raise Mismatch("wrong-shape", got=got, want=want, path=path, shape=shape, wanted=wanted)
+        effect: dict[str, Any] = {"effect": "square"} if want.ndim == 1 and got.shape == want.shape * 2 else {}
+        raise Mismatch("wrong-shape", got=got, want=want, path=path, shape=shape, wanted=wanted, **effect)
     if not all_close(got, want, rtol, atol):
         raise Mismatch("wrong-values" if np.isfinite(got).all() else "not-finite", got=got, want=want, path=path)
 

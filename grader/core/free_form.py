@@ -10,10 +10,10 @@ CREDIT_IN_ANOTHER_FORM = 0.8
 
 def in_free_form(result: Result) -> Result:
     """A copy in which the form of an answer costs nothing. The findings still say what was taken for each."""
-    return replace(result, tasks=[_forgiven(task) for task in result.tasks])
+    return replace(result, tasks=[with_its_form_forgiven(task) for task in result.tasks])
 
 
-def _forgiven(task: TaskResult) -> TaskResult:
+def with_its_form_forgiven(task: TaskResult) -> TaskResult:
     if task.score is None or not any(finding.code == OTHER_FORM for finding in task.findings):
         return task
     findings = [_as_a_note(finding) if finding.code == OTHER_FORM else finding for finding in task.findings]

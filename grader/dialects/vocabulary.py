@@ -68,6 +68,7 @@ INPUTS = _words(
 ANY_ORDER = _words(
     r"in any order|order (does not|doesn't) matter|en cualquier orden|in (un )?(qualsiasi|qualunque) ordine"
 )
+RANDOM_NUMBERS = _words(r"random (numbers|draws|values)|n[uú]meros aleatorios|numeri casuali")
 
 # Plots
 DRAWING = _words(

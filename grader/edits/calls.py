@@ -39,7 +39,6 @@ RARER_LOOKALIKES = [
     ["lt", "le"],
     ["add", "sub"],
     ["mul", "div"],
-    ["transform", "fit_transform"],
     ["minimum", "maximum"],
     ["log", "log2", "log10", "log1p"],
     ["hstack", "vstack"],
@@ -118,6 +117,10 @@ def _callee(source: Source, node: ast.Call) -> Iterator[Edit]:
     for tier, groups in enumerate((LOOKALIKES, RARER_LOOKALIKES)):
         twins = [other for group in groups if name in group for other in group if other != name]
         yield from source.put("function", tier, node.func, *(owner + dot + twin for twin in twins))
+    if name == "fit_transform":
+        yield from source.put("function", 1, node.func, f"{owner}.transform")
+    if name == "transform":  # to fit again would hide a wrong fit above
+        yield from source.put("function", 3, node.func, f"{owner}.fit_transform")
     if callee == "zip":
         yield from source.put("function", 2, node.func, "__import__('itertools').product")
     if name in SELECTIONS:

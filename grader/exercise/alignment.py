@@ -17,7 +17,7 @@ LARGE = 10_000
 INCIDENTAL = ("n_iter_", "t_", "feature_names_in_", "refit_time_", "cv_results_", "loss_curve_", "scorer_")
 
 
-def aligned(got: Any, want: Any, task: Task) -> tuple[Any, Any]:
+def aligned(got: Any, want: Any, task: Task, path: tuple[Any, ...] = ()) -> tuple[Any, Any]:
     if isinstance(want, Estimator):
         got, want = _objects(got, want, task.attributes)
     elif is_table(want):
@@ -26,7 +26,7 @@ def aligned(got: Any, want: Any, task: Task) -> tuple[Any, Any]:
         got = dict(got.items()) if is_table(got, "Series") else got
         if not isinstance(got, Mapping):
             return got, want
-        pairs = {key: aligned(got[key], want[key], task) for key in want if key in got}
+        pairs = {key: aligned(got[key], want[key], task, (*path, key)) for key in want if key in got}
         return {**got, **{k: p[0] for k, p in pairs.items()}}, {**want, **{k: p[1] for k, p in pairs.items()}}
     if task.free_order and _rearranged(got, want, task):
         return want, want
@@ -39,7 +39,7 @@ def aligned(got: Any, want: Any, task: Task) -> tuple[Any, Any]:
         if isinstance(want, list) and (isinstance(got, np.ndarray) or is_table(got)):
             got = np.asarray(got).tolist()
         if isinstance(want, list) and isinstance(got, list) and len(got) == len(want):
-            items = [aligned(*pair, task) for pair in zip(got, want, strict=True)]
+            items = [aligned(one, want[at], task, (*path, at)) for at, one in enumerate(got)]
             return [item[0] for item in items], [item[1] for item in items]
         return got, want
     try:
@@ -50,11 +50,15 @@ def aligned(got: Any, want: Any, task: Task) -> tuple[Any, Any]:
         return got, want
     whole = (right == right.round()).all() and LARGE < np.abs(right).max(initial=0) < 2**53
     if whole and not np.allclose(own, right, rtol=1e-9, atol=1e-7):  # a tolerance would let a large count be off by one
-        raise Mismatch(got=own.tolist(), want=right.tolist())
+        raise Mismatch(got=own.tolist(), want=right.tolist(), path=path)
     # Where the right answer has a gap, as a moving average has at its start, the same gap is right.
     gaps = ~np.isfinite(right) & ((own == right) | (np.isnan(own) & np.isnan(right)))
-    own, right = np.where(gaps, 0.0, own), np.where(gaps, 0.0, right)
-    return _signed_like(own, right, task) if task.free_signs else own, right
+    filled, right_filled = np.where(gaps, 0.0, own), np.where(gaps, 0.0, right)
+    filled = _signed_like(filled, right_filled, task) if task.free_signs else filled
+    if np.isnan(right).any() and not same(filled, right_filled, task.rtol, task.atol):
+        elsewhere = own.ndim and (np.isnan(own) != np.isnan(right)).any()
+        raise Mismatch("gaps-differ" if elsewhere else "wrong-values", cause=False, got=own, want=right, path=path)
+    return filled, right_filled
 
 
 def agree(got: Any, want: Any, task: Task) -> bool:

@@ -54,6 +54,7 @@ class PublicTask(Struct, kw_only=True):
     attributes: list[str] = []
     free_signs: bool = False
     free_order: bool = False
+    free_names: bool = False
     free_draws: bool = False
     in_doubt: bool = False
     guard: float | None = None

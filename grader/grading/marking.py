@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from grader.core.free_form import with_its_form_forgiven
 from grader.core.model import FULL_MARKS, Finding, TaskResult, score_of
 from grader.exercise.task import Task
 from grader.grading.doubts import with_doubts_settled
@@ -92,7 +93,7 @@ def _task_result(evidence: Evidence, task: Task, verdict: Verdict) -> TaskResult
     elif verdict.status != "ungraded":
         result.score = task.points if verdict.status in FULL_MARKS else score_of(task.points, verdict.findings)
         result.root, result.provisional = verdict.root, verdict.provisional
-    return result
+    return with_its_form_forgiven(result) if task.free_names else result
 
 
 def _written_answer(evidence: Evidence, task: Task) -> str | None:

@@ -118,6 +118,8 @@ def _verdict_on(evidence: Evidence, task: Task, mix: Mix) -> Verdict:
         put_at(finding, wrong.recorded.place, evidence.texts)
     paths = ", ".join(each.path for each in renamed.values())
     verdict.taken = taken_for(evidence, replace(task, names=list(renamed)), paths, first.recorded.place, {})
+    if all(name in evidence.seen.history for name in renamed):
+        verdict.taken.params["effect"] = "name-taken"
     verdict.sources = [(each.path, each.recorded.place) for each in mix.values()]
     verdict.adopt = partial(evidence.seen.history.update, own)
     return verdict

@@ -112,11 +112,13 @@ def _with_stand_ins(evidence: Evidence, task: Task, attempt: Attempt, stand_ins:
     return replace(attempt, outcomes=outcomes, readings=readings)
 
 
-def _searches(evidence: Evidence, function: Function) -> bool:
-    """It loops and chooses, so one slip may drive it to the same bound whatever it is given."""
+def _works_on_its_input(evidence: Evidence, function: Function) -> bool:
+    """It loops, and chooses or reads every parameter. One slip may then drive it to one result whatever it is given."""
     definition = evidence.runner.submission.statement_at(function.place)
-    loops = (each for each in (ast.walk(definition) if definition else ()) if isinstance(each, ast.For | ast.While))
-    return any(isinstance(node, ast.If | ast.IfExp) for loop in loops for node in ast.walk(loop))
+    nodes = [*ast.walk(definition)] if definition else []
+    loops = [each for each in nodes if isinstance(each, ast.For | ast.While | ast.comprehension)]
+    chooses = any(isinstance(node, ast.If | ast.IfExp) for loop in loops for node in ast.walk(loop))
+    return chooses or bool(loops) and {*function.parameters} <= {getattr(each, "id", "") for each in nodes}
 
 
 def _diagnose(evidence: Evidence, matcher: Matcher, attempts: list[Attempt]) -> Verdict:
@@ -139,7 +141,7 @@ def _diagnose(evidence: Evidence, matcher: Matcher, attempts: list[Attempt]) -> 
                 symptom(matcher, attempt.readings, variant, differences), attempt.outcomes[case].value
             )
             verdict = Verdict("failed", [finding_of(seen, task)])
-        typed_in = verdict.findings[0].code == "ignores-input" and not _searches(evidence, attempt.function)
+        typed_in = verdict.findings[0].code == "ignores-input" and not _works_on_its_input(evidence, attempt.function)
         verdict.lead = None if typed_in else attempt
     else:
         verdict = _raised(evidence, task, attempt, case)

@@ -116,9 +116,20 @@ def what_is(task: Task, path: tuple[Any, ...]) -> str:
 
 def with_values(finding: Finding, mismatch: Mismatch) -> Finding:
     part = " › ".join(map(str, mismatch.path)) + " = " if mismatch.path else ""
-    finding.got = None if mismatch.got is None else part + shown(mismatch.got)
-    finding.expected = None if mismatch.want is None else part + shown(mismatch.want)
+    got, want = mismatch.got, mismatch.want
+    if (at := _hidden_difference(got, want)) is not None:
+        part, got, want = f"{part.removesuffix(' = ')}[{at}] = ", got[at], want[at]
+    finding.got = None if got is None else part + shown(got)
+    finding.expected = None if want is None else part + shown(want)
     return finding
+
+
+def _hidden_difference(got: Any, want: Any) -> int | None:
+    """The first entry that differs, of two long arrays that look alike when they are shortened."""
+    arrays = all(isinstance(each, np.ndarray) and each.dtype.kind == "f" and each.ndim for each in (got, want))
+    if not arrays or got.shape != want.shape or shown(got) != shown(want):
+        return None
+    return next(iter(np.nonzero(~np.isclose(got, want, equal_nan=True))[0].tolist()), None)
 
 
 def shown(value: Any) -> str:

@@ -64,7 +64,8 @@ class Words:
     def _retold(self, finding: Finding) -> Finding:
         # A stored finding keeps its words if its code has since been dropped, or has come to need more parameters.
         key, params = f"finding.{finding.code}", finding.params
-        if finding.message and not params.keys() >= set(PLACEHOLDER.findall(self(key))):
+        needed = PLACEHOLDER.findall(self(key) + self(f"effect.{params.get('effect')}"))
+        if finding.message and not params.keys() >= set(needed):
             return finding
         effect = f" {self('effect.' + params['effect'], **params)}" if "effect" in params else ""
         error = finding.code in ("raised", "syntax-error") and error_key(

@@ -84,7 +84,7 @@ def _put_in(
     sound = suspect.suspicion.sound
     held = held_by_site(runs, False) | held_by_site(runs, True)
     own = [site for site in held_by_site(runs, False) if site.role != "read"]
-    own.sort(key=lambda site: site.place in sound)
+    own.sort(key=lambda site: ("lambda" in site.text, site.place in sound))  # a chain's steps come before the chain
     edited = {suspect.beside.place} if suspect.beside else set()
     times_set = Counter((each.function, name) for each in own for name in each.writes)
 
@@ -112,7 +112,9 @@ def _put_in(
             replace(last, role="result", text=text, form="other", reads=set(), writes=set()) for text in texts[::-1]
         ]
     # A line that comes to the solution's values may lack a step, but is not itself wrong.
-    settled = {site for site in own if site.target and not known and suspect.suspicion.adds_nothing(site)}
+    bodies = {key for key, (_, source, node) in nodes.items() if isinstance(source.parents.get(node), ast.Lambda)}
+    wholes = (site for site in own if site.target or (site.origin, site.line, site.text) in bodies)
+    settled = {site for site in wholes if not known and suspect.suspicion.adds_nothing(site)}
     translator = cache(partial(Translator, suspect, runs, reference))
 
     @cache

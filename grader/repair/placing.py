@@ -26,6 +26,22 @@ def place_without_a_mend(suspect: Suspect, mistake: Variation | None, has_line: 
     return (_named_by(mistake, suspect, has_line) if mistake else None) or (None if has_line else astray(suspect))
 
 
+def column_behind(suspect: Suspect, finding: Finding) -> Place | None:
+    """Where the column is worked out, if the finding's line only takes it out of a table."""
+    nodes = [(Place(origin, node.lineno), node) for origin, node in _nodes(suspect) if hasattr(node, "lineno")]
+    here = [(place, node) for place, node in nodes if _is_at(finding, place)]
+    keys = [ast.unparse(node) for _, node in here if isinstance(node, ast.Constant)]
+    calls = {called_name(node) for _, node in here if isinstance(node, ast.Call)}
+    if len(keys) != 1 or calls - {*PLUMBING} or any(isinstance(node, ast.BinOp | ast.Compare) for _, node in here):
+        return None
+    stores = ((at, node) for at, node in nodes if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store))
+    return max((at for at, node in stores if at < here[0][0] and [ast.unparse(node.slice)] == keys), default=None)
+
+
+def _is_at(finding: Finding, place: Place) -> bool:
+    return (cell_number(place.origin), place.line) == (finding.cell, finding.line)
+
+
 def astray(suspect: Suspect, latest: Place | None = None) -> Place | None:
     """The only line that computes, or the one that the traced runs make likelier than all the others together.
 
@@ -62,8 +78,8 @@ def _lines_of(statements: list[TopLevel]) -> set[Place]:
 def rests_on_other_lines(suspect: Suspect, finding: Finding) -> bool:
     """Its line works with what another of the answer's lines works out, so the mistake may have been made there."""
     names = [(Place(origin, n.lineno), n) for origin, n in _nodes(suspect) if isinstance(n, ast.Name)]
-    here = {place for place, _ in names if (cell_number(place.origin), place.line) == (finding.cell, finding.line)}
-    doubted = _working(suspect, PLUMBING) - suspect.suspicion.sound - here
+    here = {place for place, _ in names if _is_at(finding, place)}
+    doubted = _working(suspect, PLUMBING) - suspect.suspicion.confirmed - here
     made = {n.id for place, n in names if place in doubted and isinstance(n.ctx, ast.Store)}
     made |= {each.node.name for each in suspect.statements if isinstance(each.node, ast.FunctionDef)}
     return any(place in here and isinstance(n.ctx, ast.Load) and n.id in made for place, n in names)

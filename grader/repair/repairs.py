@@ -161,6 +161,13 @@ def _globals_changed(function: ast.AST) -> set[str]:
     return declared | ((in_place | advanced) & read_names(function))
 
 
+def defaults_in(statement: ast.stmt) -> Iterator[tuple[int, tuple[str, str]]]:
+    """The line of each default, with its function's name and all of that one's defaults."""
+    for node in (each for each in ast.walk(statement) if isinstance(each, ast.FunctionDef)):
+        defaults = node.name, ", ".join(map(ast.unparse, node.args.defaults))
+        yield from ((each.lineno, defaults) for each in node.args.defaults if each.lineno < node.body[0].lineno)
+
+
 def within(repairs: list[Repair], run: set[Place]) -> list[Repair]:
     """Without those of lines that a failing call never reached, which cannot change what it gives."""
     idle: set[Place] = set()

@@ -35,10 +35,13 @@ class Mend:
         return self.needs_a_second or bool(self.suspect.beside)
 
     @property
-    def is_singled_out(self) -> bool:
-        """Something beside the mend itself says that the mistake is on this line, and not on a rival."""
-        lines = {self.repair.place, *(each.place for each in self._rivals)}
-        return len(lines) == 1 or self.suspect.suspicion.suspected & lines == {self.repair.place}
+    def rival_lines(self) -> list[str]:
+        """None if something beside the mend itself says that the mistake is on this line."""
+        lines = {each.place: each.line for each in self._rivals if each.place != self.repair.place}
+        suspected = self.suspect.suspicion.suspected if lines else set()
+        if self.repair.place in suspected and suspected.isdisjoint(lines):
+            return []
+        return [lines[place] for place in sorted(lines, key=lambda place: (place not in suspected, place))]
 
     @property
     def has_a_rival_name(self) -> bool:

@@ -58,6 +58,12 @@ class Suspicion:
         gathering = {site.place for run in self.failing for site in run.gathering if site.writes}
         return set(right) - self.suspected | gathering
 
+    @cached_property
+    def confirmed(self) -> set[Place]:
+        """The sound lines whose own values the solution has too. One right entry vouches for a whole list."""
+        results = (each for run in self.failing for each in zip(run.trail, run.standing, strict=True))
+        return self.sound - {site.place for (site, _), each in results if site.writes and each is Standing.ASTRAY}
+
     def adds_nothing(self, site: Expression) -> bool:
         """It only puts inputs in one table, or always comes to values of the solution's."""
         values = [(run.right, value) for run in self.failing for value in run.by_site.get(site, [])]

@@ -14,7 +14,14 @@ from grader.repair.borrowing import goes_round_a_line
 from grader.repair.effects import chooser_around, effect_of, formula_at, shortened, subject_of, value_around
 from grader.repair.function_trials import SuspectFunction
 from grader.repair.pairs import by_progress
-from grader.repair.placing import astray, of_a_special_case, only_call_of, place_without_a_mend, rests_on_other_lines
+from grader.repair.placing import (
+    astray,
+    column_behind,
+    of_a_special_case,
+    only_call_of,
+    place_without_a_mend,
+    rests_on_other_lines,
+)
 from grader.repair.repairs import idiom_gained
 from grader.repair.search import Search, search_for
 from grader.repair.single_edits import Mend
@@ -49,6 +56,7 @@ WITHOUT_EFFECT = (
 )
 UNPROVED, RIVALLED = "shows", "rival"  # the sentences which say that the mistake may be in another line
 ROUNDABOUT = ("order", "sequence", "extra-call", "extra-line", "target")
+RIVALS_NAMED = 3
 BACKSTOP_SECONDS = 120  # for one task's lines, on which no mark depends
 # Any of these within a `range` or an index may be only one of several ways to put that right.
 ARITHMETIC = ("constant", "off-by-one", "operator", "term", "factor", "extra-term", "extra-factor", "sign")
@@ -79,8 +87,8 @@ def tell(evidence: Evidence, task: Task, verdict: Verdict) -> None:
             added.append(finding := _known(mend.mistake, task) if mend.mistake else _slip(mend, several))
         if mend.mistake and goes_round_a_line(mend.repair):
             _hedge(finding, UNPROVED)
-        elif mend.mistake and not mend.is_singled_out:
-            _hedge(finding, RIVALLED)
+        elif mend.mistake and mend.rival_lines:
+            _hedge(finding, RIVALLED, others=_rivals_of(mend))
         put_at(finding, mend.repair.place, evidence.texts)
         finding.repair = mend.repair.edit.new_lines(mend.repair.statement.source)
     added += [_known(left, task)] if left else []
@@ -89,6 +97,7 @@ def tell(evidence: Evidence, task: Task, verdict: Verdict) -> None:
         if finding.cause and not (finding.repair or finding.traceback or added or finding.code == "wrong-signature"):
             place = place_without_a_mend(suspect, mistake, bool(finding.line))
             put_at(finding, place or (search.nearly if verdict.mistakes and not finding.line else None), evidence.texts)
+            put_at(finding, column_behind(suspect, finding), evidence.texts)
             if rests_on_other_lines(suspect, finding):
                 _hedge(finding, UNPROVED)
     if verdict.mistakes or first.repair:
@@ -99,9 +108,13 @@ def tell(evidence: Evidence, task: Task, verdict: Verdict) -> None:
         verdict.findings[:0] = _without_a_mend(search, first)
 
 
-def _hedge(finding: Finding, sentence: str) -> Finding:
-    finding.params = {**finding.params, "effect": sentence}
+def _hedge(finding: Finding, sentence: str, **params: str) -> Finding:
+    finding.params = {**finding.params, "effect": sentence, **params}
     return finding
+
+
+def _rivals_of(mend: Mend) -> str:
+    return " / ".join(f"`{shortened(line)}`" for line in mend.rival_lines[:RIVALS_NAMED])
 
 
 def _goes_astray_elsewhere(mend: Mend) -> bool:
@@ -154,9 +167,8 @@ def _slip(mend: Mend, beside_another: bool) -> Finding:
     if mend.suspect.tells_little and _has_nothing_for_it(mend):
         part = shortened(formula_at(mend.repair.statement, mend.repair.edit.line))
         return _hedge(Finding(code="slip-formula", cause=True, params={"what": what, "part": part}), UNPROVED)
-    if not mend.is_singled_out:
-        part = formula_at(mend.repair.statement, mend.repair.edit.line) if len(mend.repair.edit.changes) > 1 else part
-        return Finding(code="mended-here", cause=True, params={"part": shortened(part)})
+    if mend.rival_lines:
+        return Finding(code="mended-here", cause=True, params={"others": _rivals_of(mend)})
     unsure = beside_another and kind == "formula"  # the edit may be only a part of the way to the right line
     effect = {} if kind in WITHOUT_EFFECT or unsure else effect_of(mend.suspect, mend.repair)
     if beside_another and effect.get("effect") in ("number", "size", "unless-zero"):  # it may be the other's doing

@@ -109,7 +109,11 @@ BETWEEN_ITEMS: list[Test] = [
     _varies(lambda a, b: set(a.tolist()) <= set(b.tolist())),
     _varies(lambda a, b: len(a) > 2 and np.array_equal(a[1:], b[:-1])),  # each step starts where the last ended
 ]
-BETWEEN_SIZES: list[Test] = [lambda a, b: len(a) <= len(b), lambda a, b: len(a) + 1 == len(b)]
+BETWEEN_SIZES: list[Test] = [
+    lambda a, b: len(a) <= len(b),
+    lambda a, b: len(a) + 1 == len(b),
+    lambda a, b: a.dtype.kind == "i" and a.ndim == 1 and 2 * len(a) < len(b) and a.max() <= len(b),  # sizes of samples
+]
 OF_A_COUNT: list[Test] = [
     lambda n: n % 2 == 0,
     lambda n: n % 2 == 1,

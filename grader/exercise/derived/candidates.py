@@ -18,7 +18,7 @@ from grader.exercise.derived.assumptions import SHAPES
 from grader.exercise.derived.calls import Callee, Example
 from grader.exercise.derived.drawing import Drawer
 from grader.exercise.derived.habits import clamps
-from grader.exercise.derived.shapes import Arguments, is_numbers, labels_in, leaves, size_of
+from grader.exercise.derived.shapes import Arguments, has_repeats, is_numbers, labels_in, leaves, size_of
 from grader.exercise.derived.solution_run import SolutionRun
 from grader.observer.values import encode
 
@@ -172,12 +172,13 @@ def _keeping(
 
 
 def _as_the_question_allows(callee: Callee, drawer: Drawer, arguments: list[Arguments], at: int) -> ByStyle:
-    """Cases that it provides for, and that the solution's own calls do not show."""
+    """Cases that it provides for or that the real data hold, and that fresh draws would not show."""
     prose, habits, call = callee.asked.prose, drawer.habits, arguments[at]
     guards = leniency.settles(vocabulary.ADDED_GUARD, prose)
+    repeating = [name for name, value in drawer.example.arguments[at].items() if has_repeats(value)]
     return {
         "enlarged": edges.enlarged(call, habits.factors - habits.fixed, guards),
-        "repeated": edges.repeated(call, leniency.allowed_repeats(prose, [*call])),
+        "repeated": edges.repeated(call, [*leniency.allowed_repeats(prose, [*call]), *repeating]),
         "negated": edges.negated(call, leniency.allowed_negative(prose, [*call])),
     }
 

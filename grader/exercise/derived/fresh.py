@@ -11,9 +11,14 @@ from grader.exercise.derived.shapes import (
     LONG,
     NARROW,
     Arguments,
+    alike_in_runs,
     arrays_in,
     columns_of,
+    gaps_in,
+    has_runs,
+    is_a_stack,
     is_numbers,
+    is_symmetric,
     labels_in,
     leaves,
     markers_in,
@@ -76,6 +81,7 @@ class Freshener:
         self.groups = [*self.labels, *(each for each in columns if each is not None and each.max() < NARROW)]
         self.owners = [each for leaf in found if is_table(leaf, "DataFrame") and (each := owners_in(leaf)) is not None]
         self.markers = markers_in(found)
+        self.gaps = {len(leaf): rows for leaf in found if (rows := gaps_in(leaf)).size}
         inner = {length for shape in shapes for length in shape[1:]}
         lengths = {length for shape in shapes for length in shape}
         # A vocabulary keeps its size, and so does whatever is as long.
@@ -106,13 +112,18 @@ class Freshener:
             self.picks[length] = self._rows(length, count if count < length else length - int(rng.integers(2)))
 
     def _rows(self, length: int, count: int) -> np.ndarray:
-        """All the rows of a few owners; or, where there are labels, some of each class; or else a run of neighbours."""
+        """All the rows of a few owners; or, where there are labels, some of each class; or else a run of neighbours.
+
+        Missing values are too rare to be left to chance.
+        """
         if owners := [each for each in self.owners if len(each) == length]:
             return self._owned_rows(owners[0], count)
         groups = [each for each in self.groups if len(each) == length]
+        gaps = self.rng.permutation(self.gaps[length])[:2].tolist() if length in self.gaps else []
         if not groups:
-            return np.arange(count) + self.rng.integers(length - count + 1)
-        order, rows = self.rng.permutation(length), list[int]()
+            start = gaps[0] - count // 2 if gaps else self.rng.integers(length - count + 1)
+            return np.arange(count) + np.clip(start, 0, length - count)
+        order, rows = self.rng.permutation(length), gaps
         for classes in groups:
             for label in range(classes.max() + 1):
                 lacking = max(2, count // (2 * classes.max() + 2)) - (classes[rows] == label).sum()
@@ -233,7 +244,9 @@ class Freshener:
             return cut
         if not whole.any():  # a start from zeros hides every term that it multiplies
             return self.rng.normal(0, 0.5, cut.shape).round(2)
-        if whole.ndim == 2 and len(whole) == len(whole.T) > 1 and np.ptp(whole) and np.allclose(whole, whole.T):
+        if is_a_stack(whole) and is_a_stack(cut):
+            return np.array([self._varied(each, each) for each in cut])
+        if is_symmetric(whole):
             scale, diagonal = self.rng.uniform(0.7, 1.4, len(cut)), np.diag(cut.diagonal())
             level = np.ptp(whole.diagonal()) == 0
             varied = diagonal + (cut - diagonal) * scale[0] / 1.4 if level else cut * np.outer(scale, scale)
@@ -268,6 +281,7 @@ class Freshener:
         if (known % 1 == 0).all() and (whole.size >= LONG or np.isin(known, (-1, 0, 1)).all()):
             return cut
         noise = self.rng.normal(size=cut.shape)
+        noise = alike_in_runs(noise, cut) if has_runs(whole) else noise
         with np.errstate(all="ignore"):
             if known.min() >= 0 and known.max() <= 1:
                 varied = 1 / (1 + (1 / cut - 1) * np.exp(0.8 * noise))

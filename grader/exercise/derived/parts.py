@@ -8,7 +8,7 @@ from grader.dialects.asserts import checks
 from grader.dialects.markers import YOUR_CODE, split
 from grader.dialects.model import NotebookCell, Question, SolutionNotebook
 from grader.dialects.prose import mentions, names_in, sentences_of
-from grader.dialects.vocabulary import ATTRIBUTE, EXPLAINING, KEEPING
+from grader.dialects.vocabulary import ATTRIBUTE, DRAWING, EXPLAINING, KEEPING, STORED
 from grader.observer.syntax import DEFINITIONS, bound_names, changed_names, in_scope, read_names
 from grader.submission.reader import Unit, first_line_of
 
@@ -45,6 +45,7 @@ class Asked:
     attributes: set[str]  # of those, the ones that are said or tested, and not just there in the starter
     definitions: dict[str, tuple[NotebookCell, ast.stmt]] = field(default_factory=dict)
     variables: list[str] = field(default_factory=list)
+    free_names: bool = False  # those are only words of the question, which does not say to use them as names
 
 
 def _words_of_code(text: str) -> set[str]:
@@ -84,9 +85,12 @@ def _asked(notebook: SolutionNotebook, question: Question, preface: str, librari
     made = _made([statement for _, statement in own if not isinstance(statement, DEFINITIONS + IMPORTS)], words)
     made = [name for name in made if name not in libraries and name not in asked.definitions]
     shown = used | _words_of_code(starter)
-    plain = {name for name in made if len(name) > 2 and mentions(words, name) and "`" not in words}
+    may_be_names = "`" not in words and (STORED.search(words) or not DRAWING.search(words))
+    plain = {name for name in made if len(name) > 2 and mentions(words, name) and may_be_names}
     for said in _asked_for(words), *([] if asked.definitions else [names_in(SIGNATURE.sub("()", words)) | plain]):
         asked.variables = asked.variables or [name for name in made if name in said | shown]
+    unsaid = plain - shown - names_in(words)
+    asked.free_names = set() < {*asked.variables} <= unsaid and not STORED.search(words)
     return asked
 
 

@@ -101,6 +101,41 @@ def columns_of(value: Any) -> dict[Any, list[Any]]:
     return {key: [row[key] for row in rows] for key in rows[0]} if alike else {}
 
 
+def is_symmetric(array: np.ndarray) -> bool:
+    return bool(array.ndim == 2 and len(array) == len(array.T) > 1 and np.ptp(array) and np.allclose(array, array.T))
+
+
+def is_a_stack(array: np.ndarray) -> bool:
+    """Of symmetric matrices, such as a covariance for each class."""
+    return array.ndim == 3 and array.dtype.kind == "f" and len(array) > 0 and all(map(is_symmetric, array))
+
+
+def has_repeats(value: Any) -> bool:
+    """Many of its fractions come more than once, as rounded scores do."""
+    array = np.asarray(value if isinstance(value, np.ndarray) or is_numbers(value) else [])
+    fractions = array.ndim == 1 and array.dtype.kind == "f" and (array[np.isfinite(array)] % 1).any()
+    return bool(fractions and len(array) >= LONG and len(np.unique(array)) < 0.9 * len(array))
+
+
+def has_runs(array: np.ndarray) -> bool:
+    """It often stays where it was, as a chain or a sampled signal does, and not because it is sorted."""
+    steps = np.diff(array) if has_repeats(array) else np.zeros(1)
+    return bool(np.mean(steps == 0) > 0.2 and (steps < 0).any() and (steps > 0).any())
+
+
+def alike_in_runs(noise: np.ndarray, array: np.ndarray) -> np.ndarray:
+    """Equal neighbours get the same noise, and so stay equal."""
+    return noise[np.cumsum([0, *(array[1:] != array[:-1])])] if array.ndim == 1 and array.size else noise
+
+
+def gaps_in(value: Any) -> np.ndarray:
+    """The rows that hold a missing value."""
+    if is_table(value):
+        return np.flatnonzero(value.isna().to_numpy().reshape(len(value), value.size // (len(value) or 1)).any(axis=1))
+    floats = isinstance(value, np.ndarray) and value.dtype.kind == "f" and value.ndim
+    return np.unique(np.nonzero(np.isnan(value))[0]) if floats else np.array([], int)
+
+
 def arrays_in(value: Any, steps: tuple[Any, ...] = ()) -> Iterator[tuple[tuple[Any, ...], np.ndarray]]:
     """Each setting, sequence and column, as an array of numbers or of words, with the steps that lead to it."""
     inner: dict[Any, Any] = columns_of(value)
@@ -118,7 +153,10 @@ def arrays_in(value: Any, steps: tuple[Any, ...] = ()) -> Iterator[tuple[tuple[A
         array = np.asarray(value)
         if array.size and array.dtype.kind != "c" and (array.ndim or array.dtype.kind in "ifU"):
             yield steps, array + 0 if array.dtype.kind in "biuf" else _as_words(array)
-        inner = dict(enumerate(array.T)) if array.ndim == 2 and len(array) > array.shape[1] <= NARROW else {}
+        if array.ndim == 2 and len(array) > array.shape[1] <= NARROW:
+            inner = dict(enumerate(array.T))
+        elif is_a_stack(array):
+            inner = dict(enumerate(array[:NARROW]))
     for key, item in inner.items():
         yield from arrays_in(item, (*steps, key))
 

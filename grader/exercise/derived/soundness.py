@@ -13,7 +13,7 @@ from grader.exercise.alignment import agree
 from grader.exercise.derived import leniency
 from grader.exercise.derived.calls import Callee
 from grader.exercise.derived.candidates import ON_A_LIMIT, Candidate
-from grader.exercise.derived.shapes import leaves, shape_of
+from grader.exercise.derived.shapes import alike_in_runs, has_runs, leaves, shape_of
 from grader.exercise.derived.solution_run import SolutionRun
 from grader.exercise.task import Task
 from grader.observer.values import Estimator, Opaque, decode, encode
@@ -47,17 +47,20 @@ def is_readable(value: Any, attributes: list[str]) -> bool:
     return plain and all(each and is_readable(each, attributes) for each in named)
 
 
-def _nudged(value: Any, rng: np.random.Generator) -> Any:
-    """As rounding errors would move it."""
+def _nudged(value: Any, rng: np.random.Generator, runs: bool) -> Any:
+    """As rounding errors would move it. With `runs`, equal neighbours are no accident."""
     if isinstance(value, dict):
-        return {key: _nudged(item, rng) for key, item in value.items()}
+        return {key: _nudged(item, rng, runs) for key, item in value.items()}
     if isinstance(value, list):
-        return [_nudged(item, rng) for item in value]
+        return [_nudged(item, rng, runs) for item in value]
     if isinstance(value, float):
-        return float(_nudged(np.array(value), rng))
+        return float(_nudged(np.array(value), rng, runs))
     if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+        noise = rng.normal(size=value.shape)
         with np.errstate(invalid="ignore"):
-            return np.where(value % 1 == 0, value, value * (1 + 1e-11 * rng.normal(size=value.shape)))
+            return np.where(
+                value % 1 == 0, value, value * (1 + 1e-11 * (alike_in_runs(noise, value) if runs else noise))
+            )
     return value
 
 
@@ -83,11 +86,13 @@ def sound(run: SolutionRun, task: Task, callee: Callee, candidates: list[Candida
     # A gap is part of a right answer only if real data gives one too, or if the question asks for it.
     gaps = any(each.style == "real" and not is_finite(o.value) for each, o in zip(candidates, outcomes, strict=True))
     asked = leniency.gaps_asked_for(callee.node, callee.asked.prose)
+    real = leaves([record["arguments"] for record in callee.records])
+    runs = any(has_runs(leaf) for leaf in real if isinstance(leaf, np.ndarray))
     kept, unsteady = [], []
     for candidate, outcome in zip(candidates, outcomes, strict=True):
         candidate.value, candidate.steps = outcome.value, outcome.steps
         nudged = [
-            _nudged(decode(encode(candidate.args)), rng)
+            _nudged(decode(encode(candidate.args)), rng, runs)
             for _ in range(NUDGES * (candidate.style not in (*ON_A_LIMIT, "repeated")))
         ]
         nudged = [each for each in nudged if encode(each) != encode(candidate.args)]

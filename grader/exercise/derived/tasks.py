@@ -9,8 +9,8 @@ from typing import Any
 
 from grader.core.teacher_test import TeacherTest
 from grader.dialects.model import Question, SolutionNotebook
-from grader.dialects.prose import plain_title, slug
-from grader.dialects.vocabulary import ANY_ORDER
+from grader.dialects.prose import plain_title, sentences_of, slug
+from grader.dialects.vocabulary import ANY_ORDER, RANDOM_NUMBERS
 from grader.exercise.derived import leniency
 from grader.exercise.derived.parts import FIGURE, REST, Asked
 from grader.exercise.derived.record import Derivation, DerivedPart
@@ -20,7 +20,7 @@ from grader.observer.syntax import read_names
 from grader.observer.values import decode
 from grader.reading import finite
 
-DRAW = re.compile(r"(?:random|rng|\bgen|\brs)\w*(?:\(.*\))?\.(?!seed|default_rng|Random|Generator)(\w+)$")
+DRAW = re.compile(r"(?:random|rng|\bgen|\brs)\w*(?:\([^()]*\))?\.(?!seed|default_rng|Random|Generator)(\w+)\(")
 NO_GUARD = 1e-15  # what a student's guard is set to where the solution has none
 
 
@@ -87,7 +87,9 @@ def _task(id: str, points: float, part: DerivedPart, asked: Asked, tests: list[T
         return task
     kind: Any = part.kind
     task = replace(task, kind=kind, attributes=part.attributes, free_signs=part.free_signs, parameters=part.parameters)
-    task.free_order = bool(ANY_ORDER.search(asked.question.prose)) and task.kind != "figure"
+    ordering = filter(ANY_ORDER.search, sentences_of(asked.question.prose))
+    task.free_order = task.kind != "figure" and not all(map(RANDOM_NUMBERS.search, ordering))
+    task.free_names = task.kind == "variables" and asked.free_names
     task.free_draws = task.kind != "figure" and bool(unspoken_draws(asked, part))
     task.variations = [Variation("convention", each.code, each.edits, noted=True) for each in part.forgiven]
     for variation in task.variations:
@@ -113,8 +115,7 @@ def unspoken_draws(asked: Asked, part: DerivedPart) -> list[str]:
     own = [each for each in statements if getattr(each, "name", REST) == part.part]
     written = {line for cell in asked.question.answers for line in cell.withheld}
     calls = [node for each in own for node in ast.walk(each) if isinstance(node, ast.Call)]
-    called = [ast.unparse(node.func) for node in calls if node.lineno in written]
-    ways = {found[1] for each in called if (found := DRAW.search(each))}
+    ways = {way for node in calls if node.lineno in written for way in DRAW.findall(f"{ast.unparse(node.func)}(")}
     return sorted(way for way in ways if not re.search(rf"[.`]{way}\b|\b{way}\(", asked.prose))
 
 
