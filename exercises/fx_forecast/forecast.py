@@ -116,4 +116,7 @@ def plots(answer: Answer, want: dict[str, np.ndarray]) -> Right:
         panels = {id(panel): panel for _, panel in found}
         return Right(figure=Figure(list(panels.values()), found[0][0].unit))
     fault = max(faults, key=lambda fault: fault.rung)
-    raise Mismatch("plot-left-out", figure=found[0][0], **fault.params) if found and not fault.cause else fault
+    if found and not fault.cause:
+        fault = Mismatch("plot-left-out", figure=found[0][0], **fault.params)
+    fault.nearness += FURTHEST * len(found)  # the convention under which one plot is right is the student's
+    raise fault

@@ -68,6 +68,18 @@ INPUTS = _words(
 ANY_ORDER = _words(
     r"in any order|order (does not|doesn't) matter|en cualquier orden|in (un )?(qualsiasi|qualunque) ordine"
 )
+NUMBERED = _words(
+    r"(re)?number(s|ed|ing)? (the|them|of the|each)|numbered|numbering|(re)?label|numer[ae]|etiquet|etichett"
+)
+ANY_LABELS = _words(
+    ANY_ORDER.pattern,
+    r"up to (a )?(permutation|relabel|renam|renumber)|arbitra[ri]|up to you|any (numbering|label)|n(o|')t matter",
+)
+CLUSTERS = _words(r"cluster|group|component|communit|grup+[oi]")
+KEEPS_INDEX = _words(
+    r"with the (original )?index of\b|same index|(keep|preserv|retain)\w* (the|its|their) (\w+ )?index|indexed like",
+    r"mismo [ií]ndice|conserv\w+ (el|su) [ií]ndice|stesso indice",
+)
 RANDOM_NUMBERS = _words(r"random (numbers|draws|values)|n[uú]meros aleatorios|numeri casuali")
 
 # Plots

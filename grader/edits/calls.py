@@ -70,7 +70,12 @@ OPTIONS = {
     "sum mean std var argmin argmax cumsum diff concatenate concat norm": ["axis=0", "axis=1"],
     "array asarray full full_like zeros_like ones_like empty_like": ["dtype=float"],
     "choice": ["replace=False"],
-    "groupby": ["sort=False"],
+    "groupby": ["sort=False", "dropna=False"],
+    "reindex unstack pivot_table shift": ["fill_value=0"],
+    "merge join": ["how='left'", "how='inner'", "how='outer'"],
+    "drop_duplicates duplicated": ["keep='last'"],
+    "reset_index": ["drop=True"],
+    "cut": ["right=False", "include_lowest=True"],
     "enumerate": ["start=1"],
     "std var cov": ["ddof=0", "ddof=1"],
     "cov corrcoef": ["rowvar=False"],
@@ -213,6 +218,7 @@ def _arguments(source: Source, node: ast.Call) -> Iterator[Edit]:
     options = [option for names, each in OPTIONS.items() if name in names.split() for option in each]
     options += [f"key={each}.get" for each in args[:1] if name in ("min", "max") and each.isidentifier()]
     options += [f"subset=[{word!r}]" for word in source.words if name in ("dropna", "drop_duplicates", "duplicated")]
+    options += [f"index={each}.index" for each in source.parameters if name in ("Series", "DataFrame")]
     for option in options:
         # An array that is made for results is likelier to need floats than one that is only converted.
         kind, tier = ("integers", 1 + ("array" in name)) if option == "dtype=float" else ("argument", 2)
@@ -280,7 +286,8 @@ def _result(source: Source, node: ast.Call) -> Iterator[Edit]:
         yield from source.put("integers", 2, node, f"({text} * 1.0)")
     if name == "len" and node.args:
         counted = source.term(node.args[0])
-        yield from source.put("function", 2, node, f"{counted}.size", f"{counted}.shape[1]", f"len(set({counted}))")
+        yield from source.put("function", 2, node, f"{counted}.size", f"{counted}.shape[1]")
+        yield from source.put("step", 2, node.args[0], f"set({source.text(node.args[0])})")
     if name in ("range", "arange") and len(node.args) == 2:
         yield from source.put("range", 2, node, f"[{', '.join(map(source.text, node.args))}]")
     if name == "range":

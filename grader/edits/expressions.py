@@ -112,6 +112,8 @@ def _arithmetic(source: Source, node: ast.BinOp) -> Iterator[Edit]:
     yield from source.put("name", 3, node, *source.names)
     if (sign, right.strip("()")) == ("**", "-1") or (left, sign) == ("1", "/"):
         yield from source.put("function", 2, node, INVERSE.format(left if sign == "**" else right))
+    if sign == "/":  # a ratio, where the change or the rest was meant
+        yield from source.put_grouped("term", 3, node, f"{text} - 1", f"1 - {text}")
     if sign == "//":  # rounded up
         yield from source.put_grouped("operator", 1, node, f"-(-{left} // {right})")
     if sign == "+":
@@ -177,6 +179,8 @@ def _logic(source: Source, node: ast.Compare | ast.BoolOp | ast.UnaryOp) -> Iter
     match node:
         case ast.Compare(left=left, ops=[op], comparators=[right]):
             others = [sign for kind, sign in COMPARISONS.items() if not isinstance(op, kind)]
+            if isinstance(getattr(right, "value", None), str) and isinstance(op, ast.Eq | ast.NotEq):
+                others = [sign for sign in others if sign in ("==", "!=")]  # no one means the order of the alphabet
             signs = [OPPOSITES[type(op)]] if type(op) in OPPOSITES else others
             yield from source.put(
                 "comparison", 0, node, *(f"{source.term(left)} {s} {source.term(right)}" for s in signs)
@@ -261,6 +265,8 @@ def _name(source: Source, use: ast.expr) -> Iterator[Edit]:
         return
     yield from source.put("name", 2, use, *others)
     yield from source.put("name", 3, use, *source.sizes, *source.items, *map(str, source.constants))
+    if any(isinstance(each, ast.Return) for each in source.above(use)):  # the start, where the end was meant
+        yield from source.put("name", 3, use, *(f"{name}[-1]" for name in others))
     yield from source.put("name", 4, use, *(f"{name}[{own!r}]" for name in others))
     yield from _reshaped(source, use)
     yield from source.put("index", 2, use, *(f"{own}[{order}]" for order in source.orders if order != own))
@@ -271,7 +277,7 @@ def _name(source: Source, use: ast.expr) -> Iterator[Edit]:
         yield from source.put("order", 2, use, f"list({own})[::-1]")
     if isinstance(source.parents.get(use), ast.BinOp | ast.Compare | ast.Call | ast.Attribute):
         yield from source.put("missing-call", 3, use, f"abs({own})")
-    if isinstance(source.parents.get(use), ast.BinOp | ast.keyword):
+    if isinstance(source.parents.get(use), ast.BinOp | ast.keyword | ast.Tuple):
         yield from source.put_grouped("factor", 3, use, f"{own} ** 2", f"{own} ** 0.5")
     if isinstance(source.parents.get(use), ast.Call | ast.keyword):
         yield from source.put("factor", 3, use, *(f"{own} * {size}" for size in source.sizes))

@@ -82,6 +82,11 @@ def distinct(texts: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(texts))
 
 
+def bare(line: str) -> str:
+    """Without its spaces and its comment."""
+    return "".join(line.partition("#")[0].split())
+
+
 def is_field(node: ast.AST) -> bool:
     return isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name) and node.value.id == "self"
 

@@ -21,6 +21,10 @@ def aligned(got: Any, want: Any, task: Task, path: tuple[Any, ...] = ()) -> tupl
     if isinstance(want, Estimator):
         got, want = _objects(got, want, task.attributes)
     elif is_table(want):
+        if task.keeps_index and (is_table(got) or isinstance(got, np.ndarray)) and got.shape[:1] == want.shape[:1]:
+            index = [*getattr(got, "index", range(len(got)))]
+            if {*index} != {*want.index}:
+                raise Mismatch("index-differs", credit=0.5, got=index, want=[*want.index], path=path)
         got, want = _tables(got, want)
     if isinstance(want, Mapping):
         got = dict(got.items()) if is_table(got, "Series") else got
@@ -48,6 +52,8 @@ def aligned(got: Any, want: Any, task: Task, path: tuple[Any, ...] = ()) -> tupl
         return got, want
     if own.shape != right.shape:
         return got, want
+    if task.free_labels and _relabelled(own, right):
+        return right, right
     whole = (right == right.round()).all() and LARGE < np.abs(right).max(initial=0) < 2**53
     if whole and not np.allclose(own, right, rtol=1e-9, atol=1e-7):  # a tolerance would let a large count be off by one
         raise Mismatch(got=own.tolist(), want=right.tolist(), path=path)
@@ -79,6 +85,14 @@ def _rearranged(got: Any, want: Any, task: Task) -> bool:
             return False
         del left[at]
     return not left
+
+
+def _relabelled(own: np.ndarray, right: np.ndarray) -> bool:
+    """The same labels, and the same rows together."""
+    if right.ndim != 1 or (right % 1).any():
+        return False
+    labels = {*right.tolist()}
+    return labels == {*own.tolist()} and len({*zip(own.tolist(), right.tolist(), strict=True)}) == len(labels)
 
 
 def _holds_complex(value: Any) -> bool:

@@ -74,6 +74,9 @@ class Task:
     attributes: list[str] = field(default_factory=list)  # those of an object that are compared
     free_signs: bool = False  # it rests on eigenvectors, which may point either way
     free_order: bool = False  # its items may come in any order
+    free_labels: bool = False  # clusters may be numbered in any way
+    keeps_index: bool = False  # a table's rows must bear the solution's labels
+    given_lines: list[str] = field(default_factory=list)  # that the starter came with, and so are right
     free_names: bool = False  # the question does not say what to call its variables
     free_draws: bool = False  # it draws from a seed, in a way that the question does not spell out
     in_doubt: bool = False  # the teacher has `doubtful` or `borderline` probes for it

@@ -1,15 +1,9 @@
-"""Differences that a right answer may show too. Such a difference counts as a mistake if one small edit mends it.
+"""A failure that shows only on a probe which a right answer might not expect. It counts if one small edit mends it."""
 
-One kind shows only on a probe that the answer might not expect. The other comes of drawing in another way.
-"""
-
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
-from grader.core.model import Finding, Status
-from grader.exercise.derived.tasks import DRAW
 from grader.exercise.key import Key, PublicKey, draw_probes
 from grader.exercise.task import Hook, Probe, Task
 from grader.judging.evidence import Evidence
@@ -17,11 +11,8 @@ from grader.judging.stand_ins import wrong_helpers
 from grader.judging.verdict import Verdict
 from grader.kinds import kind_of
 from grader.repair.credit import credit_slips
-from grader.repair.repairs import Repair
 from grader.repair.search import Search, search_for
 
-DRAWN_OTHERWISE = "drawn-otherwise"
-SYMMETRIC = {"normal", "standard_normal", "randn"}
 PROBES_BESIDE = 3  # a borderline one, so that an edit cannot be fitted to it
 
 
@@ -46,21 +37,7 @@ def _is_on_the_other_side(search: Search) -> bool:
 
 
 def with_doubts_settled(evidence: Evidence, task: Task, verdict: Verdict) -> Verdict:
-    if verdict.status == "passed":
-        return _confirmed_failure(evidence, task) or verdict
-    drawn = task.free_draws and verdict.status == "failed" and not (verdict.root or verdict.findings[0].cause)
-    mend = search_for(evidence, task, verdict).mend_of(0) if drawn and verdict.lead else None
-    if drawn and (not mend or _only_draws_otherwise(mend.repair)):
-        status: Status = "passed" if task.tests else "ungraded"  # the teacher's tests then have the last word
-        return Verdict(status, [Finding(code=DRAWN_OTHERWISE)], values=verdict.values)
-    return verdict
-
-
-def _only_draws_otherwise(repair: Repair) -> bool:
-    """It changes the order of two draws, or turns a symmetric one round."""
-    ways = {*DRAW.findall(repair.line)}
-    unsigned = {re.sub(r"[-+() ]", "", each) for each in (repair.edit.source, repair.statement.source)}
-    return bool(ways) and (repair.edit.kind == "sequence" or len(unsigned) == 1 and ways <= SYMMETRIC)
+    return verdict.status == "passed" and _confirmed_failure(evidence, task) or verdict
 
 
 def _confirmed_failure(evidence: Evidence, task: Task) -> Verdict | None:

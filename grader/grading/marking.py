@@ -10,6 +10,7 @@ from grader.core.free_form import with_its_form_forgiven
 from grader.core.model import FULL_MARKS, Finding, TaskResult, score_of
 from grader.exercise.task import Task
 from grader.grading.doubts import with_doubts_settled
+from grader.grading.draws import with_other_draws_forgiven
 from grader.grading.teacher_tests import apply_tests
 from grader.grading.written_answers import answer_in_place
 from grader.judging.evidence import Evidence
@@ -34,6 +35,7 @@ def judge(evidence: Evidence, task: Task, partial_credit: bool = True) -> Verdic
         with np.errstate(all="ignore"):  # students' values overflow
             kind, settled = kind_of(task), partial(_settled, evidence, task, partial_credit)
             verdict = with_doubts_settled(evidence, task, settled(kind.judge(evidence, task)))
+            verdict = with_other_draws_forgiven(evidence, task, verdict)
             out_of_time = any(finding.code == "limit-total-time" for finding in verdict.findings)
             if verdict.status not in (*FULL_MARKS, "ungraded") and not task.manual and not out_of_time:
                 verdict = best_of(verdict, map(settled, kind.bind(evidence, task, verdict)))

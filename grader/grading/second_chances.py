@@ -13,7 +13,7 @@ from grader.edits.guards import with_guards
 from grader.exercise.model import Exercise
 from grader.exercise.task import Task
 from grader.grading.corrections import Correction, corrected, corrections_of, mended
-from grader.grading.doubts import DRAWN_OTHERWISE
+from grader.grading.draws import DRAWN_OTHERWISE
 from grader.grading.hidden_faults import charge_helpers
 from grader.judging.evidence import Evidence
 from grader.judging.stand_ins import shows_no_work

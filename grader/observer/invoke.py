@@ -14,6 +14,7 @@ from .values import encode
 ITEMS_DRAWN = 40  # from a generator, which may never end
 TAG = "__as__"  # marks an argument that plain data cannot hold as it is
 SELF = "self"
+RESULT_OF = "it.{}(…)"  # in a session, the name of what that method last gave
 CONTAINERS = (list, dict)
 
 
@@ -86,7 +87,11 @@ def revived(value: Any, find: Callable[[str], Any]) -> Any:
 
 def _drive(cls: type, steps: list[dict[str, Any]], find: Callable[[str], Any]) -> dict[str, Any]:
     """What each step with a label gave. A step makes the object, calls a method or reads an attribute."""
-    seen, instance = {}, None
+    seen, instance, results = {}, None, dict[str, Any]()
+
+    def named(name: str) -> Any:
+        return deepcopy(results[name]) if name in results else find(name)
+
     for step in steps:
         if "args" not in step:
             if not hasattr(instance, step["name"]):
@@ -95,7 +100,8 @@ def _drive(cls: type, steps: list[dict[str, Any]], find: Callable[[str], Any]) -
         else:
             made = step["name"] == "__init__"
             method = cls if made else getattr(instance, step["name"])
-            result = invoke(partial(method, **revived(step["keywords"], find)), step["args"], find)
+            result = invoke(partial(method, **revived(step["keywords"], named)), step["args"], named)
+            results[RESULT_OF.format(step["name"])] = result
             if changed_argument(result):
                 return dict(result)
             instance = result if made else instance

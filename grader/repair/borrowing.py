@@ -14,7 +14,7 @@ from itertools import product
 from grader.core.observations import Failure
 from grader.edits.source import Edit, Source
 from grader.edits.tracing import Expression
-from grader.observer.syntax import bound_names, changed_names, mutated_names
+from grader.observer.syntax import bound_names, called_name, changed_names, mutated_names
 from grader.repair.comparison import Comparison
 from grader.repair.conditions import with_a_condition
 from grader.repair.counterparts import is_round
@@ -143,9 +143,23 @@ def _put_in(
             if text != site.text and builds_on_it and whole != round_about:
                 kind = "condition" if _steers(site) else "formula"
                 edit = source.replaced(kind, TIER, (node, f"({converted(text, model.form, site.form)})"))
-                edit = _narrowed(edit, source, node, text)
-                found.setdefault((statement.place, edit.source), Repair(statement, edit))
+                for each in *_where_its_operand_is_set(source, node, text), _narrowed(edit, source, node, text):
+                    found.setdefault((statement.place, each.source), Repair(statement, each))
     return list(found.values())
+
+
+def _where_its_operand_is_set(source: Source, node: ast.expr, new: str) -> Iterator[Edit]:
+    """An edit that keeps the call, and only takes a variable out of it, shows that variable to be wrong."""
+    model = parsed(new)
+    if isinstance(node, ast.Call) and isinstance(model, ast.Call) and called_name(node) == called_name(model):
+        own, right = ((each.args or [getattr(each.func, "value", each)])[0] for each in (node, model))
+        sets = [
+            each
+            for each in source.nodes
+            if isinstance(each, ast.Assign) and source.text(each.targets[0]) == source.text(own)
+        ]
+        if len(sets) == 1 and source.text(own) not in _words(new):
+            yield source.replaced("formula", TIER, (sets[0].value, f"({ast.unparse(right)})"))
 
 
 def _narrowed(edit: Edit, source: Source, node: ast.expr, new: str) -> Edit:

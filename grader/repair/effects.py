@@ -34,7 +34,7 @@ def _outcome_of(statement: ast.stmt) -> ast.expr | None:
             return target
         case ast.If(test=value) | ast.While(test=value) | ast.For(iter=value) | ast.Return(value=ast.expr() as value):
             return value
-        case ast.Expr(value=ast.Call(func=ast.Attribute(attr="append"), args=[value])):
+        case ast.Expr(value=ast.Call(func=ast.Attribute(attr="append"), args=[value])) | ast.Match(subject=value):
             return value
     return None
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from grader.binding.forms import in_form
-from grader.core.observations import Failure, Outcome, Place
+from grader.core.observations import Failure, Outcome
 from grader.edits.source import computing
 from grader.edits.tracing import Event, Expression, events_of
 from grader.exercise.key import PublicKey, Variant
@@ -23,7 +23,7 @@ from grader.judging.verdict import Verdict
 from grader.observer.syntax import called_name
 from grader.reading import Right
 from grader.repair.readings import distance, signature
-from grader.repair.repairs import Repair, defaults_in, other_methods, repairs_of, within
+from grader.repair.repairs import Repair, other_methods, repairs_of, within
 from grader.repair.trials import AMPLE_STEPS, OWN_STEPS, Notes, Suspect, counterparts_of, traced_at, tries_for, units_of
 from grader.runner.protocol import Patch
 from grader.submission.slices import TopLevel, top_level
@@ -75,17 +75,7 @@ class SuspectFunction(Suspect):
         meant = self.meant_by(failure)
         names, functions = [*meant, *self._settings, *self._attributes], [*meant, *self.functions]
         found = repairs_of(self.statements, self.task, names, functions, first_only=first_only)
-        found = [each for each in found if each.edit.kind != "constant" or each.place not in self._given_signatures]
         return found if first_only else [*found, *other_methods(self.statements, self.all_statements)]
-
-    @cached_property
-    def _given_signatures(self) -> set[Place]:
-        """The lines of those whose defaults are the solution's. Another default could only make up for a slip."""
-        reference = self.evidence.key.reference
-        cell = reference and reference.cell_of(self.task.id)
-        right = {defaults for each in (cell.statements() if cell else []) for _, defaults in defaults_in(each)}
-        own = ((each.origin, *found) for each in self.statements for found in defaults_in(each.node))
-        return {Place(origin, line) for origin, line, defaults in own if defaults in right}
 
     @cached_property
     def all_repairs(self) -> list[Repair]:

@@ -22,7 +22,8 @@ LIKELY, VERY_LIKELY = 0.5, 0.7  # the least chance of a line that is shown
 def place_without_a_mend(suspect: Suspect, mistake: Variation | None, has_line: bool) -> Place | None:
     tainted = suspect.suspicion.tainted if mistake else None
     if tainted and tainted.place in _working(suspect):
-        return tainted.place
+        suspected = suspect.suspicion.suspected
+        return min(suspected) if len(suspected) == 1 and tainted.place in suspect.suspicion.confirmed else tainted.place
     return (_named_by(mistake, suspect, has_line) if mistake else None) or (None if has_line else astray(suspect))
 
 
@@ -67,7 +68,10 @@ def _lines_behind(suspect: Suspect) -> set[Place]:
     if (name := _wrong_part(suspect)) not in suspect.task.variables:
         return _lines_of(own)
     behind = making(suspect.evidence, replace(suspect.task, names=[name]), suspect.verdict.lead.state.unit)
-    return _lines_of(own) & _lines_of([*behind, *(each for each in own if isinstance(each.node, DEFINITIONS))])
+    return (
+        _lines_of(own)
+        & _lines_of([*behind, *(each for each in own if isinstance(each.node, DEFINITIONS))]) - suspect.innocent
+    )
 
 
 def _lines_of(statements: list[TopLevel]) -> set[Place]:

@@ -5,24 +5,26 @@ from typing import Any
 
 import numpy as np
 
-from grader.core.compare import Mismatch, numbers
+from grader.core.compare import Mismatch, is_table, numbers
 from grader.core.observations import Failure
 
 
-def leaves(reading: Any) -> Iterator[Any]:
-    """The arrays of numbers and the other plain parts of a reading, in a fixed order."""
+def leaves(reading: Any, labelled: bool = False) -> Iterator[Any]:
+    """The arrays of numbers and other plain parts of a reading, in a fixed order; if `labelled`, tables' labels too."""
+    if labelled and is_table(reading):
+        yield repr([axis.tolist() for axis in reading.axes])
     if isinstance(reading, Failure | Mismatch):
         yield getattr(reading, "code", "failure")
     elif isinstance(reading, Mapping):
         for key in sorted(reading, key=str):
             yield str(key)
-            yield from leaves(reading[key])
+            yield from leaves(reading[key], labelled)
     else:
         try:
             yield numbers(reading)
         except Mismatch:
             items = reading if isinstance(reading, list | tuple) else []
-            yield from (leaf for item in items for leaf in leaves(item)) if items else [repr(reading)]
+            yield from (leaf for item in items for leaf in leaves(item, labelled)) if items else [repr(reading)]
 
 
 def signature(reading: Any, digits: int = 5) -> str:
@@ -34,7 +36,7 @@ def signature(reading: Any, digits: int = 5) -> str:
         fraction, power = np.frexp(np.where(np.abs(leaf) < 1e-9, 0, leaf) * 1.000000123)  # off the round numbers
         return f"{leaf.shape}{fraction.round(digits).tobytes().hex()}{power.tobytes().hex()}"
 
-    return " ".join(map(text, leaves(reading)))
+    return " ".join(map(text, leaves(reading, labelled=True)))
 
 
 def distance(reading: Any, wanted: Any) -> float:

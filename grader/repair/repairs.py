@@ -10,7 +10,7 @@ from itertools import combinations, pairwise, permutations
 
 from grader.core.observations import Place
 from grader.edits.idiom import idiom_of, overlap, tokens_of
-from grader.edits.source import Edit, Source
+from grader.edits.source import Edit, Source, bare
 from grader.edits.statements import edits_of
 from grader.exercise.task import Task, Variation
 from grader.observer.syntax import DEFINITIONS, called_name, mutated_names, read_names
@@ -161,11 +161,11 @@ def _globals_changed(function: ast.AST) -> set[str]:
     return declared | ((in_place | advanced) & read_names(function))
 
 
-def defaults_in(statement: ast.stmt) -> Iterator[tuple[int, tuple[str, str]]]:
-    """The line of each default, with its function's name and all of that one's defaults."""
-    for node in (each for each in ast.walk(statement) if isinstance(each, ast.FunctionDef)):
-        defaults = node.name, ", ".join(map(ast.unparse, node.args.defaults))
-        yield from ((each.lineno, defaults) for each in node.args.defaults if each.lineno < node.body[0].lineno)
+def changes_a_given_line(repair: Repair, task: Task) -> bool:
+    """The solution has that line too, so another could only make up for a slip elsewhere."""
+    return bare(repair.line) in task.given_lines and repair.line.strip() not in map(
+        str.strip, repair.edit.source.split("\n")
+    )
 
 
 def within(repairs: list[Repair], run: set[Place]) -> list[Repair]:

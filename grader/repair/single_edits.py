@@ -9,7 +9,7 @@ from grader.core.observations import Place
 from grader.exercise.task import Variation
 from grader.repair.borrowing import borrowed, going_round, undoing
 from grader.repair.placing import chances_of
-from grader.repair.repairs import Repair, idiom_gained, likeliest_lines, plainest
+from grader.repair.repairs import Repair, changes_a_given_line, idiom_gained, likeliest_lines, plainest
 from grader.repair.side_effects import spoils_a_right_answer
 from grader.repair.trials import Suspect
 
@@ -102,8 +102,11 @@ def one_edit(
         for best in islice(_best_of_each_line(suspect, hopeful, left, likeliest), RIVALS_TRACED):
             as_known = best.line in likeliest[:1] and tier_of(best) == 1  # no trace is needed to trust that
             sound = as_known or not suspect.suspicion.is_offset(best.place, suspect.compared([best], 2)[0])
-            if sound and not spoils_a_right_answer(suspect.evidence, best):
+            if sound and not (
+                changes_a_given_line(best, suspect.task) or spoils_a_right_answer(suspect.evidence, best)
+            ):
                 others = [each for each in hopeful if each.place != best.place or each.edit.kind == "name"]
+                others = [each for each in others if not changes_a_given_line(each, suspect.task)]
                 return Mend(
                     best, mistake, suspect, rivals=list if as_known else partial(suspect.confirmed, others, left)
                 )
@@ -160,7 +163,9 @@ def latest_line(suspect: Suspect) -> Place | None:
 
 
 def _holding(suspect: Suspect, group: list[Repair], left: list[Variation]) -> Iterator[Repair]:
-    repairs = [each for each in group if suspect.source_with(each)][: suspect.tries]
+    repairs = [each for each in group if suspect.source_with(each) and not changes_a_given_line(each, suspect.task)][
+        : suspect.tries
+    ]
     for repair in suspect.mending(repairs, left) if repairs else []:
         if not suspect.suspicion.is_offset(repair.place, suspect.compared([repair], 2)[0]):
             yield repair

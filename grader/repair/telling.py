@@ -54,7 +54,8 @@ WITHOUT_EFFECT = (
     "copy",
     "target",
 )
-UNPROVED, RIVALLED = "shows", "rival"  # the sentences which say that the mistake may be in another line
+# The sentences which say that the mistake may be in another line.
+UNPROVED, RIVALLED, LIKELY_HERE = "shows", "rival", "likely-here"
 ROUNDABOUT = ("order", "sequence", "extra-call", "extra-line", "target")
 RIVALS_NAMED = 3
 BACKSTOP_SECONDS = 120  # for one task's lines, on which no mark depends
@@ -225,7 +226,9 @@ def _without_a_mend(search: Search, seen: Finding) -> list[Finding]:
         used = {node.id for node in ast.walk(definition) if isinstance(node, ast.Name) and type(node.ctx) is ast.Load}
         for unused in (arg.arg for arg in definition.args.args[: len(suspect.task.parameters)] if arg.arg not in used):
             finding = Finding(code="parameter-unused", cause=True, params={"name": unused})
-            return [put_at(finding, Place(origin, definition.lineno), texts)]
+            place = astray(suspect)
+            finding = _hedge(finding, LIKELY_HERE) if place else finding
+            return [put_at(finding, place or Place(origin, definition.lineno), texts)]
     code, place = "partly-mended", search.in_part
     if not place:
         code, place = "goes-astray", astray(suspect, search.latest_line)

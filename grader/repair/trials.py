@@ -4,12 +4,12 @@ import ast
 import builtins
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from difflib import SequenceMatcher, get_close_matches
 from functools import cached_property, lru_cache
 from typing import Any
 
-from grader.core.observations import Failure, Outcome
+from grader.core.observations import Failure, Outcome, Place
 from grader.edits.tracing import Event, Expression, traced
 from grader.exercise.key import PublicKey, Variant
 from grader.exercise.matching import Matcher, Readings
@@ -46,6 +46,7 @@ class Suspect(ABC):
     matcher: Matcher
     readings: Readings  # of the code as it stands, as far as its first exception
     met_a_limit = False
+    innocent: Set[Place] = frozenset()  # lines that a right value rests on
     beside: Repair | None = None  # made already
 
     def __init__(self, evidence: Evidence, task: Task, verdict: Verdict) -> None:
@@ -167,7 +168,15 @@ class Suspect(ABC):
 
     def was_supplied(self, statement: TopLevel) -> bool:
         """What the starter came with is the last thing to doubt."""
+        if isinstance(statement.node, ast.FunctionDef):
+            return ast.dump(statement.node) in self._given_statements
         return set() < bound_names(statement.node) <= set(self.evidence.supplied)
+
+    @cached_property
+    def _given_statements(self) -> set[str]:
+        reference = self.evidence.key.reference
+        cell = reference.cell_of("") if reference else None
+        return {*map(ast.dump, cell.statements() if cell else [])}
 
     def agrees(self, reading: Any, goals: list[Variant], case: int) -> bool:
         return self.matcher.agrees(reading, goals, case)

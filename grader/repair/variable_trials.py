@@ -12,6 +12,7 @@ from grader.core.observations import Place
 from grader.edits.source import computing
 from grader.edits.tracing import Event, Expression, events_of
 from grader.exercise.alignment import agree
+from grader.exercise.derived.shapes import arrays_in
 from grader.exercise.key import Variant
 from grader.exercise.matching import Matcher, Readings
 from grader.exercise.reference import Given
@@ -34,7 +35,7 @@ from grader.repair.repairs import (
 from grader.repair.trials import AMPLE_STEPS, MOST_WORK, OWN_STEPS, Notes, Suspect, traced_at, tries_for, units_of
 from grader.runner.protocol import Patch, Rerun, Statement
 from grader.submission.reader import Submission
-from grader.submission.slices import TopLevel, top_level
+from grader.submission.slices import TopLevel, lines_leading_to, top_level
 
 BATCH = 20
 MOST_TRIES = 1200
@@ -136,11 +137,21 @@ class SuspectVariables(Suspect):
                 old, new = each.edit.part, each.edit.changes[0].text
                 misplaced = new in self._unread or old in left_over or (old, new) in self._other_data
                 tier = 1 if each.edit.kind == "name" and misplaced else each.edit.tier
-                found.append(replace(each, edit=replace(each.edit, tier=tier + later)))
+                found.append(
+                    replace(each, edit=replace(each.edit, tier=tier + (later or 2 * (each.place in self.innocent))))
+                )
         found += across_statements(found)
         found += other_methods(self.statements, self.all_statements)
         found[:0] = *made_once(self.in_order), *discarded_results(self.in_order), *swapped(self.in_order)
         return [each for each in found if each.edit.tier < 5 and not self._leans_on_the_first_run(each)]
+
+    @cached_property
+    def innocent(self) -> set[Place]:  # type: ignore[override]
+        """A loop may make a right variable and a wrong one. These lines of it lead to the right one."""
+        telling = (name for name in self.right if _has_fractions(self.lead.state.own[name].value))
+        loops = (each for each in self.in_order if isinstance(each.node, ast.For | ast.While))
+        needed = {*telling}
+        return {Place(each.origin, line) for each in loops for line in lines_leading_to(needed, each.node)}
 
     @cached_property
     def _beside_one(self) -> set[Place]:
@@ -290,6 +301,11 @@ class SuspectVariables(Suspect):
 
     def _fit(self, readings: Readings, goals: list[Variant]) -> bool:
         return any((found := each.fit(readings, goals)) and found[1].certain for each in self.matchers)
+
+
+def _has_fractions(value: object) -> bool:
+    """Such a value is not right by chance."""
+    return any((array % 1).any() for _, array in arrays_in(value) if array.dtype.kind == "f")
 
 
 def _helpers_named(submission: Submission, statements: list[TopLevel]) -> list[TopLevel]:

@@ -111,3 +111,14 @@ def place_of_making(name: str, statements: list[TopLevel]) -> Place | None:
                 return None if len(statements) > 1 else Place(statement.origin, steps[0].lineno)
         return Place(statement.origin, steps[0].lineno)
     return None
+
+
+def lines_leading_to(names: set[str], block: ast.stmt) -> set[int]:
+    """Those of its simple statements that change one of the names, or what such a statement reads."""
+    pending = [each for each in ast.walk(block) if isinstance(each, ast.Assign | ast.AugAssign | ast.Expr)]
+    lines = set[int]()
+    while leading := [each for each in pending if changed_names(each) & names]:
+        names = names.union(*map(read_names, leading))
+        lines.update(line for each in leading for line in range(each.lineno, (each.end_lineno or 0) + 1))
+        pending = [each for each in pending if each not in leading]
+    return lines

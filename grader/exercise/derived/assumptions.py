@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from grader.exercise.derived.shapes import LONG, Parts, Path
+from grader.exercise.session import CONSTRUCTOR
 
 FEW_KINDS = 6
 LARGEST_MATRIX = 200
@@ -171,6 +172,8 @@ def _of_two(one: np.ndarray, other: np.ndarray, picks: bool) -> Iterator[tuple[F
             yield "setting", [lambda x, a: x in a]
         if other.ndim == 1 and "U" not in kinds and (kinds[0] == "f" or (other[1:] >= other[:-1]).all()):
             yield "setting", [lambda x, a: a.min() < x < a.max() if np.ptp(a) else None]
+        if kinds == "ii":  # it counts the states or classes that the others name
+            yield "structure", [lambda n, a: a.max() < n if a.min() >= 0 and a.max() > 1 else None]
         for axis in range(other.ndim) if kinds[0] == "i" else []:
             yield "setting", [lambda n, a, at=axis: n <= a.shape[at], lambda n, a, at=axis: n < a.shape[at]]
             yield "arithmetic", [lambda n, a, at=axis: n > 0 and a.shape[at] % n == 0]
@@ -186,7 +189,8 @@ def _conjectures(parts: Parts, picking: set[str]) -> Iterator[Assumption]:
     groups: list[tuple[tuple[Path, ...], Iterator[tuple[Firmness, list[Test]]]]]
     groups = [((path,), _of_one(part)) for path, part in parts.items()]
     for one, other in permutations(parts, 2):
-        if one.call == other.call or one.name == other.name or parts[other].ndim:
+        counts = other.call[0] == CONSTRUCTOR and parts[one].dtype.kind == parts[other].dtype.kind == "i"
+        if counts or one.call == other.call or one.name == other.name or parts[other].ndim:
             groups.append(((one, other), _of_two(parts[one], parts[other], one.name in picking)))
     for paths, tests in groups:
         forms = tuple(_form(parts[path]) for path in paths)

@@ -13,13 +13,13 @@ from grader.dialects.skeleton import FUNCTIONS
 from grader.dialects.vocabulary import AGAIN, COPY, IN_PLACE, INPUTS, RETURNS, UNCHANGED
 from grader.edits.calls import COPIERS
 from grader.exercise.derived.habits import Habits, habits_of
-from grader.exercise.derived.leniency import SENTENCE, settles
+from grader.exercise.derived.leniency import DECOMPOSITIONS, SENTENCE, settles
 from grader.exercise.derived.parts import IMPORTS, Asked
 from grader.exercise.derived.recorder import body_of
 from grader.exercise.derived.shapes import Arguments, Parts, leaves, parts_of, shape_of
 from grader.exercise.derived.solution_run import Workshop
 from grader.exercise.session import CONSTRUCTOR, Action, session
-from grader.observer.invoke import TAG
+from grader.observer.invoke import RESULT_OF, TAG
 from grader.observer.syntax import bound_names, called_name, read_names
 
 CALLS_OF_A_METHOD = 3
@@ -110,7 +110,9 @@ class Callee:
         names = [*positional, *(arg.arg for arg in node.args.kwonlyargs)]
         prose = self.asked.prose
         told = {name for name in names if name in required or name in passed or f"`{name}`" in prose}
-        stated = {name for name in names if re.search(rf"\b{name} ?=", prose)}
+        heading = self.name if node.name == CONSTRUCTOR else node.name
+        spelt = " ".join(re.findall(rf"\b{heading}\(([^()]*)\)", prose))
+        stated = {name for name in names if re.search(rf"\b{name} ?=", prose) or mentions(spelt, name)}
         return Signature(positional, required, told | stated)
 
     @property
@@ -188,9 +190,12 @@ class Callee:
 
     def probe(self, example: Example, arguments: list[dict[str, Any]], as_called: bool) -> list[Any]:
         """`as_called` leaves out the defaults that the solution's own call left out."""
-        actions = []
+        actions: list[Action] = []
         for call, values in zip(example.calls, arguments, strict=True):
             signature = self.signatures.get(call["method"], Signature([], set(), set()))
+            if DECOMPOSITIONS.search(self.cell.code):  # scores mean nothing beside eigenvectors of other signs
+                made = {key: each for key, each in call.get("results", {}).items() if each in (a.name for a in actions)}
+                values = values | {key: {TAG: "name", "source": RESULT_OF.format(each)} for key, each in made.items()}
             names = [name for name in values if name in (call["passed"] if as_called else signature.told)]
             last = max((at for at, name in enumerate(signature.positional) if name in names), default=-1)
             args = [values[name] for name in signature.positional[: last + 1]]

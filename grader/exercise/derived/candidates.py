@@ -106,6 +106,7 @@ def candidates_for(run: SolutionRun, callee: Callee, examples: list[Example]) ->
             found.append(Candidate(callee.probe(drawer.example, arguments, False), style, doubtful=True))
     branches = any(isinstance(node, ast.If | ast.IfExp) or clamps(node) for node in ast.walk(callee.node))
     bold = [(drawer, each) for drawer, arguments in fresh[: 2 * branches] for each in drawer.bold(arguments)]
+    bold = [(drawer, each) for drawer, each in bold if not drawer.broken(each, ("setting", "arithmetic"))]
     bold = sorted((bold[at] for at in rng.permutation(len(bold))[:BOLD_PROBES]), key=lambda b: len(b[0].broken(b[1])))
     found += [Candidate(callee.probe(drawer.example, each, False), "bold", doubtful=True) for drawer, each in bold]
     found += islice(_one_call_changed(callee, fresh[:2], _at_edges, doubtful=False), 3 * EDGE_PROBES)
@@ -139,12 +140,14 @@ def _at_edges(callee: Callee, drawer: Drawer, arguments: list[Arguments], at: in
     compared = any(isinstance(node, ast.Compare) for node in ast.walk(callee.node))
     at_an_edge = leniency.speaks_of_an_edge(prose)
     overflows = "exp" in ast.unparse(callee.node) and leniency.settles(vocabulary.OVERFLOW, prose)
+    choices = {name for name, value in call.items() if type(value) is str} - habits.spelt  # such as a method's name
+    may_be_empty = set() if vocabulary.NEVER_EMPTY.search(prose) else {*call} - (choices & habits.fixed)
     styles = {
         "saturated": edges.saturated(call) if vocabulary.GUARD.search(prose) else [],
         "large": edges.large(call) if overflows else [],
         "tied": edges.tied(call, habits.levels) if compared else [],
         "unnormalised": edges.unnormalised(call) if vocabulary.UNNORMALISED.search(prose) else [],
-        "degenerate": edges.degenerate(call, not vocabulary.NEVER_EMPTY.search(prose)) if at_an_edge else [],
+        "degenerate": edges.degenerate(call, may_be_empty) if at_an_edge else [],
         "zeroed": edges.zeroed(call) if at_an_edge else [],
     }
     return {style: islice(calls, EDGE_PROBES) for style, calls in styles.items()}

@@ -179,6 +179,8 @@ def _forgive(shop: Workshop, drafts: list[Draft]) -> None:
         with shop.run(before=leniency.TURNED_EIGENVECTORS) as run:
             for draft in drafts:
                 draft.part.free_signs = draft.differs(run)
+                beyond_signs = draft.differing(run)
+                draft.candidates = [each for each in draft.candidates if each not in beyond_signs] or draft.candidates
     if guard := leniency.guard_of(texts):
         with shop.run(_with_texts(shop.pieces, with_guards(texts, guard * 1000 if guard < 1e-8 else 1e-12))) as run:
             for draft in (draft for draft in drafts if not leniency.fixes_guard(draft.asked.prose)):

@@ -1,6 +1,6 @@
 """Arguments at the edge of what a function takes. Most are tried only where the question speaks of that edge."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import islice
 
 import numpy as np
@@ -23,7 +23,7 @@ def _with(arguments: Arguments, name: str, array: np.ndarray) -> Arguments:
     return {**arguments, name: array.tolist() if isinstance(arguments[name], list) else array}
 
 
-def degenerate(arguments: Arguments, may_be_empty: bool) -> Iterator[Arguments]:
+def degenerate(arguments: Arguments, may_be_empty: Container[str]) -> Iterator[Arguments]:
     """One argument empty, all zeros, with a constant column, or lacking a class."""
     for name, array in _floats(arguments):
         yield _with(arguments, name, np.zeros_like(array))
@@ -31,7 +31,7 @@ def degenerate(arguments: Arguments, may_be_empty: bool) -> Iterator[Arguments]:
             yield _with(arguments, name, np.column_stack([np.ones(len(array)), array[:, 1:]]))
             yield _with(arguments, name, np.vstack([array[:-1], array[-1:] + 1000]))  # nothing is near that row
     for name, value in arguments.items():
-        if may_be_empty and isinstance(value, list | dict | str):
+        if name in may_be_empty and isinstance(value, list | dict | str):
             yield {**arguments, name: type(value)()}
     yield from islice(lacking_a_class(arguments), 2 * len(arguments))
 

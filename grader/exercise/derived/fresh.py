@@ -81,7 +81,7 @@ class Freshener:
         self.groups = [*self.labels, *(each for each in columns if each is not None and each.max() < NARROW)]
         self.owners = [each for leaf in found if is_table(leaf, "DataFrame") and (each := owners_in(leaf)) is not None]
         self.markers = markers_in(found)
-        self.gaps = {len(leaf): rows for leaf in found if (rows := gaps_in(leaf)).size}
+        self.gaps = {len(leaf): gaps for leaf in found if (gaps := gaps_in(leaf)).size}
         inner = {length for shape in shapes for length in shape[1:]}
         lengths = {length for shape in shapes for length in shape}
         # A vocabulary keeps its size, and so does whatever is as long.
@@ -225,7 +225,7 @@ class Freshener:
 
     def _table(self, table: Any) -> Any:
         cut = table.iloc[self.picks.get(len(table), slice(None))].copy()
-        cut = cut.reset_index(drop=True) if table.index.dtype.kind in "iu" else cut
+        cut = cut.reset_index(drop=True) if [*table.index] == [*range(len(table))] else cut
         if is_table(table, "Series"):
             if table.dtype.kind == "f":
                 cut[:] = self._varied(cut.to_numpy(), table.to_numpy())

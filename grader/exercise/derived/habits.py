@@ -1,10 +1,12 @@
 """Reads off a solution's code what it does with each of its parameters."""
 
 import ast
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from grader.dialects.prose import mentions
+from grader.dialects.prose import mentions, sentences_of
 from grader.exercise.derived.shapes import Arguments
 
 CLAMPS = ("min", "max", "minimum", "maximum")
@@ -57,7 +59,18 @@ def habits_of(definition: ast.stmt, prose: str, calls: list[Arguments]) -> Habit
         habits.fixed.update(map(_name_of, picked))
         if not isinstance(node, ast.keyword) and not any(isinstance(each, ast.Constant) for each in picked):
             habits.sought.update(map(_name_of, picked))
+    for name, words in _choices_in(prose, {node.arg for node in nodes if isinstance(node, ast.arg)}):
+        if any(each in habits.seen.get(name, []) for each in words):  # the last of them is often left to an `else`
+            habits.seen[name] += [each for each in words if each not in habits.seen[name]]
     return habits
+
+
+def _choices_in(prose: str, parameters: set[str]) -> Iterator[tuple[str, list[str]]]:
+    """The words in quotes that follow each parameter in its sentence."""
+    for sentence in sentences_of(prose):
+        _, *parts = re.split(rf"`({'|'.join(sorted(parameters))})(?=`| ?=)", sentence)
+        for name, rest in zip(parts[::2], parts[1::2], strict=True):
+            yield name, re.findall(r"[\"']([\w-]+)[\"']", rest)
 
 
 def clamps(node: ast.AST) -> list[tuple[ast.expr, ast.expr]]:

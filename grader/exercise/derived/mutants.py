@@ -15,6 +15,7 @@ from grader.exercise.derived.shapes import size_of
 from grader.exercise.derived.solution_run import SolutionRun
 from grader.exercise.derived.soundness import agrees
 from grader.exercise.task import Task
+from grader.observer.invoke import is_session
 from grader.observer.syntax import called_name
 from grader.submission.reader import first_line_of
 
@@ -63,9 +64,10 @@ def mutants_of(callee: Callee) -> list[Mutant]:
     edits = [edit for edit in edits_of(text) if edit.tier == 0 and edit.kind != "copy"]
     edits = edits[:: -(-len(edits) // MUTANTS) or 1]
     source = Source(text, ast.parse(text).body[0], (), (), ())
+    flags = {name for name, seen in callee.habits().seen.items() if any(type(each) is bool for each in seen)}
     for node in source.nodes:
         if isinstance(node, ast.If | ast.IfExp):
-            edits += source.put("guard" if _is_guard(node.test) else "branch", 0, node.test, "True", "False")
+            edits += source.put("guard" if _is_guard(node.test, flags) else "branch", 0, node.test, "True", "False")
         elif isinstance(node, ast.Call) and clamps(node):
             for value, bound in clamps(node):
                 is_a_floor = isinstance(bound, ast.Constant) and "max" in called_name(node)
@@ -91,11 +93,15 @@ def _surviving(run: SolutionRun, task: Task, origin: str, mutants: list[Mutant],
     return (mutant for mutant, [outcome] in zip(mutants, results, strict=True) if agrees(outcome, probe, task))
 
 
-def _is_guard(test: ast.expr) -> bool:
+def _is_guard(test: ast.expr, flags: set[str]) -> bool:
     """It asks whether something is zero, tiny, empty or absent."""
     match test:
         case ast.BoolOp(values=parts):
-            return any(map(_is_guard, parts))
+            return any(_is_guard(each, flags) for each in parts)
+        case ast.UnaryOp(op=ast.Not(), operand=inner):
+            return _is_guard(inner, flags)
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            return name not in flags
         case ast.Compare(left=ast.BinOp(op=ast.Mod())) | ast.BinOp():
             return False
         case ast.Compare(left=left, comparators=[ast.Constant(value=level)]):
@@ -124,6 +130,12 @@ def _weigh_doubts(run: SolutionRun, task: Task, callee: Callee, mutants: list[Mu
             each.style, each.doubtful = "branching", any(case.kind == "guard" for case in new)
 
 
+def _choices_of(candidate: Candidate) -> str:
+    """The words and flags among its arguments; for a class, those of the constructor."""
+    args = candidate.args[0]["steps"][0]["args"] if candidate.args and is_session(candidate.args[0]) else candidate.args
+    return repr([each for each in args if type(each) is bool or type(each) is str and each.isidentifier()])
+
+
 def chosen(
     run: SolutionRun, task: Task, callee: Callee, candidates: list[Candidate]
 ) -> tuple[list[Candidate], int, list[Mutant]]:
@@ -141,6 +153,9 @@ def chosen(
     first += [each for each in candidates if each.style == "real" and each not in first][:lacking]
     patterns = {each.pattern: each for each in candidates[::-1] if each.style == "real"}
     first += [each for each in candidates if each in patterns.values() and each not in first][:PATTERNS_KEPT]
+    sure = [each for each in candidates[::-1] if each.style == "fresh" and not each.doubtful]
+    choices = {_choices_of(each): each for each in [*sure, *first]}  # one that is only passed on kills no mutant
+    first += [each for each in choices.values() if each not in first][:PATTERNS_KEPT]
     first += [each for each in candidates if each.by_a_tie and each not in first and not each.doubtful][:TIES_KEPT]
     rest = [each for each in candidates if each not in first and each.style not in (*KEPT_APART, *KEPT_IN_DOUBT)]
     kept = []

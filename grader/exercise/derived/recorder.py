@@ -156,6 +156,12 @@ def _related(given: list[tuple[str, Any]]) -> list[str]:
     return sorted(names)
 
 
+def _maker_of(value: Any, owner: Any) -> str:
+    """The method of that object whose last result this array is."""
+    made = (name for name, ((args, _), result) in _latest.items() if result is value and args and args[0] is owner)
+    return next(made, "").rpartition(".")[2] if isinstance(value, np.ndarray) else ""
+
+
 def _in_a_method() -> bool:
     return any(each is not None for each in _busy)
 
@@ -200,6 +206,7 @@ def _note(name: str, function: Callable[..., Any], args: Any, kwargs: Any, owner
         _counts[name] += size
         record["arguments"] = {key: plain(value) for key, value in given}
         record["related"] = _related(given)
+        record["results"] = {key: method for key, value in given if (method := _maker_of(value, owner))}
         _by_name.update(given)
         record["given"] = dict(given)
     except (TypeError, RecursionError) as error:

@@ -1,6 +1,7 @@
 """Runs the solution on candidate probes, and weeds out those on which right answers may differ."""
 
 import ast
+import json
 import re
 from contextlib import suppress
 from typing import Any
@@ -56,7 +57,7 @@ def _nudged(value: Any, rng: np.random.Generator, runs: bool) -> Any:
     if isinstance(value, float):
         return float(_nudged(np.array(value), rng, runs))
     if isinstance(value, np.ndarray) and value.dtype.kind == "f":
-        noise = rng.normal(size=value.shape)
+        noise = np.asarray(rng.normal(size=value.shape))
         with np.errstate(invalid="ignore"):
             return np.where(
                 value % 1 == 0, value, value * (1 + 1e-11 * (alike_in_runs(noise, value) if runs else noise))
@@ -70,7 +71,7 @@ def without_random_steps(run: SolutionRun, task: Task, candidates: list[Candidat
     steady, random = set[str](), set[str]()
     for one, other in zip(*(run.outcomes(task.names[0], sessions, turn) for turn in (0, 1)), strict=True):
         for label, value in one.value.items() if isinstance(one.value, dict) and other.value else ():
-            alike = encode(other.value.get(label)) == encode(value)
+            alike = json.dumps(encode(other.value.get(label))) == json.dumps(encode(value))  # as text, NaN equals NaN
             (steady if alike else random).add(re.sub(r".* › |\(.*", "", label))
     if not steady - random:
         return []

@@ -10,7 +10,8 @@ from typing import Any
 from grader.core.teacher_test import TeacherTest
 from grader.dialects.model import Question, SolutionNotebook
 from grader.dialects.prose import plain_title, sentences_of, slug
-from grader.dialects.vocabulary import ANY_ORDER, RANDOM_NUMBERS
+from grader.dialects.vocabulary import ANY_LABELS, ANY_ORDER, CLUSTERS, KEEPS_INDEX, NUMBERED, RANDOM_NUMBERS
+from grader.edits.source import bare
 from grader.exercise.derived import leniency
 from grader.exercise.derived.parts import FIGURE, REST, Asked
 from grader.exercise.derived.record import Derivation, DerivedPart
@@ -44,6 +45,7 @@ def placed_tasks(notebook: SolutionNotebook, asked: list[Asked], derivation: Der
             stem, count = new.task.id, 1
             while any(new.task.id == other.task.id for other in placed):
                 new.task.id = f"{stem}_{(count := count + 1)}"
+            new.task.free_labels = any(_frees_labels(s) for one in asked[: number + 1] for s in sentences_of(one.prose))
             new.task.variations = [replace(variation, task=new.task.id) for variation in new.task.variations]
             placed.append(new)
     return placed
@@ -88,7 +90,9 @@ def _task(id: str, points: float, part: DerivedPart, asked: Asked, tests: list[T
     kind: Any = part.kind
     task = replace(task, kind=kind, attributes=part.attributes, free_signs=part.free_signs, parameters=part.parameters)
     ordering = filter(ANY_ORDER.search, sentences_of(asked.question.prose))
-    task.free_order = task.kind != "figure" and not all(map(RANDOM_NUMBERS.search, ordering))
+    task.free_order = task.kind != "figure" and not all(RANDOM_NUMBERS.search(s) or _frees_labels(s) for s in ordering)
+    task.keeps_index = bool(KEEPS_INDEX.search(asked.question.prose))
+    task.given_lines = _given_lines(asked.question)
     task.free_names = task.kind == "variables" and asked.free_names
     task.free_draws = task.kind != "figure" and bool(unspoken_draws(asked, part))
     task.variations = [Variation("convention", each.code, each.edits, noted=True) for each in part.forgiven]
@@ -107,6 +111,16 @@ def _task(id: str, points: float, part: DerivedPart, asked: Asked, tests: list[T
     elif part.part == FIGURE:
         task.match, task.expect = same_plot, partial(_expected, part.expected)
     return task
+
+
+def _frees_labels(sentence: str) -> bool:
+    return all(each.search(sentence) for each in (NUMBERED, CLUSTERS, ANY_LABELS))
+
+
+def _given_lines(question: Question) -> list[str]:
+    """Those that the starter and the solution both have."""
+    lines = ((cell, *each) for cell in question.answers for each in enumerate(cell.code.split("\n"), 1))
+    return sorted({bare(line) for cell, at, line in lines if at not in cell.withheld and line in (cell.starter or "")})
 
 
 def unspoken_draws(asked: Asked, part: DerivedPart) -> list[str]:

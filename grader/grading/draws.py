@@ -1,0 +1,149 @@
+"""Answers that draw from a seed in another way than the solution, where the question leaves the way open.
+
+Other numbers are then a mistake only if one small edit mends them, and does more than draw in another order.
+"""
+
+import re
+from copy import deepcopy
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from grader.binding.forms import in_form
+from grader.core.compare import Mismatch, numbers
+from grader.core.model import Finding, Status
+from grader.exercise.alignment import agree
+from grader.exercise.derived.shapes import size_of
+from grader.exercise.derived.tasks import DRAW
+from grader.exercise.key import Key, PublicKey
+from grader.exercise.matching import Matcher
+from grader.exercise.task import Probe, Task
+from grader.judging.evidence import Evidence
+from grader.judging.verdict import Verdict
+from grader.kinds import kind_of
+from grader.observer.invoke import TAG
+from grader.repair.credit import credit_slips
+from grader.repair.repairs import MOVES, Repair
+from grader.repair.search import search_for
+from grader.repair.trials import AMPLE_STEPS
+
+DRAWN_OTHERWISE = "drawn-otherwise"
+GENERATOR = re.compile(r"(np\.random\.\w+)\(\d+\)")
+SEED = re.compile(r"seed|random_state|semilla|seme")
+SEEDS = 200
+# Two samples of that size from one distribution lie further apart about once in a hundred million times.
+KOLMOGOROV_SMIRNOV = 0.31
+PROBES_SAMPLED = 2
+SEEDS_COMPARED = 6  # to see which results they change
+LARGEST_SAMPLED = 400  # items of a probe's arguments and result
+
+
+def with_other_draws_forgiven(evidence: Evidence, task: Task, verdict: Verdict) -> Verdict:
+    if not task.free_draws or verdict.status != "failed" or verdict.root or verdict.findings[0].cause:
+        return verdict
+    mend = search_for(evidence, task, verdict).mend_of(0) if verdict.lead else None
+    if mend and (not _may_only_change_the_draws(mend.repair) or _differs_over_seeds(evidence, task, verdict)):
+        return verdict
+    if failed := _in_what_no_seed_changes(evidence, task):
+        return failed
+    status: Status = "passed" if task.tests else "ungraded"  # the teacher's tests then have the last word
+    return Verdict(status, [Finding(code=DRAWN_OTHERWISE)], values=verdict.values)
+
+
+def _in_what_no_seed_changes(evidence: Evidence, task: Task) -> Verdict | None:
+    """A class that draws may have other methods, which are held to the solution's like any."""
+    if task.kind != "class" or not (key := _key_without_draws(evidence.key, task.id)):
+        return None
+    verdict = kind_of(task).judge(steady := replace(evidence, key=key), task)
+    if not (verdict.wrong_in_itself and verdict.lead):
+        return None
+    search_for(steady, task, verdict)  # which the verdict keeps, for its line
+    credit_slips(steady, task, verdict)
+    return verdict
+
+
+@lru_cache(maxsize=32)
+def _key_without_draws(key: PublicKey, id: str) -> Key | None:
+    if not key.reference:
+        return None
+    task, drawn = key.tasks[id], set[str]()
+    for probe in key.probes[id]:
+        first, *others = _over_seeds(key, task, probe, range(SEEDS_COMPARED))
+        labels = first if all(isinstance(each, dict) for each in [first, *others]) else ()
+        drawn |= {label for label in labels if not all(agree(o.get(label), first[label], task) for o in others)}
+    probes = deepcopy(key.probes[id])
+    for step in (step for probe in probes for step in probe.args[0]["steps"] if step["label"] in drawn):
+        step["label"] = ""
+    return Key([*key.tasks.values()], {**key.probes, id: probes}, key.reference) if drawn else None
+
+
+def _over_seeds(key: PublicKey, task: Task, probe: Probe, seeds: range) -> list[Any]:
+    """What the solution gives."""
+    assert key.reference
+    seeded = Key([*key.tasks.values()], {task.id: [_with_seed(task, probe, seed) for seed in seeds]}, key.reference)
+    return [seeded.expected(task, (), at) for at in range(len(seeds))]
+
+
+def _may_only_change_the_draws(repair: Repair) -> bool:
+    """It moves a line, or turns the sign of a draw."""
+    unsigned = {re.sub(r"[-+() ]", "", each) for each in (repair.edit.source, repair.statement.source)}
+    return repair.edit.kind in MOVES or len(unsigned) == 1 and bool(DRAW.search(repair.line))
+
+
+def _differs_over_seeds(evidence: Evidence, task: Task, verdict: Verdict) -> bool:
+    """On the failing probes with the largest results, which show the most."""
+    if not task.called or not evidence.key.reference:
+        return False
+    matcher, probes, attempt = Matcher(evidence.key, task), evidence.key.probes[task.id], verdict.lead
+    failing = [case for case, each in enumerate(attempt.readings) if not matcher.agrees(each, [()], case)]
+    sizes = {case: size_of(matcher.want((), case)) for case in failing}
+    small = [case for case in failing if sizes[case] + size_of([*probes[case].args]) <= LARGEST_SAMPLED]
+    for case in sorted(small, key=lambda case: -sizes[case])[:PROBES_SAMPLED]:
+        seeded = [_with_seed(task, probes[case], seed) for seed in range(SEEDS)]
+        if repr(seeded[0]) == repr(seeded[1]):  # it seeds itself
+            return False
+        cases: list[Any] = [(at, in_form(each.args, attempt.form)) for at, each in enumerate(seeded)]
+        own = [each.value for each in evidence.runner.probe(attempt.function.name, cases, {}, AMPLE_STEPS)]
+        if _lie_apart(own, _over_seeds(evidence.key, task, probes[case], range(SEEDS, 2 * SEEDS))):
+            return True
+    return False
+
+
+def _with_seed(task: Task, probe: Probe, seed: int) -> Probe:
+    return Probe(tuple(_reseeded(arg, name, seed) for name, arg in zip(task.parameters, probe.args, strict=False)))
+
+
+def _reseeded(value: Any, name: Any, seed: int) -> Any:
+    if isinstance(value, list):
+        return [_reseeded(item, "", seed) for item in value]
+    if isinstance(value, dict) and value.get(TAG) == "expression":
+        return {**value, "source": GENERATOR.sub(rf"\1({seed})", value["source"])}
+    if isinstance(value, dict):
+        return {key: _reseeded(item, key, seed) for key, item in value.items()}
+    return seed if type(value) is int and SEED.search(str(name)) else value
+
+
+def _summary(result: Any) -> list[float]:
+    """Of each of its arrays, in ways that the order of the entries does not change."""
+    try:
+        values = numbers(result)
+    except Mismatch:
+        parts = result.values() if isinstance(result, dict) else result if isinstance(result, list) else []
+        return [number for each in parts for number in _summary(each)]
+    return [values.mean(), values.std(), values.min(), values.max()] if values.size else []
+
+
+def _lie_apart(own: list[Any], right: list[Any]) -> bool:
+    """By the two-sample test on any of their summaries. Values that differ by rounding alone count as equal."""
+    summaries = [[*map(_summary, each)] for each in (own, right)]
+    if len(own) < len(right) or len({len(each) for side in summaries for each in side}) > 1:
+        return False
+    for one, other in zip(*(np.sort(np.array(side).T) for side in summaries), strict=True):
+        slack = 1e-7 + 1e-5 * np.abs(other).max()
+        for lower, upper in (one, other), (other, one):
+            ahead = np.arange(1, len(lower) + 1) - np.searchsorted(upper, lower + slack)
+            if ahead.max() > KOLMOGOROV_SMIRNOV * len(lower):
+                return True
+    return False
