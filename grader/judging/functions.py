@@ -113,12 +113,12 @@ def _with_stand_ins(evidence: Evidence, task: Task, attempt: Attempt, stand_ins:
 
 
 def _works_on_its_input(evidence: Evidence, function: Function) -> bool:
-    """It loops, and chooses or reads every parameter. One slip may then drive it to one result whatever it is given."""
+    """It reads every parameter, or searches. One slip may then drive it to one result whatever it is given."""
     definition = evidence.runner.submission.statement_at(function.place)
     nodes = [*ast.walk(definition)] if definition else []
-    loops = [each for each in nodes if isinstance(each, ast.For | ast.While | ast.comprehension)]
+    loops = [each for each in nodes if isinstance(each, ast.For | ast.While)]
     chooses = any(isinstance(node, ast.If | ast.IfExp) for loop in loops for node in ast.walk(loop))
-    return chooses or bool(loops) and {*function.parameters} <= {getattr(each, "id", "") for each in nodes}
+    return chooses or set() < {*function.parameters} <= {getattr(each, "id", "") for each in nodes}
 
 
 def _diagnose(evidence: Evidence, matcher: Matcher, attempts: list[Attempt]) -> Verdict:

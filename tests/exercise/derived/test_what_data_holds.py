@@ -61,10 +61,10 @@ def heads(x, sizes):
     return [sum(x[:size]) / size for size in sizes]
 
 def moved(chain):
-    return sum(chain[1:] != chain[:-1]) / (len(chain) - 1)
+    return sum(abs(np.diff(chain)) > 0) / (len(chain) - 1)
 
 def filled(series):
-    values = series.fillna(series.shift()).to_numpy()
+    values = np.where(series.isna(), series.shift(), series)
     return pd.Series(values, index=series.index)
 
 def summary(x, how, centred=False):
@@ -91,7 +91,7 @@ def test_the_right_answer_passes(grade):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("sum(chain[1:] != chain[:-1])", "len(chain[1:] != chain[:-1])"),
+        (")) > 0)", ")) >= 0)"),
         ("pd.Series(values, index=series.index)", "pd.Series(values)"),
         ("sum(x) / len(x) - middle", "sum(x) * len(x) - middle"),
         ("np.median(x) if centred", "np.mean(x) if centred"),
@@ -103,6 +103,6 @@ def test_a_mistake_that_shows_only_there_is_found(blamed_line, old, new):
 
 
 def test_a_gap_is_shown_as_a_gap(grade):
-    [task] = [each for each in grade({"series.fillna(series.shift())": "series.ffill()"})[1] if each.status == "failed"]
+    [task] = [each for each in grade({"series.shift()": "series.ffill()"})[1] if each.status == "failed"]
     [seen] = [each for each in task.findings if each.code == "gaps-differ"]
     assert "nan" in seen.expected and "nan" not in seen.got
