@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from grader.core.teacher_test import TeacherTest
 from grader.dialects.markers import without_markers
+from grader.dialects.prose import as_read
 from grader.submission.magics import as_python
 
 AUTOTEST = re.compile(r"^([ \t]*)#+ *(HASHED +)?AUTOTEST\b(.*)$", re.M)
@@ -68,7 +69,7 @@ class Question:
     @property
     def prose(self) -> str:
         """All that students are told of it, in words and in their starter's code."""
-        return "\n\n".join(cell.starter or "" for cell in [*self.prompts, *self.answers])
+        return as_read("\n\n".join(cell.starter or "" for cell in [*self.prompts, *self.answers]))
 
     @property
     def scheme(self) -> str:

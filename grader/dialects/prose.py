@@ -44,6 +44,12 @@ def slug(title: str) -> str:
     return name if name.isidentifier() else f"q{name}"
 
 
+def as_read(text: str) -> str:
+    """Without the emphasis and the indentation that may stand between the words of a phrase."""
+    unmarked = re.sub(r"(`[^`]*`)|\*", r"\1", text)
+    return re.sub(r"[ \t]*\n[ \t]*", "\n", unmarked)
+
+
 def names_in(prose: str) -> set[str]:
     """The words that are set as code, and those that can only be code."""
     spans = re.findall(r"`+([^`]+)`+|<code>(.+?)</code>", prose)

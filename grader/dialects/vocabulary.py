@@ -4,8 +4,8 @@ import re
 
 
 def _words(*alternatives: str) -> re.Pattern[str]:
-    """Each must start a word."""
-    return re.compile(rf"(?<!\w)(?:{'|'.join(alternatives)})", re.I | re.S)
+    """Each must start a word. A line may break at any space."""
+    return re.compile(rf"(?<!\w)(?:{'|'.join(alternatives)})".replace(" ", r"\s"), re.I | re.S)
 
 
 # Headings
@@ -124,7 +124,7 @@ ASSUMED = _words(
 DIVISOR = _words(
     r"ddof|bessel|(un)?biased|population|maximum[- ]likelihood|StandardScaler|np\.(std|var|cov)\b",
     r"sample (standard|std|variance|covariance)|[nm] ?[-−] ?1\b|denominat|denominador|nenner|divisor",
-    r"divi[dsz]\w+ (\w+ )?(by|por|entre|per|par) (\W?[nmd]\b|(the|el|il) (n[uú]mero|number|count|class))",
+    r"divi[dsz]\w+ (\w+ )?(by|por|entre|per|par) (\W?[nmd](?![a-z])|(the|el|il) (n[uú]mero|number|count|class))",
     r"(\\frac\{1\}\{|1 ?/ ?)[nmd]\b|poblaci[oó]n|muestral|(in)?sesgad|campionari|popolazion|stichproben",
 )
 TIE = _words(

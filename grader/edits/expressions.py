@@ -116,6 +116,9 @@ def _arithmetic(source: Source, node: ast.BinOp) -> Iterator[Edit]:
         yield from source.put_grouped("term", 3, node, f"{text} - 1", f"1 - {text}")
     if sign == "//":  # rounded up
         yield from source.put_grouped("operator", 1, node, f"-(-{left} // {right})")
+        yield from source.put_grouped(
+            "term", 2, node, *(f"{text} + ({at} < {left} % {right})" for at in source.counters)
+        )
     if sign == "+":
         yield from source.put("operator", 2, node, JOINED.format(left, right))
         yield from source.put("operator", 4, node, f"__import__('numpy').maximum({left}, {right})")

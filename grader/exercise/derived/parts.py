@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from grader.dialects.asserts import checks
 from grader.dialects.markers import YOUR_CODE, split
 from grader.dialects.model import NotebookCell, Question, SolutionNotebook
-from grader.dialects.prose import mentions, names_in, sentences_of
+from grader.dialects.prose import as_read, mentions, names_in, sentences_of
 from grader.dialects.vocabulary import ATTRIBUTE, DRAWING, EXPLAINING, KEEPING, STORED
 from grader.observer.syntax import DEFINITIONS, bound_names, changed_names, in_scope, read_names
 from grader.submission.reader import Unit, first_line_of
@@ -71,7 +71,7 @@ def _asked(notebook: SolutionNotebook, question: Question, preface: str, librari
     used = _read_before_set(tests) | _read_by_given_code(notebook, question)
     asked = Asked(
         question,
-        f"{preface}\n\n{words}",
+        as_read(f"{preface}\n\n{words}"),
         names_in(words) | used | dotted | _words_of_code(starter),
         _kept(words, answers) | dotted,
     )

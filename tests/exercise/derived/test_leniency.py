@@ -2,6 +2,7 @@
 
 import pytest
 
+from grader.dialects.prose import as_read
 from grader.dialects.vocabulary import DIVISOR, TIE
 from grader.edits.guards import with_guards
 from grader.exercise.derived.leniency import allowed_negative, fixes_guard, settles, speaks_of_an_edge
@@ -60,3 +61,10 @@ def test_a_rate_or_a_tolerance_is_no_guard():
 )
 def test_only_what_the_question_allows_is_made_negative(prose, names):
     assert allowed_negative(prose, ["y", "v"]) == names
+
+
+@pytest.mark.parametrize(
+    "words", ["the maximum\n  likelihood variance", "**divide** by $n_c$", "the *sample* variance"]
+)
+def test_a_phrase_is_read_across_lines_and_emphasis(words):
+    assert settles(DIVISOR, as_read(f"Use {words}."))
