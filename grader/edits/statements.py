@@ -12,7 +12,7 @@ from grader.edits.placement import placement_edits
 from grader.edits.rewrites import Rewrite, rewrite_edits
 from grader.edits.several import compounded, in_several_places
 from grader.edits.source import Edit, Source, Splice, computing, distinct, is_field, is_stored
-from grader.observer.syntax import read_names
+from grader.observer.syntax import bound_names, read_names
 
 
 def edits_of(
@@ -107,6 +107,8 @@ def _statement(source: Source, node: ast.stmt) -> Iterator[Edit]:
             yield from source.put("skip", 1, node, "continue" if isinstance(node, ast.Break) else "break")
         case ast.FunctionDef():
             yield from _definition(source, node)
+    if isinstance(node, ast.Assign):
+        yield from _beatable_starts(source, node)
     if result := _result_of(node):
         yield from _missing_piece(source, result)
     if isinstance(node, ast.Return) and isinstance(node.value, ast.Dict | ast.List):
@@ -114,6 +116,16 @@ def _statement(source: Source, node: ast.stmt) -> Iterator[Edit]:
     jumps = isinstance(node, ast.Break | ast.Continue) and not _only_jumps(source.parents[node])
     if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr) or jumps:
         yield from source.put("extra-line", 2, node, "pass")
+
+
+def _beatable_starts(source: Source, node: ast.Assign) -> Iterator[Edit]:
+    """A number with which a search for the best begins, where any candidate should beat it."""
+    tests = (each for each in source.nodes if isinstance(each, ast.If) and each.lineno > node.lineno)
+    best = {name for each in tests for name in read_names(each.test) if any(name in bound_names(s) for s in each.body)}
+    for target, value in zip(*(getattr(each, "elts", [each]) for each in (node.targets[0], node.value)), strict=False):
+        number = value.operand if isinstance(value, ast.UnaryOp) else value
+        if source.text(target) in best and isinstance(number, ast.Constant) and type(number.value) in (int, float):
+            yield from source.put("start", 1, value, "-float('inf')", "float('inf')")
 
 
 def _only_renamed(source: Source, node: ast.Assign, name: str) -> Iterator[Edit]:

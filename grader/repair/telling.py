@@ -2,6 +2,7 @@
 
 import ast
 from dataclasses import replace
+from math import prod
 
 from msgspec import structs
 
@@ -32,6 +33,7 @@ WITHOUT_EFFECT = (
     "indent",
     "skip",
     "sequence",
+    "start",
     "state",
     "anew",
     "once",
@@ -57,6 +59,7 @@ WITHOUT_EFFECT = (
 # The sentences which say that the mistake may be in another line.
 UNPROVED, RIVALLED, LIKELY_HERE = "shows", "rival", "likely-here"
 ROUNDABOUT = ("order", "sequence", "extra-call", "extra-line", "target")
+PICKING = ("order", "index", "target")
 RIVALS_NAMED = 3
 BACKSTOP_SECONDS = 120  # for one task's lines, on which no mark depends
 # Any of these within a `range` or an index may be only one of several ways to put that right.
@@ -67,6 +70,9 @@ def tell(evidence: Evidence, task: Task, verdict: Verdict) -> None:
     evidence.runner.set_backstop(BACKSTOP_SECONDS)
     search = search_for(evidence, task, verdict)
     mends, first, suspect = search.told, verdict.findings[0], search.suspect
+    if len(mends) == 2 and mends[0].repair is mends[1].repair and mends[0].repair.edit.kind in PICKING:
+        verdict.findings[:2] = [_in_place_of(verdict.findings[:2], mends[0])]
+        return
     listed = dict(zip((mistake.id for mistake in verdict.mistakes), verdict.findings, strict=False))
     # An exercise's own reading may name a known mistake, where no variation of the solution fits.
     named = next(
@@ -107,6 +113,15 @@ def tell(evidence: Evidence, task: Task, verdict: Verdict) -> None:
         _put_first(added, verdict)
     elif not (first.traceback or search.calls_an_unmended_function):  # whose values would lead the trace astray
         verdict.findings[:0] = _without_a_mend(search, first)
+
+
+def _in_place_of(known: list[Finding], mend: Mend) -> Finding:
+    """A line takes the wrong thing, which only by chance looks like two known mistakes together."""
+    slip, repair = _slip(mend, False), mend.repair
+    credit = prod(each.credit for each in known if each.credit is not None)
+    told = structs.replace(known[0], code=slip.code, params=slip.params, credit=credit)
+    told.repair = repair.edit.new_lines(repair.statement.source)
+    return put_at(told, repair.place, mend.suspect.evidence.texts)
 
 
 def _hedge(finding: Finding, sentence: str, **params: str) -> Finding:
