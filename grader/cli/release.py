@@ -47,7 +47,7 @@ def command(
             free_form=free_form,
             open=open,
         )
-    typer.echo(f"For students{', with the solution' if open else ''}: {out}")
+    typer.echo(f"For students{', with the solution, its hidden tests and its mark schemes' if open else ''}: {out}")
     if classroom50:
         typer.echo(f"For Classroom 50, as CLASSROOM/autograders/ASSIGNMENT: {classroom50}")
     if gradescope:

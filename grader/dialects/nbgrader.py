@@ -34,6 +34,9 @@ def questions_of(cells: list[NotebookCell]) -> list[Question]:
         id, points = str(flags.get("grade_id") or ""), float(flags.get("points") or 0)
         if cell.kind == "markdown" and not flags.get("solution") and (found := headings(cell.text)):
             title, prompts = found[-1][0], prompts if not questions else []
+        if questions and questions[-1].manual and (flags.get("task") or flags.get("solution") and flags.get("grade")):
+            prompts = [each for each in prompts if each not in questions[-1].prompts]  # each has its own mark scheme
+            title = title if prompts else ""
         if flags.get("task"):
             questions.append(Question(id, title, points, [*prompts, cell], [], manual=True, last_cell=cell.number))
         elif flags.get("solution") or cell.withheld:

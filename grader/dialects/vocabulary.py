@@ -154,6 +154,7 @@ SIDE = re.compile(
     _words(
         r"at (least|most)|or (more|less|equal|above|below|higher|lower|greater)|strictly|inclusiv|exceed|equal to",
         r"(above|below|greater than|less than|more than)\b",
+        r"(under|over|up to|menos de|m[aá]s de|meno di|pi[uù] di) \W?\d",
         r"al menos|como m[aá]ximo|(mayor|menor) (que|o igual)|supere?a?\b|almeno|al massimo|(maggiore|minore) (di|o)",
     ).pattern
     + r"|[≥≤<>]|\\[gl]eq?\b",

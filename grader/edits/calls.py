@@ -263,7 +263,8 @@ def _result(source: Source, node: ast.Call) -> Iterator[Edit]:
             "extra-call", 1 + (late or len(node.args) > 1), node, source.term(argument), part=node.func
         )
     if isinstance(node.func, ast.Attribute) and source.text(node.func.value) not in MODULES:
-        yield from source.put("extra-call", 1 + late, node, source.term(node.func.value), part=node.func)
+        without = source.put("extra-call", 1 + late, node, source.term(node.func.value), part=node.func)
+        yield from (each.about(f".{node.func.attr}") for each in without)
     if name in ("sorted", "sort", "list") and node.args:
         yield from source.put("function", 2, node, f"sorted(set({source.text(node.args[0])}))", part=node.func)
     if name in ("min", "max") and len(node.args) == 1:  # the first or the last of some that tie

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from grader.edits.calls import COPY, call_edits, unread
-from grader.edits.source import Edit, Source
+from grader.edits.source import Edit, Source, is_stored
 
 OPERATORS: dict[type, tuple[str, list[str]]] = {
     ast.Add: ("+", ["-", "*"]),
@@ -57,7 +57,9 @@ def expression_edits(source: Source, node: ast.expr) -> Iterator[Edit]:
         case ast.Set(elts=items):
             yield from source.put("function", 1, node, f"[{', '.join(map(source.text, items))}]")
         case ast.Tuple(elts=items) | ast.List(elts=items) if len(items) < 5:
-            tier = 2 if isinstance(source.parents.get(node), ast.For) else 1  # it may only cancel a slip in the loop
+            tier = (
+                2 if is_stored(node) or isinstance(source.parents.get(node), ast.For) else 1
+            )  # may cancel a later slip
             yield from (source.exchanged(tier, *pair) for pair in pairwise(items))
             for turned in [items[1:] + items[:1], items[-1:] + items[:-1]] * (len(items) == 3):
                 yield source.replaced("order", tier, *zip(items, map(source.text, turned), strict=True), part=node)
@@ -320,6 +322,8 @@ def _index(source: Source, node: ast.Subscript) -> Iterator[Edit]:
     yield from _reshaped(source, node)
     yield from source.put("index", 2, node, whole, *(f"{whole}[{name}]" for name in source.names))
     yield from source.put("name", 3, node, *source.names)
+    if isinstance(source.parents.get(node), ast.Tuple):  # a step's own cost, where the total so far was meant
+        yield from source.put("term", 4, node, *(f"{name} + {source.text(node)}" for name in source.names))
     yield from source.put_grouped("term", 4, node, *(f"{source.text(node)} + {twin}" for twin in _twins(source, node)))
     for piece in getattr(node.slice, "elts", [node.slice]):
         if isinstance(piece, ast.Slice):

@@ -1,6 +1,7 @@
 """One statement's source, what it names, and the means to edit it in place."""
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from typing import NamedTuple
 Located = ast.expr | ast.stmt | ast.keyword | ast.arg
 LOOPS = (ast.For, ast.While)
 ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Attribute, ast.Subscript, ast.List)
+DRAW = re.compile(r"(?:random|rng|\bgen|\brs)\w*(?:\([^()]*\))?\.(?!seed|default_rng|Random|Generator)(\w+)\(")
 
 
 class Splice(NamedTuple):

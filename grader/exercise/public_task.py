@@ -56,6 +56,7 @@ class PublicTask(Struct, kw_only=True):
     free_order: bool = False
     free_labels: bool = False
     keeps_index: bool = False
+    between: tuple[str, str] | None = None
     given_lines: list[str] = []
     free_names: bool = False
     free_draws: bool = False

@@ -76,6 +76,7 @@ class Task:
     free_order: bool = False  # its items may come in any order
     free_labels: bool = False  # clusters may be numbered in any way
     keeps_index: bool = False  # a table's rows must bear the solution's labels
+    between: tuple[str, str] | None = None  # the given cells around a written answer
     given_lines: list[str] = field(default_factory=list)  # that the starter came with, and so are right
     free_names: bool = False  # the question does not say what to call its variables
     free_draws: bool = False  # it draws from a seed, in a way that the question does not spell out
@@ -89,7 +90,6 @@ class Task:
     probes: Hook | None = None
     further: Hook | None = None  # the probes that a course secret adds, if `probes` cannot draw them
     skeleton: str = ""  # the starter's code, where the solution says what it is
-    between: tuple[str, str] | None = None  # the given cells around a written answer
     fresh: Hook | None = None  # probes of other sizes and magnitudes, on which a mend must hold too
     doubtful: Hook | None = None  # the probes, and some that a right answer might not expect
     borderline: Hook | None = None  # probes on which a value just meets a limit, unless rounding moves it

@@ -14,9 +14,9 @@ import numpy as np
 from grader.binding.forms import in_form
 from grader.core.compare import Mismatch, numbers
 from grader.core.model import Finding, Status
+from grader.edits.source import DRAW
 from grader.exercise.alignment import agree
 from grader.exercise.derived.shapes import size_of
-from grader.exercise.derived.tasks import DRAW
 from grader.exercise.key import Key, PublicKey
 from grader.exercise.matching import Matcher
 from grader.exercise.task import Probe, Task
@@ -56,6 +56,9 @@ def _in_what_no_seed_changes(evidence: Evidence, task: Task) -> Verdict | None:
     """A class that draws may have other methods, which are held to the solution's like any."""
     if task.kind != "class" or not (key := _key_without_draws(evidence.key, task.id)):
         return None
+    task = replace(
+        task, fresh=lambda rng: key.probes[task.id]
+    )  # on its own fresh probes, the draws would be compared again
     verdict = kind_of(task).judge(steady := replace(evidence, key=key), task)
     if not (verdict.wrong_in_itself and verdict.lead):
         return None

@@ -3,6 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
+from grader.edits.source import bare
 from grader.exercise.task import Task
 from grader.submission.reader import ANSWER_HEADING, Submission
 
@@ -34,6 +35,7 @@ def answer_in_place(submission: Submission, task: Task, ids: list[str]) -> str:
         found = [cell for cell, heading in headed if heading and heading[1] not in ids]
         found = found or [cell for cell, heading in headed if not heading]
     texts = [(cell, PLACEHOLDER.sub("", ANSWER_HEADING.sub("", cell.text)).strip()) for cell in found]
+    texts = [(cell, text) for cell, text in texts if not {*map(bare, text.split("\n"))} <= {*task.given_lines}]
     return "\n\n".join(f"```python\n{text}\n```" if cell.is_code else text for cell, text in texts if text)
 
 

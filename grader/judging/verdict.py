@@ -111,14 +111,18 @@ def what_is(task: Task, path: tuple[Any, ...]) -> str:
         head, path = path[0], path[1:]
     else:
         head = ", ".join(task.names) or task.id
-    return head + "".join(f"[{step}]" if isinstance(step, int | float) else f" › {step}" for step in path)
+    return head + _steps_of(path)
+
+
+def _steps_of(path: tuple[Any, ...]) -> str:
+    return "".join(f"[{step}]" if isinstance(step, int | float) else f" › {step}" for step in path)
 
 
 def with_values(finding: Finding, mismatch: Mismatch) -> Finding:
-    part = " › ".join(map(str, mismatch.path)) + " = " if mismatch.path else ""
-    got, want = mismatch.got, mismatch.want
+    got, want, path = mismatch.got, mismatch.want, mismatch.path
     if (at := _hidden_difference(got, want)) is not None:
-        part, got, want = f"{part.removesuffix(' = ')}[{at}] = ", got[at], want[at]
+        got, want, path = got[at], want[at], (*path, at)
+    part = f"{_steps_of(path).removeprefix(' › ')} = " if path else ""
     finding.got = None if got is None else part + shown(got)
     finding.expected = None if want is None else part + shown(want)
     return finding

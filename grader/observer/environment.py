@@ -5,6 +5,8 @@ import getpass
 import io
 import random
 import sys
+from collections.abc import Callable
+from functools import wraps
 from types import ModuleType
 from typing import Any
 
@@ -47,7 +49,21 @@ def _refuse_input(*args: object, **kwargs: object) -> str:
     raise InputAsked
 
 
+def _refusing_infinity(solve: Callable[..., Any]) -> Callable[..., Any]:
+    """LAPACK may loop for ever on such a matrix, where no timer can stop it."""
+
+    @wraps(solve)
+    def checked(a: Any, *args: Any, **kwargs: Any) -> Any:
+        if (matrix := np.asarray(a)).dtype.kind in "fc" and np.isinf(matrix).any():
+            raise np.linalg.LinAlgError("SVD did not converge: the matrix holds infinity")
+        return solve(a, *args, **kwargs)
+
+    return checked
+
+
 def prepare_namespace(namespace: dict[str, Any]) -> None:
+    for name in "lstsq", "svd", "pinv":
+        setattr(np.linalg, name, _refusing_infinity(getattr(np.linalg, name)))
     builtins.input = getpass.getpass = _refuse_input
     # IPython's own would end the kernel, under some later cell.
     namespace.update(exit=sys.exit, quit=sys.exit, display=_Inert("display"))

@@ -6,10 +6,11 @@ from functools import cache, cached_property, partial
 from itertools import groupby, islice
 
 from grader.core.observations import Place
+from grader.edits.source import DRAW
 from grader.exercise.task import Variation
 from grader.repair.borrowing import borrowed, going_round, undoing
 from grader.repair.placing import chances_of
-from grader.repair.repairs import Repair, changes_a_given_line, idiom_gained, likeliest_lines, plainest
+from grader.repair.repairs import MOVES, Repair, changes_a_given_line, idiom_gained, likeliest_lines, plainest
 from grader.repair.side_effects import spoils_a_right_answer
 from grader.repair.trials import Suspect
 
@@ -37,7 +38,12 @@ class Mend:
     @property
     def rival_lines(self) -> list[str]:
         """None if something beside the mend itself says that the mistake is on this line."""
-        lines = {each.place: each.line for each in self._rivals if each.place != self.repair.place}
+        own = self.repair.edit
+        rivals = (
+            each for each in self._rivals if each.place != self.repair.place and each.edit.supplied <= own.supplied
+        )
+        # Two lines in the wrong order are one mistake, whichever of them is moved.
+        lines = {each.place: each.line for each in rivals if not {each.edit.kind, own.kind} <= {*MOVES}}
         suspected = self.suspect.suspicion.suspected if lines else set()
         if self.repair.place in suspected and suspected.isdisjoint(lines):
             return []
@@ -96,6 +102,8 @@ def one_edit(
 ) -> Mend | None:
     shared = suspect.verdict.shared_statement if len(suspect.verdict.mistakes) < 2 else None
     repairs = [each for each in repairs if each.statement.place == shared] or repairs
+    if mistake and mistake.edits and not DRAW.search(str(mistake.edits)):  # to draw at another time is another method
+        repairs = [each for each in repairs if each.edit.kind not in MOVES or not DRAW.search(each.line)]
     likeliest, offsetting = likeliest_lines(repairs, mistake), None
     for group in in_rounds(suspect, repairs, likeliest, min(suspect.tries, tries or suspect.tries)):
         hopeful = suspect.hopeful(group, left)

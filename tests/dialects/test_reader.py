@@ -1,5 +1,6 @@
 """Each dialect's questions, points and tests, and what its starter shows."""
 
+import nbformat
 import pytest
 
 from grader.core.errors import ExerciseError
@@ -159,3 +160,18 @@ def test_a_marked_cell_of_an_otter_question_is_an_answer_without_a_solution_bloc
     cells.insert(2, "\ndef half(x):\n    return x / 2  # SOLUTION")
     notebook = read(tmp_path, "".join(f"# %% {cell}\n".replace("%% \n", "%%\n") for cell in cells))
     assert [list(each.definitions) for each in asked_in(notebook)] == [["half"]]
+
+
+def test_a_task_cell_does_not_inherit_the_mark_scheme_above_it(tmp_path):
+    def cell(text, **flags):
+        return nbformat.v4.new_markdown_cell(text, metadata={"nbgrader": flags})
+
+    scheme = "\n=== BEGIN MARK SCHEME ===\n{}\n=== END MARK SCHEME ==="
+    cells = [
+        cell("## Why\nWhy scale?" + scheme.format("speed")),
+        cell("It converges.", grade=True, solution=True, grade_id="why", points=2),
+        cell("Comment your code." + scheme.format("tidy"), task=True, grade_id="style", points=1),
+    ]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "hw.ipynb")
+    why, style = read_solution_notebook(tmp_path / "hw.ipynb").questions
+    assert ("speed" in why.scheme, style.scheme, style.prose) == (True, "tidy", "Comment your code.")

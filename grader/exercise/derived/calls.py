@@ -172,7 +172,9 @@ class Callee:
             calls, last = [*calls, calls[last]], len(calls)
         later = {call["method"] for call in calls[last:]}
         asked = {each["method"]: each for each in calls[1:last] if not each["changed"] and each["method"] not in later}
-        return [*calls, *asked.values()]
+        calls += asked.values()
+        # To ask must change nothing, so the last thing is asked twice.
+        return calls + [each for each in calls[last + 1 :] if each.get("returns") == "value"][-1:]
 
     def _never_called(self, calls: list[Record], records: list[Record]) -> Iterator[Record]:
         """A method that only others call gets what they gave it; one that none calls, what they got by that name."""

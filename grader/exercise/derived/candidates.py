@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -13,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from grader.dialects import vocabulary
+from grader.dialects.prose import mentions
 from grader.exercise.derived import edges, leniency, limits
 from grader.exercise.derived.assumptions import SHAPES
 from grader.exercise.derived.calls import Callee, Example
@@ -20,6 +22,7 @@ from grader.exercise.derived.drawing import Drawer
 from grader.exercise.derived.habits import clamps
 from grader.exercise.derived.shapes import Arguments, has_repeats, is_numbers, labels_in, leaves, size_of
 from grader.exercise.derived.solution_run import SolutionRun
+from grader.observer.invoke import TAG
 from grader.observer.values import encode
 
 ROWS = (7, 10, 8, 15, 12, 24)
@@ -34,6 +37,9 @@ EDGE_PROBES = 10
 BOLD_PROBES = 24
 UNEVEN_PROBES = 8
 LIMITS_MET = 4
+COMMON = 20
+MOST_WORK = 2**22  # steps and library calls of all the candidates, once each
+FEWEST_CANDIDATES = 8
 ON_A_LIMIT = "tied", "borderline"  # by an entry of the data, or by a value that is worked out from it
 
 Drawn = tuple[Drawer, list[Arguments]]
@@ -75,6 +81,23 @@ def _spread(examples: list[Example]) -> list[Example]:
     return usable
 
 
+def _telling_in(arguments: Any) -> set[Any]:
+    """Its words and settings, but for small counts and round fractions, which any draw might come to."""
+    items = (item for leaf in leaves(arguments) for item in (leaf if isinstance(leaf, list) else [leaf]))
+    scalars = {item for item in items if type(item) in (int, float, str)}
+    return {each for each in scalars if type(each) is str or abs(each) > COMMON or each != round(each, 2)}
+
+
+def _secrets_of(examples: list[Example], prose: str) -> set[Any]:
+    """What only hidden tests pass. It must reach no kit and no report."""
+    hidden, public = ([each.arguments for each in examples if each.hidden == side] for side in (True, False))
+    tagged = (leaf for leaf in leaves(hidden) if isinstance(leaf, dict) and TAG in leaf)
+    code = {
+        each for leaf in tagged for each in leaf.values() if type(each) is str
+    }  # that makes a function or an object
+    return {each for each in _telling_in(hidden) - _telling_in(public) - code if not mentions(prose, str(each))}
+
+
 def candidates_for(run: SolutionRun, callee: Callee, examples: list[Example]) -> list[Candidate]:
     """Their styles are `real`; `fresh`, which keep what the real calls share; `uneven` and `bold`, where a setting
     may not divide what it did, or lies far off; `lopsided`, `enlarged` and the other edges' names; and `hidden`, a
@@ -82,6 +105,8 @@ def candidates_for(run: SolutionRun, callee: Callee, examples: list[Example]) ->
     rng = np.random.default_rng(list(hashlib.sha256(callee.name.encode()).digest()))
     habits, found = callee.habits(), []
     calls = [each.parts(each.arguments, habits.spelt) for each in examples]
+    secrets = _secrets_of(examples, callee.asked.prose)
+    habits.seen = {name: [each for each in seen if each not in secrets] for name, seen in habits.seen.items()}
     hidden = [each for each in examples if each.hidden and size_of(each.arguments) <= SMALL][:HIDDEN_PROBES]
     examples = _spread(examples)
     drawers = [Drawer(callee, habits, example, calls, rng) for example in examples[:EXAMPLES_USED]]
@@ -115,11 +140,29 @@ def candidates_for(run: SolutionRun, callee: Callee, examples: list[Example]) ->
         found += _one_call_changed(callee, fullest, partial(_where_it_compares, run), doubtful=False)
     found += _one_call_changed(callee, fresh[:6], _as_the_question_allows, doubtful=True)
     found += _one_call_changed(callee, fresh[:1], _lopsided, doubtful=True)
+    found = [each for each in found if secrets.isdisjoint(_telling_in(each.args))]
     found += [Candidate(callee.probe(each, each.arguments, True), "hidden", doubtful=True) for each in hidden]
     distinct: dict[tuple[str, bool], Candidate] = {}  # a tie that came by chance will be dropped as unsteady
     for each in (each for each in found if size_of(each.args) <= LARGEST):
         distinct.setdefault((json.dumps(encode(each.args)), each.style in ON_A_LIMIT), each)
     return list(distinct.values())
+
+
+def affordable_calls(run: SolutionRun, callee: Callee, candidates: list[Candidate]) -> int:
+    """How many candidates can be weighed. Each is run several times, and one call may fit many models."""
+    outcomes = run.outcomes(callee.name, [each.args for each in candidates if each.style == "fresh"][:2])
+    work = min((each.steps + each.library_calls for each in outcomes), default=0)
+    return max(MOST_WORK // (1 << work.bit_length()), FEWEST_CANDIDATES)
+
+
+def thinned(candidates: list[Candidate], count: int) -> list[Candidate]:
+    """The first few of each style, with twice the share for the fresh ones."""
+    turns, seen = {}, Counter[str]()
+    for each in candidates:
+        turns[each] = seen[each.style] / (1 + (each.style == "fresh")) + each.doubtful
+        seen[each.style] += 1
+    kept = sorted(candidates, key=turns.__getitem__)[:count]
+    return [each for each in candidates if each in kept]
 
 
 def _one_call_changed(callee: Callee, fresh: list[Drawn], changes: Changes, doubtful: bool) -> Iterator[Candidate]:
@@ -161,7 +204,10 @@ def _where_it_compares(
     worked_out = [*limits.on_a_limit(arguments, at, compared, computed=True)]
     crowded = edges.crowded(arguments[at]) if worked_out else []
     return {
-        "tied": limits.on_a_limit(arguments, at, compared, computed=False),
+        "tied": [
+            *limits.on_a_limit(arguments, at, compared, computed=False),
+            *limits.on_a_stated_limit(arguments[at], compared, callee.asked.prose),
+        ],
         "borderline": _keeping(drawer, arguments, at, worked_out),
         "crowded": _keeping(drawer, arguments, at, crowded, free=("setting",)),  # its limit is no place in the data
     }

@@ -12,7 +12,7 @@ from grader.edits.guards import with_guards
 from grader.exercise.alignment import agree
 from grader.exercise.derived import figures, leniency
 from grader.exercise.derived.calls import Callee
-from grader.exercise.derived.candidates import Candidate, candidates_for
+from grader.exercise.derived.candidates import Candidate, affordable_calls, candidates_for, thinned
 from grader.exercise.derived.mutants import chosen
 from grader.exercise.derived.parts import FIGURE, REST, Asked, Piece
 from grader.exercise.derived.record import Derivation, DerivedPart, Forgiven, Survivor
@@ -35,6 +35,7 @@ class Draft:
     asked: Asked
     callee: Callee | None = None
     candidates: list[Candidate] = field(default_factory=list)
+    affordable: int = 0  # candidates, by what a call costs
     value: Any = None  # its variables by name, or its figure's marks
     other_figures: list[Any] = field(default_factory=list)  # the marks under each forgiven difference
 
@@ -144,6 +145,8 @@ def _called(
     if candidates := candidates_for(run, callee, examples):
         long = [Candidate(each, "long") for each in callee.long_sessions(examples, runs.get(name, []))]
         candidates += [long[at] for at in sorted({0, len(long) // 2, len(long) - 1})] if long else []
+        draft.affordable = affordable_calls(run, callee, candidates)
+        candidates = thinned(candidates, draft.affordable)
         if callee.is_class:
             part.left_out = dict.fromkeys(without_random_steps(run, draft.task, candidates), "random")
         candidates, part.trouble = sound(run, draft.task, callee, candidates)
@@ -181,6 +184,12 @@ def _forgive(shop: Workshop, drafts: list[Draft]) -> None:
                 draft.part.free_signs = draft.differs(run)
                 beyond_signs = draft.differing(run)
                 draft.candidates = [each for each in draft.candidates if each not in beyond_signs] or draft.candidates
+    if any(map(leniency.LEAST_SQUARES.search, texts)):
+        with shop.run(before=leniency.STRICT_SOLVERS) as run:
+            for draft in drafts:
+                unsolvable = draft.differing(run)
+                if not any(each.style == "real" for each in unsolvable):
+                    draft.candidates = [c for c in draft.candidates if c not in unsolvable] or draft.candidates
     if guard := leniency.guard_of(texts):
         with shop.run(_with_texts(shop.pieces, with_guards(texts, guard * 1000 if guard < 1e-8 else 1e-12))) as run:
             for draft in (draft for draft in drafts if not leniency.fixes_guard(draft.asked.prose)):
@@ -251,7 +260,7 @@ def _finish(run: SolutionRun, draft: Draft, drafts: list[Draft]) -> None:
     part = draft.part
     if draft.callee:
         _forgive_sides(run, draft, draft.callee)
-        kept, part.mutants, alive = chosen(run, draft.task, draft.callee, draft.candidates)
+        kept, part.mutants, alive = chosen(run, draft.task, draft.callee, draft.candidates, draft.affordable)
         part.probes = [(encode(each.args), each.only_finite) for each in kept if not each.doubtful]
         part.doubtful_probes = [encode(each.args) for each in kept if each.doubtful]
         part.hidden_probes = [encode(each.args) for each in draft.candidates if each.style == "hidden"]
@@ -261,6 +270,7 @@ def _finish(run: SolutionRun, draft: Draft, drafts: list[Draft]) -> None:
         spare = [each for each in draft.candidates if each not in kept and each.style == "fresh" and not each.doubtful]
         spare.sort(key=lambda each: size_of(each.args))
         part.spare_probes = [encode(each.args) for each in spare[:SPARE_PROBES]]
+        alive = [each for each in alive if each.kind != "order"]  # such as a difference that is squared
         part.survivors = [Survivor(draft.callee.cell.number, mutant.line, mutant.text) for mutant in alive]
         part.trouble = "" if part.probes else "fails"
     elif part.part == FIGURE:

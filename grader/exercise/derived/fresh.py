@@ -262,7 +262,8 @@ class Freshener:
     def _whole_numbers(self, cut: np.ndarray, whole: np.ndarray) -> np.ndarray:
         """Labels, counts and indices keep their values. A short example of them is shuffled, or drawn anew."""
         if whole.ndim == 1 and len(whole) > 2 and np.array_equal(np.sort(whole), np.arange(len(whole))):
-            return cut.argsort().argsort()
+            order = cut.argsort().argsort()
+            return self.rng.permutation(order) if self.varying and len(whole) < LONG else order
         if not self.varying or len(whole) >= LONG or whole.size < 2:
             return cut
         if np.abs(whole).max() > 2 and labels_in(whole) is None and self.rng.integers(2):

@@ -22,6 +22,7 @@ from grader.edits.guards import guards_in
 SENTENCE = re.compile(r"(?<=[.;!?])\s+|\n\n")
 FLIPPED: dict[type, str] = {ast.Lt: "<=", ast.LtE: "<", ast.Gt: ">=", ast.GtE: ">"}
 DECOMPOSITIONS = re.compile(r"\b(eigh?|svd|PCA)\b")
+LEAST_SQUARES = re.compile(r"\b(lstsq|pinv|polyfit|LinearRegression)\b")
 
 # Run before the solution, these make each choice that the mathematics leaves open the other way.
 TURNED_EIGENVECTORS = """
@@ -37,6 +38,28 @@ def _turn():
     for name in ("eig", "eigh", "svd"):
         setattr(np.linalg, name, turned(getattr(np.linalg, name)))
 _turn()
+"""
+# Too few rows for the unknowns have many least-squares solutions, and nearly too few leave each method its own errors.
+STRICT_SOLVERS = """
+def _be_strict():
+    import sys, numpy as np
+    def strict(owner, name, design):
+        solve = getattr(owner, name)
+        def run(*args, **kwargs):
+            table = np.asarray(design(*args, **kwargs), float)
+            if table.ndim == 2 and table.size:
+                scaled = table / np.maximum(np.linalg.norm(table, axis=0), 1e-300)
+                if len(table) < len(table.T) or np.linalg.cond(scaled) > 1e6:
+                    raise np.linalg.LinAlgError
+            return solve(*args, **kwargs)
+        setattr(owner, name, run)
+    strict(np.linalg, "lstsq", lambda a, *rest, **options: a)
+    strict(np.linalg, "pinv", lambda a, *rest, **options: a)
+    strict(np, "polyfit", lambda x, y, deg, *rest, **options: np.vander(x, deg + 1))
+    if "sklearn" in sys.modules:
+        from sklearn.linear_model import LinearRegression
+        strict(LinearRegression, "fit", lambda it, X, *rest, **options: np.c_[np.ones((len(X), +it.fit_intercept)), X])
+_be_strict()
 """
 LAST_OF_EQUALS = """
 def _other_record(pick, items):

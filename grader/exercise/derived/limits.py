@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.dialects.prose import mentions
 from grader.exercise.derived.calls import Callee
 from grader.exercise.derived.shapes import Arguments, arrays_in
 from grader.exercise.derived.solution_run import STEPS, SolutionRun
@@ -60,3 +61,11 @@ def on_a_limit(calls: list[Arguments], at: int, compared: dict[str, set[float]],
         suits = type(level) is float and abs(level) >= SMALLEST if computed else type(level) in (int, float)
         if suits and values and (values <= entries) != computed:
             yield {**calls[at], name: min(sorted(values), key=lambda each: abs(each - level))}
+
+
+def on_a_stated_limit(call: Arguments, compared: dict[str, set[float]], prose: str) -> Iterator[Arguments]:
+    """A single number on each limit that the solution compares it with, and that the question gives."""
+    for name, value in call.items():
+        limits = sorted(compared.get(name, ())) if type(value) in (int, float) else []
+        for limit in (each for each in limits if each and mentions(prose, f"{each:g}")):
+            yield {**call, name: limit if limit % 1 else type(value)(limit)}

@@ -57,12 +57,12 @@ class Mutant:
     text: str  # the line as edited
 
 
-def mutants_of(callee: Callee) -> list[Mutant]:
+def mutants_of(callee: Callee, most: int) -> list[Mutant]:
     """Only of the lines that students write."""
     first = first_line_of(callee.node)
     text = "\n".join(callee.cell.code.split("\n")[first - 1 : callee.node.end_lineno])
     edits = [edit for edit in edits_of(text) if edit.tier == 0 and edit.kind != "copy"]
-    edits = edits[:: -(-len(edits) // MUTANTS) or 1]
+    edits = edits[:: -(-len(edits) // most) or 1]
     source = Source(text, ast.parse(text).body[0], (), (), ())
     flags = {name for name, seen in callee.habits().seen.items() if any(type(each) is bool for each in seen)}
     for node in source.nodes:
@@ -115,7 +115,8 @@ def _weigh_doubts(run: SolutionRun, task: Task, callee: Callee, mutants: list[Mu
     origin = f"<cell {callee.cell.number}>"
     cases = [each for each in mutants if each.kind in ("branch", "guard")]
     taken = {each: set(cases) - set(_surviving(run, task, origin, cases, each)) for each in drawn}
-    usual = {case for each in drawn if each.style == "real" for case in taken[each]}
+    usual_styles = ["real"] if any(each.style == "real" for each in drawn) else ["hidden"]
+    usual = {case for each in drawn if each.style in usual_styles for case in taken[each]}
     unspoken = (
         set()
         if leniency.speaks_of_an_edge(callee.asked.prose)
@@ -137,10 +138,10 @@ def _choices_of(candidate: Candidate) -> str:
 
 
 def chosen(
-    run: SolutionRun, task: Task, callee: Callee, candidates: list[Candidate]
+    run: SolutionRun, task: Task, callee: Callee, candidates: list[Candidate], affordable: int
 ) -> tuple[list[Candidate], int, list[Mutant]]:
     """The probes, the smallest first; how many mutants were tried; and those that no candidate tells apart."""
-    alive = mutants_of(callee)
+    alive = mutants_of(callee, min(MUTANTS, 2 * affordable))
     tried, origin = len(alive), f"<cell {callee.cell.number}>"
     _weigh_doubts(run, task, callee, alive, candidates)
     first = [

@@ -4,6 +4,7 @@ This file's text is run in the solution's kernel, so it imports nothing of the g
 """
 
 import inspect
+import re
 import sys
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable
@@ -23,6 +24,10 @@ OBJECTS_KEPT = 12
 LONGEST_RUN = 300  # calls with small arguments that are all kept, since an object's state may take that long to matter
 SMALL = 30
 LARGEST = 400_000  # items of all the calls to one name, past which only small ones are kept
+USUAL_SETTINGS = {  # for a function that nothing calls
+    r"k|(n|num|max)_\w+|(\w+_)?(lags?|window|size|depth|degree|steps|epochs|bins|folds)": 3,
+    r"lr|eta|lam|lambda_|learning_rate": 0.1,
+}
 
 calls: dict[str, list[dict[str, Any]]] = {}
 runs: dict[str, list[dict[str, Any]]] = {}  # for each class, the first calls to each object, none left out
@@ -295,7 +300,9 @@ def watch(name: str, target: Any) -> Any:
 
 def _call_by_names(function: Callable[..., Any], names: dict[str, Any]) -> Any:
     required = [each.name for each in inspect.signature(function).parameters.values() if each.default is each.empty]
-    return function(**deepcopy({name: _by_name[name] if name in _by_name else names[name] for name in required}))
+    usual = {name: value for name in required for words, value in USUAL_SETTINGS.items() if re.fullmatch(words, name)}
+    known = {**usual, **names, **_by_name}
+    return function(**deepcopy({name: known[name] for name in required}))
 
 
 def try_out(name: str, examples: list[str], names: dict[str, Any]) -> None:

@@ -11,7 +11,7 @@ from grader.core.teacher_test import TeacherTest
 from grader.dialects.model import Question, SolutionNotebook
 from grader.dialects.prose import plain_title, sentences_of, slug
 from grader.dialects.vocabulary import ANY_LABELS, ANY_ORDER, CLUSTERS, KEEPS_INDEX, NUMBERED, RANDOM_NUMBERS
-from grader.edits.source import bare
+from grader.edits.source import DRAW, bare
 from grader.exercise.derived import leniency
 from grader.exercise.derived.parts import FIGURE, REST, Asked
 from grader.exercise.derived.record import Derivation, DerivedPart
@@ -21,7 +21,6 @@ from grader.observer.syntax import read_names
 from grader.observer.values import decode
 from grader.reading import finite
 
-DRAW = re.compile(r"(?:random|rng|\bgen|\brs)\w*(?:\([^()]*\))?\.(?!seed|default_rng|Random|Generator)(\w+)\(")
 NO_GUARD = 1e-15  # what a student's guard is set to where the solution has none
 
 
@@ -83,7 +82,8 @@ def _of_question(
 def _task(id: str, points: float, part: DerivedPart, asked: Asked, tests: list[TeacherTest], guard: float) -> Task:
     if part.kind == "prose" or (part.trouble and not tests):
         in_words = part.kind == "prose" and not any(cell.kind == "code" for cell in asked.question.answers)
-        return Task(id, "prose", [], points, manual=True, writing=in_words, derived=True)
+        given = sorted({bare(line) for cell in asked.question.answers for line in (cell.starter or "").split("\n")})
+        return Task(id, "prose", [], points, manual=True, writing=in_words, derived=True, given_lines=given)
     task = Task(id, "tested", part.names, points, tests=tests, derived=True)
     if part.trouble:
         return task
