@@ -114,6 +114,8 @@ def _arithmetic(source: Source, node: ast.BinOp) -> Iterator[Edit]:
     yield from source.put("name", 3, node, *source.names)
     if (sign, right.strip("()")) == ("**", "-1") or (left, sign) == ("1", "/"):
         yield from source.put("function", 2, node, INVERSE.format(left if sign == "**" else right))
+    if sign == "^":  # as it was typed, since a power binds more tightly
+        yield from source.put("operator", 0, node, text.replace("^", "**"))
     if sign == "/":  # a ratio, where the change or the rest was meant
         yield from source.put_grouped("term", 3, node, f"{text} - 1", f"1 - {text}")
     if sign == "//":  # rounded up

@@ -1,9 +1,9 @@
 """Small edits of one statement's source: the slips that people make, undone."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, permutations
 
 from grader.edits.calls import COPY, unread
 from grader.edits.expressions import INVERSE, OPERATORS, expression_edits
@@ -11,8 +11,10 @@ from grader.edits.objects import attributes_left_alone, shared_by_objects
 from grader.edits.placement import placement_edits
 from grader.edits.rewrites import Rewrite, rewrite_edits
 from grader.edits.several import compounded, in_several_places
-from grader.edits.source import Edit, Source, Splice, computing, distinct, is_field, is_stored
-from grader.observer.syntax import bound_names, read_names
+from grader.edits.source import Edit, Source, Splice, computing, distinct, is_field, is_stored, last_line
+from grader.observer.syntax import bound_names, in_scope, read_names
+
+MOST_RETURNED = 7  # of the names that a function sets
 
 
 def edits_of(
@@ -107,6 +109,7 @@ def _statement(source: Source, node: ast.stmt) -> Iterator[Edit]:
             yield from source.put("skip", 1, node, "continue" if isinstance(node, ast.Break) else "break")
         case ast.FunctionDef():
             yield from _definition(source, node)
+            yield from _forgotten_return(source, node)
     if isinstance(node, ast.Assign):
         yield from _beatable_starts(source, node)
     if result := _result_of(node):
@@ -184,6 +187,30 @@ def _definition(source: Source, node: ast.FunctionDef) -> Iterator[Edit]:
         )
         edit = source.inserted("state", 1, afresh, first.lineno - 1, first, mutable[0][0])
         yield edit.also(*(Splice(*source.span(default), "None") for _, default in mutable))
+
+
+def gives_a_value(nodes: Iterable[ast.AST]) -> bool:
+    return any(isinstance(each, ast.Return | ast.Yield | ast.YieldFrom) and each.value for each in nodes)
+
+
+def _forgotten_return(source: Source, node: ast.FunctionDef) -> Iterator[Edit]:
+    """What it has worked out, the last first: one name, one over a count, or several together."""
+    last = node.body[-1]
+    if isinstance(last, ast.Return | ast.Raise) or not source.starts_its_line(last):
+        return
+    match last:
+        case ast.Expr(value=ast.Call(func=ast.Name(id="print"), args=shown)):
+            results = [source.text(each) for each in shown if not isinstance(each, ast.Constant)]
+            yield from source.put("unreturned", 1, last, *[f"return {', '.join(results)}"] * bool(results))
+    made = distinct(each.id for each in source.nodes if isinstance(each, ast.Name) and is_stored(each))[::-1]
+    made = [name for name in made if name not in source.counters][:MOST_RETURNED]
+    means = [f"{name} / {size}" for name in made for size in source.sizes]
+    several = [", ".join(each) for count in (2, 3) for each in permutations(made, count)]
+    lacks_any = not gives_a_value(each for statement in node.body for each in in_scope(statement))
+    for tier, results in enumerate([made, means, several] if lacks_any else [[], [], made], 1):
+        for result in results if tier < 2 or not source.first_only else []:
+            edit = source.inserted("unreturned", tier, f"return {result}", last_line(last), last, last)
+            yield replace(edit, line=last_line(last))
 
 
 def _missing_piece(source: Source, value: ast.expr) -> Iterator[Edit]:

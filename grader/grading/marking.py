@@ -56,7 +56,9 @@ def judge(evidence: Evidence, task: Task, partial_credit: bool = True) -> Verdic
 
 def _settled(evidence: Evidence, task: Task, partial_credit: bool, verdict: Verdict) -> Verdict:
     """With the credit that edits of the code show to be due."""
-    if task.derived and any(evidence.verdicts[id].wrong_in_itself for id in task.needs if id in evidence.verdicts):
+    wrong = [each for id in task.needs if (each := evidence.verdicts.get(id)) and each.wrong_in_itself]
+    holds_none = not task.called and any(each.findings[0].code == "returns-nothing" for each in wrong if each.findings)
+    if task.derived and wrong or holds_none:
         verdict.lead = None  # its own mistake is sought once the earlier one is corrected
     if verdict.lead and not task.manual:
         verdict = charged_once(evidence, task, verdict)

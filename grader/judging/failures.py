@@ -14,7 +14,7 @@ from grader.observer.syntax import DEFINITIONS, bound_names, mutated_names, read
 from grader.submission.reader import MERGE_MARKER, Submission, Unit
 
 SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
-DRAWING = re.compile(r"plot|scatter|semilog|loglog|axline")
+DRAWING = re.compile(r"plot|scatter|semilog|loglog|axline|\.(line|show)\(")
 DEFINES = r"^\s*(?:(?:def|class)\s+{0}\b|(?:from|import)\b.*\b{0}\b|[\w\s,(]*\b{0}\b[\w\s,)]*=[^=])"
 
 

@@ -45,6 +45,9 @@ def judge_function(evidence: Evidence, task: Task) -> Verdict:
         return shared
     touched = {name for attempt in attempts for outcome in attempt.outcomes for name in outcome.touched}
     helpers = wrong_helpers(evidence, task, touched)
+    stubs = [each for each in evidence.not_passed(sorted(touched)) if evidence.verdict(each).status == "missing"]
+    if stubs and not helpers:  # it is its own root, so that what calls it may still follow through
+        return replace(evidence.resting_on(stubs[0], "needs-task", "failed"), root=None)
     if helpers and not evidence.key.reference:
         return evidence.resting_on(helpers[0], "fix-first", "failed", provisional=True)
     if helpers and not (attempts[-1].met_a_limit or is_graded_again(evidence, task, helpers)):

@@ -111,6 +111,8 @@ def best_of(named: Verdict, others: Iterable[Verdict]) -> Verdict:
             return named  # of two wrong answers, the one under the task's name is the one that was meant
         named.outdone_by = best  # later code that uses the named answer still follows from that one
         return named
+    if best.taken and named.status == "error":
+        best.taken.params["effect"] = "name-unset"
     best.adopt()
     return best
 

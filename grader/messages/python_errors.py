@@ -9,6 +9,8 @@ PATTERNS = {
     "stray-bracket": r"SyntaxError: (?:unmatched|closing parenthesis)",
     "open-string": r"SyntaxError: unterminated",
     "colon": r"SyntaxError: expected ':'",
+    "backslash": r"SyntaxError: .*unicodeescape",
+    "caret": r"TypeError: .*(?:bitwise_xor|for \^)",
     "character": r"SyntaxError: invalid (?:non-printable )?character",
     "return-outside": r"SyntaxError: 'return' outside",
     "shapes-product": r"ValueError: (?:matmul: |shapes .* not aligned|Dot product shape|matrices are not aligned)",

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial, wraps
 from hashlib import sha1
+from itertools import islice
 from json import dumps
 from typing import Any
 
@@ -131,6 +132,12 @@ class Calls:
         if digest not in self.stand_ins[name]:
             if len(self.records) < CALLS_KEPT:
                 self.records.append({"function": name, "args": given, "result": digest, "place": None})
+            # A function that raises or gives nothing would end the run, which would then ask for one value at a time.
+            for other in islice(self.stand_ins[name].values(), 1):
+                with suppress(Exception):
+                    if (own := run()) is not None:
+                        return own
+                return decode(other)
             return run()
         own = None
         with suppress(Exception):

@@ -13,6 +13,7 @@ import numpy as np
 from grader.binding.forms import in_form
 from grader.core.observations import Failure, Outcome
 from grader.edits.source import computing
+from grader.edits.statements import gives_a_value
 from grader.edits.tracing import Event, Expression, events_of
 from grader.exercise.key import PublicKey, Variant
 from grader.exercise.matching import Matcher, Readings, reading_of
@@ -121,7 +122,15 @@ class SuspectFunction(Suspect):
         if self.met_a_limit:  # few edits end an endless loop, and each of the others runs to its last step
             near = [each for each in self.all_repairs if _near_a_while(each)]
             return near if near and (self.baseline[-1].failure or Failure()).limit == "steps" else []
+        if self._never_returns:  # no other edit can change what it gives
+            return [each for each in self.all_repairs if each.edit.kind in ("unreturned", "unused")]
         return self._reached(self.all_repairs)
+
+    @property
+    def _never_returns(self) -> bool:
+        own = [each.node for each in self.statements[:1] if isinstance(each.node, ast.FunctionDef)]
+        lacking = self.verdict.findings[0].code == "returns-nothing"
+        return lacking and bool(own) and not gives_a_value(ast.walk(own[0]))
 
     def _reached(self, repairs: list[Repair]) -> list[Repair]:
         return within(repairs, {line for outcome in self.baseline for line in outcome.lines})

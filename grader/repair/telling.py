@@ -51,6 +51,7 @@ WITHOUT_EFFECT = (
     "rebound",
     "short-circuit",
     "no-return",
+    "unreturned",
     "extra-line",
     "unused",
     "copy",

@@ -14,6 +14,8 @@ CODE = {
     "stray-bracket": "a = 1)",
     "open-string": "a = 'b",
     "colon": "if 1\n    pass",
+    "backslash": r'"C:\Users"',
+    "caret": "np.ones(2) ^ 2",
     "character": "a = 1 − 2",
     "return-outside": "return 1",
     "shapes-product": "np.ones(2) @ np.ones(3)",

@@ -140,3 +140,26 @@ def test_another_line_keeps_less_without_the_seed_than_with_it(grader_for, tmp_p
     graded = [task(grader_for(LINEAR).grade(save(tmp_path, text)), "data") for text in answers]
     assert [each.findings[0].code for each in graded] == ["other-draws", "other-line", "other-draws-and-line"]
     assert graded[0].score > graded[1].score > graded[2].score
+
+
+@pytest.mark.parametrize(
+    ("new", "code"),
+    [
+        ("print(np.sum(residuals) / (len(residuals) + lam))", "slip-unreturned"),
+        ("value = np.sum(residuals) / (len(residuals) + lam)", "slip-unreturned"),
+        ("return np.summ(residuals) / (len(residuals) + lam)", "slip-function"),
+        ("return np.sum(residuals) ^ 1 / (len(residuals) + lam)", "slip-operator"),
+    ],
+)
+def test_a_beginners_slip_keeps_half(grade_trees, new, code):
+    result = grade_trees({LEAF: new})
+    assert (causes(result, "leaf_value"), task(result, "leaf_value").score) == (
+        [(code, new)],
+        task(result, "leaf_value").max_score / 2,
+    )
+
+
+def test_a_right_caller_of_a_stub_is_not_blamed(grade_trees):
+    result = grade_trees({LEAF: "pass"})
+    assert [each.code for each in task(result, "predict_tree").findings] == ["needs-task"]
+    assert task(result, "boost").status == "follow_through"
