@@ -37,7 +37,8 @@ def judge(evidence: Evidence, task: Task, partial_credit: bool = True) -> Verdic
             verdict = with_doubts_settled(evidence, task, settled(kind.judge(evidence, task)))
             verdict = with_other_draws_forgiven(evidence, task, verdict)
             out_of_time = any(finding.code == "limit-total-time" for finding in verdict.findings)
-            if verdict.status not in (*FULL_MARKS, "ungraded") and not task.manual and not out_of_time:
+            hopeless = out_of_time or _holds_none(evidence, task, verdict)
+            if verdict.status not in (*FULL_MARKS, "ungraded") and not task.manual and not hopeless:
                 verdict = best_of(verdict, map(settled, kind.bind(evidence, task, verdict)))
             # A function that earned nothing may be a stub.
             verdict.lends = task.called and evidence.called_from_above(task) and verdict.share > 0
@@ -54,11 +55,19 @@ def judge(evidence: Evidence, task: Task, partial_credit: bool = True) -> Verdic
     return verdict
 
 
+def _wrong_needs(evidence: Evidence, task: Task) -> list[Verdict]:
+    return [each for id in task.needs if (each := evidence.verdicts.get(id)) and each.wrong_in_itself]
+
+
+def _holds_none(evidence: Evidence, task: Task, verdict: Verdict) -> bool:
+    """Its values come of a function that returns nothing, so no search of its own code can help."""
+    codes = {finding.code for each in _wrong_needs(evidence, task) for finding in each.findings}
+    return not task.called and verdict.status == "failed" and "returns-nothing" in codes
+
+
 def _settled(evidence: Evidence, task: Task, partial_credit: bool, verdict: Verdict) -> Verdict:
     """With the credit that edits of the code show to be due."""
-    wrong = [each for id in task.needs if (each := evidence.verdicts.get(id)) and each.wrong_in_itself]
-    holds_none = not task.called and any(each.findings[0].code == "returns-nothing" for each in wrong if each.findings)
-    if task.derived and wrong or holds_none:
+    if task.derived and _wrong_needs(evidence, task) or _holds_none(evidence, task, verdict):
         verdict.lead = None  # its own mistake is sought once the earlier one is corrected
     if verdict.lead and not task.manual:
         verdict = charged_once(evidence, task, verdict)
