@@ -86,7 +86,7 @@ def numbers(value: Any, path: tuple[Any, ...] = ()) -> np.ndarray:
     if isinstance(value, LISTS) and not all(isinstance(item, NUMBERS) for item in value):
         items = [numbers(item, path) for item in value]
         if len({item.shape for item in items}) > 1:
-            raise Mismatch("wrong-shape", got=value, path=path, shape="(…)", wanted="(m, n)")
+            raise Mismatch("wrong-shape", got=value, path=path, shape="(…)", wanted="(m, n)", effect="ragged")
         return np.squeeze(np.array(items))
     if type(value) is np.ndarray and value.dtype.kind == "c":
         return (np.stack([value.real, value.imag], -1) if _is_complex(value) else value.real).squeeze()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from grader.core.compare import Mismatch, close, numbers, same
-from grader.edits.source import Source
+from grader.edits.source import DRAW, Source
 from grader.observer.syntax import called_name
 from grader.observer.trials import NOTE
 from grader.repair.repairs import Repair
@@ -128,6 +128,8 @@ def effect_of(suspect: Suspect, repair: Repair) -> dict[str, str]:
     if not (differences := [each for each in firsts if each]):
         return {}
     turn, got, want = differences[0]
+    if turn and (DRAW.search(repair.line) or "shuffle(" in repair.line):  # it was right at first by chance
+        return {}
     if isinstance(got, bool) and isinstance(want, bool):
         return {"effect": "holds" if got else "fails"}
     if before[1] is ast.For and isinstance(got, list) and isinstance(want, list) and len(got) != len(want):

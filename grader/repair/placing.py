@@ -86,6 +86,9 @@ def rests_on_other_lines(suspect: Suspect, finding: Finding) -> bool:
     doubted = _working(suspect, PLUMBING) - suspect.suspicion.confirmed - here
     made = {n.id for place, n in names if place in doubted and isinstance(n.ctx, ast.Store)}
     made |= {each.node.name for each in suspect.statements if isinstance(each.node, ast.FunctionDef)}
+    helpers = (each.node for each in suspect.statements if getattr(each.node, "name", None) not in suspect.task.names)
+    given = ((each, node.arg) for each in helpers for node in ast.walk(each) if isinstance(node, ast.arg))
+    made |= {name for each, name in given if each.lineno <= (finding.line or 0) <= (each.end_lineno or 0)}
     return any(place in here and isinstance(n.ctx, ast.Load) and n.id in made for place, n in names)
 
 
