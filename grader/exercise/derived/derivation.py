@@ -205,9 +205,11 @@ def _try_other_winners(shop: Workshop, drafts: list[Draft], settled: bool) -> No
     """A probe that a tie decides is kept for certain if the question settles ties, and dropped if it does not."""
 
     def edited(piece: Piece) -> str:
-        prose = None if piece.question is None else shop.asked[piece.question].prose
-        chosen = prose is not None and leniency.settles(vocabulary.TIE, prose) == settled
-        return leniency.other_winners(piece.text) if chosen else piece.text
+        if piece.question is None:
+            return piece.text
+        if leniency.settles(vocabulary.TIE, shop.asked[piece.question].prose) == settled:
+            return leniency.other_winners(piece.text)
+        return piece.text if settled else leniency.other_sorts(piece.text)
 
     if (texts := [*map(edited, shop.pieces)]) != [piece.text for piece in shop.pieces]:
         with shop.run(_with_texts(shop.pieces, texts), leniency.LAST_OF_EQUALS) as run:

@@ -207,3 +207,18 @@ def other_winners(text: str) -> str:
     """The code, with the last of equals winning wherever the first did. As it was, if it picks no winner."""
     edited = ast.unparse(_LastOfEquals().visit(ast.parse(text)))
     return text if edited == ast.unparse(ast.parse(text)) else edited
+
+
+class _LastOfUnstableSorts(_LastOfEquals):
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        unstable = _called(node) == "argsort" and not any(each.arg in ("kind", "stable") for each in node.keywords)
+        return super().visit_Call(node) if unstable else self.generic_visit(node)
+
+    def visit_If(self, node: ast.If) -> ast.AST:
+        return self.generic_visit(node)
+
+
+def other_sorts(text: str) -> str:
+    """Where a vote follows a ranking, the question's rule for ties is the vote's: NumPy's sort keeps no order."""
+    edited = ast.unparse(_LastOfUnstableSorts().visit(ast.parse(text)))
+    return text if edited in (ast.unparse(ast.parse(text)), other_winners(text)) else edited

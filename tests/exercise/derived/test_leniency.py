@@ -5,7 +5,7 @@ import pytest
 from grader.dialects.prose import as_read
 from grader.dialects.vocabulary import DIVISOR, TIE
 from grader.edits.guards import with_guards
-from grader.exercise.derived.leniency import allowed_negative, fixes_guard, settles, speaks_of_an_edge
+from grader.exercise.derived.leniency import allowed_negative, fixes_guard, other_sorts, settles, speaks_of_an_edge
 
 
 @pytest.mark.parametrize(
@@ -68,3 +68,15 @@ def test_only_what_the_question_allows_is_made_negative(prose, names):
 )
 def test_a_phrase_is_read_across_lines_and_emphasis(words):
     assert settles(DIVISOR, as_read(f"Use {words}."))
+
+
+@pytest.mark.parametrize(
+    ("code", "left_open"),
+    [
+        ("np.bincount(y[np.argsort(d)[:k]]).argmax()", True),
+        ("np.bincount(y[np.argsort(d, kind='stable')[:k]]).argmax()", False),
+        ("np.argsort(d)[:k]", False),
+    ],
+)
+def test_a_rule_for_a_tied_vote_settles_no_tie_in_the_ranking_before_it(code, left_open):
+    assert (other_sorts(code) != code) == left_open
