@@ -54,6 +54,10 @@ class Draft:
         outcomes = run.outcomes(self.part.names[0], [each.args for each in self.candidates]) if self.callee else []
         return [c for c, outcome in zip(self.candidates, outcomes, strict=True) if not agrees(outcome, c, self.task)]
 
+    def drop(self, unfair: list[Candidate]) -> None:
+        """Unless none would be left."""
+        self.candidates = [each for each in self.candidates if each not in unfair] or self.candidates
+
     def differs(self, run: SolutionRun) -> bool:
         return bool(self.differing(run)) if self.callee else not agree(self.value_in(run), self.value, self.task)
 
@@ -182,14 +186,17 @@ def _forgive(shop: Workshop, drafts: list[Draft]) -> None:
         with shop.run(before=leniency.TURNED_EIGENVECTORS) as run:
             for draft in drafts:
                 draft.part.free_signs = draft.differs(run)
-                beyond_signs = draft.differing(run)
-                draft.candidates = [each for each in draft.candidates if each not in beyond_signs] or draft.candidates
+                draft.drop(draft.differing(run))  # in more than signs
     if any(map(leniency.LEAST_SQUARES.search, texts)):
         with shop.run(before=leniency.STRICT_SOLVERS) as run:
             for draft in drafts:
                 unsolvable = draft.differing(run)
                 if not any(each.style == "real" for each in unsolvable):
-                    draft.candidates = [c for c in draft.candidates if c not in unsolvable] or draft.candidates
+                    draft.drop(unsolvable)
+    if (stable := [*map(leniency.with_stable_sorts, texts)]) != texts:  # or the processor would decide a tie
+        with shop.run(_with_texts(shop.pieces, stable)) as run:
+            for draft in drafts:
+                draft.drop(draft.differing(run))
     if guard := leniency.guard_of(texts):
         with shop.run(_with_texts(shop.pieces, with_guards(texts, guard * 1000 if guard < 1e-8 else 1e-12))) as run:
             for draft in (draft for draft in drafts if not leniency.fixes_guard(draft.asked.prose)):
@@ -218,7 +225,7 @@ def _try_other_winners(shop: Workshop, drafts: list[Draft], settled: bool) -> No
                 for each in tied:
                     each.by_a_tie = settled
                 if not settled:
-                    draft.candidates = [each for each in draft.candidates if each not in tied] or draft.candidates
+                    draft.drop(tied)
 
 
 def _forgive_divisors(shop: Workshop, draft: Draft, drafts: list[Draft]) -> None:

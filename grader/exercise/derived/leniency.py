@@ -209,10 +209,21 @@ def other_winners(text: str) -> str:
     return text if edited == ast.unparse(ast.parse(text)) else edited
 
 
+def _is_unstable(node: ast.Call) -> bool:
+    return _called(node) == "argsort" and not any(each.arg in ("kind", "stable") for each in node.keywords)
+
+
+def with_stable_sorts(text: str) -> str:
+    module = ast.parse(text)
+    sorts = [node for node in ast.walk(module) if isinstance(node, ast.Call) and _is_unstable(node)]
+    for node in sorts:
+        node.keywords.append(ast.keyword("kind", ast.Constant("stable")))
+    return ast.unparse(module) if sorts else text
+
+
 class _LastOfUnstableSorts(_LastOfEquals):
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        unstable = _called(node) == "argsort" and not any(each.arg in ("kind", "stable") for each in node.keywords)
-        return super().visit_Call(node) if unstable else self.generic_visit(node)
+        return super().visit_Call(node) if _is_unstable(node) else self.generic_visit(node)
 
     def visit_If(self, node: ast.If) -> ast.AST:
         return self.generic_visit(node)
