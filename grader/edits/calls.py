@@ -119,6 +119,7 @@ def call_edits(source: Source, node: ast.Call) -> Iterator[Edit]:
     yield from _result(source, node)
 
 
+@lru_cache(maxsize=256)
 def _meant_in_numpy(owner: str, name: str) -> list[str]:
     """The functions with a like name, where NumPy has none with this one."""
     module = {"np": np, "np.linalg": np.linalg, "np.random": np.random}.get(owner.replace("numpy", "np"))

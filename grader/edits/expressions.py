@@ -57,9 +57,8 @@ def expression_edits(source: Source, node: ast.expr) -> Iterator[Edit]:
         case ast.Set(elts=items):
             yield from source.put("function", 1, node, f"[{', '.join(map(source.text, items))}]")
         case ast.Tuple(elts=items) | ast.List(elts=items) if len(items) < 5:
-            tier = (
-                2 if is_stored(node) or isinstance(source.parents.get(node), ast.For) else 1
-            )  # may cancel a later slip
+            unpacks = is_stored(node) or isinstance(source.parents.get(node), ast.For)
+            tier = 2 if unpacks else 1  # it may only cancel a later slip
             yield from (source.exchanged(tier, *pair) for pair in pairwise(items))
             for turned in [items[1:] + items[:1], items[-1:] + items[:-1]] * (len(items) == 3):
                 yield source.replaced("order", tier, *zip(items, map(source.text, turned), strict=True), part=node)

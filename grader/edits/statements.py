@@ -200,14 +200,15 @@ def _forgotten_return(source: Source, node: ast.FunctionDef) -> Iterator[Edit]:
         return
     match last:
         case ast.Expr(value=ast.Call(func=ast.Name(id="print"), args=shown)):
-            results = [source.text(each) for each in shown if not isinstance(each, ast.Constant)]
-            yield from source.put("unreturned", 1, last, *[f"return {', '.join(results)}"] * bool(results))
+            printed = [source.text(each) for each in shown if not isinstance(each, ast.Constant)]
+            yield from source.put("unreturned", 1, last, *[f"return {', '.join(printed)}"] * bool(printed))
     made = distinct(each.id for each in source.nodes if isinstance(each, ast.Name) and is_stored(each))[::-1]
     made = [name for name in made if name not in source.counters][:MOST_RETURNED]
-    means = [f"{name} / {size}" for name in made for size in source.sizes]
-    several = [", ".join(each) for count in (2, 3) for each in permutations(made, count)]
+    means = (f"{name} / {size}" for name in made for size in source.sizes)
+    several = (", ".join(each) for count in (2, 3) for each in permutations(made, count))
     lacks_any = not gives_a_value(each for statement in node.body for each in in_scope(statement))
-    for tier, results in enumerate([made, means, several] if lacks_any else [[], [], made], 1):
+    by_tier: dict[int, Iterable[str]] = {1: made, 2: means, 3: several} if lacks_any else {3: made}
+    for tier, results in by_tier.items():
         for result in results if tier < 2 or not source.first_only else []:
             edit = source.inserted("unreturned", tier, f"return {result}", last_line(last), last, last)
             yield replace(edit, line=last_line(last))

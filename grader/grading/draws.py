@@ -56,9 +56,8 @@ def _in_what_no_seed_changes(evidence: Evidence, task: Task) -> Verdict | None:
     """A class that draws may have other methods, which are held to the solution's like any."""
     if task.kind != "class" or not (key := _key_without_draws(evidence.key, task.id)):
         return None
-    task = replace(
-        task, fresh=lambda rng: key.probes[task.id]
-    )  # on its own fresh probes, the draws would be compared again
+    # On its own fresh probes, the draws would be compared again.
+    task = replace(task, fresh=lambda rng: key.probes[task.id])
     verdict = kind_of(task).judge(steady := replace(evidence, key=key), task)
     if not (verdict.wrong_in_itself and verdict.lead):
         return None

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial, wraps
 from hashlib import sha1
-from itertools import islice
 from json import dumps
 from typing import Any
 
@@ -128,21 +127,19 @@ class Calls:
     def stand_in(self, name: str, args: tuple[Any, ...], run: Callable[[], Any]) -> Any:
         """Return what the judge supplied for these arguments. If it has not yet, ask, and go on with the student's."""
         given = [self.encode(arg) for arg in args]
-        digest = sha1(dumps(given).encode()).hexdigest()
-        if digest not in self.stand_ins[name]:
+        digest, table = sha1(dumps(given).encode()).hexdigest(), self.stand_ins[name]
+        if digest not in table:
             if len(self.records) < CALLS_KEPT:
                 self.records.append({"function": name, "args": given, "result": digest, "place": None})
-            # A function that raises or gives nothing would end the run, which would then ask for one value at a time.
-            for other in islice(self.stand_ins[name].values(), 1):
-                with suppress(Exception):
-                    if (own := run()) is not None:
-                        return own
-                return decode(other)
-            return run()
+            if not table:
+                return run()
         own = None
         with suppress(Exception):
             own = run()
-        return _dressed_like(own, decode(self.stand_ins[name][digest]), args)
+        if digest in table:
+            return _dressed_like(own, decode(table[digest]), args)
+        # A function that raises or gives nothing would end the run, which would then ask for one value at a time.
+        return decode(next(iter(table.values()))) if own is None else own
 
     def note_use(self, definition: Definition, args: tuple[Any, ...]) -> None:
         definition.scope = definition.scope or self.scope()

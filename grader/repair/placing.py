@@ -68,10 +68,8 @@ def _lines_behind(suspect: Suspect) -> set[Place]:
     if (name := _wrong_part(suspect)) not in suspect.task.variables:
         return _lines_of(own)
     behind = making(suspect.evidence, replace(suspect.task, names=[name]), suspect.verdict.lead.state.unit)
-    return (
-        _lines_of(own)
-        & _lines_of([*behind, *(each for each in own if isinstance(each.node, DEFINITIONS))]) - suspect.innocent
-    )
+    definitions = [each for each in own if isinstance(each.node, DEFINITIONS)]
+    return (_lines_of(own) & _lines_of([*behind, *definitions])) - suspect.innocent
 
 
 def _lines_of(statements: list[TopLevel]) -> set[Place]:

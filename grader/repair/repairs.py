@@ -39,6 +39,10 @@ class Repair:
         return self.statement.source.split("\n")[self.edit.line - 1]
 
     @property
+    def new_lines(self) -> str:
+        return self.edit.new_lines(self.statement.source)
+
+    @property
     def patch(self) -> Patch:
         return self.statement.origin, self.edit.source
 
@@ -163,9 +167,9 @@ def _globals_changed(function: ast.AST) -> set[str]:
 
 def changes_a_given_line(repair: Repair, task: Task) -> bool:
     """The solution has that line too, so another could only make up for a slip elsewhere."""
-    return bare(repair.line) in task.given_lines and repair.line.strip() not in map(
-        str.strip, repair.edit.source.split("\n")
-    )
+    if bare(repair.line) not in task.given_lines:
+        return False
+    return repair.line.strip() not in map(str.strip, repair.edit.source.split("\n"))
 
 
 def within(repairs: list[Repair], run: set[Place]) -> list[Repair]:

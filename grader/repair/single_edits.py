@@ -35,9 +35,9 @@ class Mend:
     def is_one_of_two(self) -> bool:
         return self.needs_a_second or bool(self.suspect.beside)
 
-    @property
+    @cached_property
     def rival_lines(self) -> list[str]:
-        """None if something beside the mend itself says that the mistake is on this line."""
+        """Empty if something beside the mend itself says that the mistake is on this line."""
         own = self.repair.edit
         rivals = (
             each for each in self._rivals if each.place != self.repair.place and each.edit.supplied <= own.supplied
@@ -171,9 +171,8 @@ def latest_line(suspect: Suspect) -> Place | None:
 
 
 def _holding(suspect: Suspect, group: list[Repair], left: list[Variation]) -> Iterator[Repair]:
-    repairs = [each for each in group if suspect.source_with(each) and not changes_a_given_line(each, suspect.task)][
-        : suspect.tries
-    ]
+    fitting = (each for each in group if suspect.source_with(each) and not changes_a_given_line(each, suspect.task))
+    repairs = [*islice(fitting, suspect.tries)]
     for repair in suspect.mending(repairs, left) if repairs else []:
         if not suspect.suspicion.is_offset(repair.place, suspect.compared([repair], 2)[0]):
             yield repair

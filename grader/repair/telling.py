@@ -98,7 +98,7 @@ def tell(evidence: Evidence, task: Task, verdict: Verdict) -> None:
         elif mend.mistake and mend.rival_lines:
             _hedge(finding, RIVALLED, others=_rivals_of(mend))
         put_at(finding, mend.repair.place, evidence.texts)
-        finding.repair = mend.repair.edit.new_lines(mend.repair.statement.source)
+        finding.repair = mend.repair.new_lines
     added += [_known(left, task)] if left else []
     behind: list[Variation | None] = [*verdict.mistakes] or [named]
     for mistake, finding in zip(behind, verdict.findings, strict=False):
@@ -118,11 +118,10 @@ def tell(evidence: Evidence, task: Task, verdict: Verdict) -> None:
 
 def _in_place_of(known: list[Finding], mend: Mend) -> Finding:
     """A line takes the wrong thing, which only by chance looks like two known mistakes together."""
-    slip, repair = _slip(mend, False), mend.repair
+    slip = _slip(mend, False)
     credit = prod(each.credit for each in known if each.credit is not None)
-    told = structs.replace(known[0], code=slip.code, params=slip.params, credit=credit)
-    told.repair = repair.edit.new_lines(repair.statement.source)
-    return put_at(told, repair.place, mend.suspect.evidence.texts)
+    told = structs.replace(known[0], code=slip.code, params=slip.params, credit=credit, repair=mend.repair.new_lines)
+    return put_at(told, mend.repair.place, mend.suspect.evidence.texts)
 
 
 def _hedge(finding: Finding, sentence: str, **params: str) -> Finding:

@@ -92,9 +92,7 @@ def _secrets_of(examples: list[Example], prose: str) -> set[Any]:
     """What only hidden tests pass. It must reach no kit and no report."""
     hidden, public = ([each.arguments for each in examples if each.hidden == side] for side in (True, False))
     tagged = (leaf for leaf in leaves(hidden) if isinstance(leaf, dict) and TAG in leaf)
-    code = {
-        each for leaf in tagged for each in leaf.values() if type(each) is str
-    }  # that makes a function or an object
+    code = {each for leaf in tagged for each in leaf.values() if type(each) is str}  # of a function or an object
     return {each for each in _telling_in(hidden) - _telling_in(public) - code if not mentions(prose, str(each))}
 
 

@@ -58,10 +58,9 @@ def _nudged(value: Any, rng: np.random.Generator, runs: bool) -> Any:
         return float(_nudged(np.array(value), rng, runs))
     if isinstance(value, np.ndarray) and value.dtype.kind == "f":
         noise = np.asarray(rng.normal(size=value.shape))
+        noise = alike_in_runs(noise, value) if runs else noise
         with np.errstate(invalid="ignore"):
-            return np.where(
-                value % 1 == 0, value, value * (1 + 1e-11 * (alike_in_runs(noise, value) if runs else noise))
-            )
+            return np.where(value % 1 == 0, value, value * (1 + 1e-11 * noise))
     return value
 
 
