@@ -38,10 +38,10 @@ def _submission(runs: list[Run], exercise: Exercise) -> Submission:
     if not cells:
         return Submission([], {})
     submission = from_cells([{"cell_type": "code", "source": cell.text} for cell in cells], {}, Limits())
-    texts, submission.texts = submission.texts, {}
-    for unit, cell in zip(submission.units, cells, strict=True):
-        text, unit.origin = texts[unit.origin], f"<cell {cell.number}>"
-        submission.texts[unit.origin] = text
+    shown = {origin: f"<cell {cell.number}>" for origin, cell in zip(submission.texts, cells, strict=True)}
+    submission.texts = {shown[origin]: text for origin, text in submission.texts.items()}
+    for unit in submission.units:
+        unit.origin = shown[unit.origin]
     return submission
 
 

@@ -26,6 +26,7 @@ class Failure:
     frames: list[tuple[str, int, str]] = field(default_factory=list)  # origin, line, function
     limit: str | None = None
     name: str | None = None  # the name that a NameError missed
+    attribute: list[str] = field(default_factory=list)  # the one that is missing, and then those that are like it
     line: int | None = None  # of the top-level statement
     lost: list[int] | None = None  # the lines of the statements that it kept from running; None for all of its unit
 

@@ -2,12 +2,9 @@
 
 import ast
 from collections.abc import Iterator
-from difflib import get_close_matches
 from functools import lru_cache
 from itertools import pairwise
 from typing import cast
-
-import numpy as np
 
 from grader.edits.source import Edit, Source, distinct
 from grader.observer.syntax import called_name, read_names
@@ -119,14 +116,6 @@ def call_edits(source: Source, node: ast.Call) -> Iterator[Edit]:
     yield from _result(source, node)
 
 
-@lru_cache(maxsize=256)
-def _meant_in_numpy(owner: str, name: str) -> list[str]:
-    """The functions with a like name, where NumPy has none with this one."""
-    module = {"np": np, "np.linalg": np.linalg, "np.random": np.random}.get(owner.replace("numpy", "np"))
-    known = dir(module) if module else [name]
-    return [] if name in known else get_close_matches(name, known, cutoff=0.55)
-
-
 def _callee(source: Source, node: ast.Call) -> Iterator[Edit]:
     callee = source.text(node.func)
     owner, dot, name = callee.rpartition(".")
@@ -137,7 +126,6 @@ def _callee(source: Source, node: ast.Call) -> Iterator[Edit]:
         yield from source.put("function", 1, node.func, f"{owner}.transform")
     if name == "transform":  # to fit again would hide a wrong fit above
         yield from source.put("function", 3, node.func, f"{owner}.fit_transform")
-    yield from source.put("function", 0, node.func, *(f"{owner}.{each}" for each in _meant_in_numpy(owner, name)))
     if name in ("randint", "integers", "randrange") and node.args:  # libraries differ on whether the end is drawn
         for end in node.args[:2][-1:]:
             yield from source.put("off-by-one", 0, end, *(f"{source.term(end)} {sign} 1" for sign in "+-"))

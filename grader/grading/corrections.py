@@ -29,6 +29,7 @@ class Correction:
 
 def _correct(name: str, task: str, source: str, names: dict[str, Any]) -> None:
     """Runs in the student's kernel. The value comes in the container that their later code expects."""
+    import functools
     import random
 
     import numpy as np
@@ -50,6 +51,7 @@ def _correct(name: str, task: str, source: str, names: dict[str, Any]) -> None:
     if isinstance(own, np.ndarray) and isinstance(right, np.ndarray) and own.squeeze().shape == right.squeeze().shape:
         right = right.reshape(own.shape)
 
+    @functools.wraps(right)
     def given_arrays_if_need_be(*args: Any, **kwargs: Any) -> Any:
         try:
             return right(*args, **kwargs)

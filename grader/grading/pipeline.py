@@ -18,6 +18,7 @@ from grader.grading.figures import plots_of
 from grader.grading.marking import judge, mark, our_fault
 from grader.grading.second_chances import Grading, follow_strange_values, mends_in, needs_second_chances, reconsider
 from grader.grading.trial_run import try_solution
+from grader.grading.typos import typos_in, with_typos_credited
 from grader.judging.evidence import Evidence
 from grader.judging.failures import Failures
 from grader.judging.verdict import Verdict
@@ -86,15 +87,13 @@ class Grader(ExitStack):
     def grade_submission(self, submission: Submission, seed: int = 0, only: str | None = None) -> Result:
         """`seed` picks the entropy that the student's unseeded generators get; `only` is the one task to report."""
         try:
-            if needs_second_chances(self.exercise):
-                first = self._run_and_judge(submission, self.key.tasks, seed)
-                result = reconsider(self.exercise, first, partial(self._run_and_judge, seed=seed))
-                result.tasks = [task for task in result.tasks if only in (None, task.id)]
-            else:
-                with closing(self.runner_for(submission, seed)) as runner:
-                    first = Grading(*self._judged(runner, only), {})
-                regrade = partial(self._run_and_judge, seed=seed)
-                result = first.result if only else follow_strange_values(self.exercise, first, regrade)
+            grade = partial(self._graded, seed=seed)
+            if typos_in(result := grade(submission, only=only)):  # which task pays depends on them all
+                first = grade(submission) if only else result
+                result = with_typos_credited(
+                    first, submission, grade, lambda each: self._run_and_judge(each, (), seed).result
+                )
+            result.tasks = [task for task in result.tasks if only in (None, task.id)]
         except Exception as error:
             tasks = [
                 TaskResult(id=t.id, status="ungraded", score=None, max_score=t.points) for t in self.exercise.tasks
@@ -102,6 +101,16 @@ class Grader(ExitStack):
             result = Result(exercise=self.exercise.name, student="", tasks=tasks, findings=[our_fault(error)])
         result.cell_starts = cell_starts(result, submission)
         return self.words.retell((in_free_form(result) if self.settings.free_form else result).add_up())
+
+    def _graded(self, submission: Submission, seed: int, only: str | None = None) -> Result:
+        regrade = partial(self._run_and_judge, seed=seed)
+        if needs_second_chances(self.exercise):
+            return reconsider(self.exercise, regrade(submission, self.key.tasks), regrade)
+        with closing(self.runner_for(submission, seed)) as runner:
+            result, evidence = self._judged(runner, only)
+            crashed = [id for id, each in evidence.verdicts.items() if each.status == "error"]
+            first = Grading(result, evidence, mends_in(evidence, crashed) if self.exercise.reference else {})
+        return first.result if only else follow_strange_values(self.exercise, first, regrade)
 
     def status_of(self, submission: Submission, task: str) -> TaskResult:
         """One task's result without the search for mends, so that its score may be too low."""

@@ -16,6 +16,7 @@ from grader.grading.corrections import Correction, corrected, corrections_of, me
 from grader.grading.draws import DRAWN_OTHERWISE
 from grader.grading.hidden_faults import charge_helpers
 from grader.judging.evidence import Evidence
+from grader.judging.failures import MEANT
 from grader.judging.stand_ins import shows_no_work
 from grader.judging.symptoms import CREDIT_FOR_A_SLIP
 from grader.observer.syntax import bound_names, read_names
@@ -72,11 +73,13 @@ def follow_strange_values(exercise: Exercise, first: Grading, regrade: Regrade) 
     stopped = {id: _wrong_sources(first.evidence, task) for id, task in tasks.items() if not task.manual}
     roots = {marks[id].root or id for each in stopped.values() for id in each}
     roots = {id for id in roots if marks[id].status == "failed"}
+    crashed = {id for id, each in first.evidence.verdicts.items() if each.status == "error" and not each.root}
+    roots |= {id for id in crashed if not any(MEANT in each.params for each in marks[id].findings)}
     if roots and exercise.reference:
         chosen = {
             id: mark
             for id, mark in marks.items()
-            if id in roots or ((stopped.get(id) or not tasks[id].called) and _is_open(tasks[id], mark))
+            if id in roots or ((crashed or stopped.get(id) or not tasks[id].called) and _is_open(tasks[id], mark))
         }
         spared = {id for id, mark in chosen.items() if id not in roots}
         _follow_through(exercise, chosen, first, first.evidence.runner.submission, regrade, spared)
@@ -168,11 +171,13 @@ def _follow_through(
             continue  # the corrections so far have put it right
         if not (more := corrections_of(evidence, exercise.reference, root)):
             continue
-        corrections, runs = corrections + more, runs + 1
+        runs += 1
         # A task that rests on a second wrong one is searched in that one's turn.
         resting = [t.id for t in later if root.id in t.needs]
         # The mend also reaches what the wrong lines made beside the answer, and a helper that later code shares.
-        submission = mended(submission, mends[root.id]) if root.id in mends else submission
+        unmended, submission = submission, mended(submission, mends[root.id]) if root.id in mends else submission
+        # A function that runs again keeps the defaults on which the student's later calls rely.
+        corrections += [] if root.called and mark.status == "error" and submission != unmended else more
         grading = regrade(corrected(submission, corrections), resting)
         result, evidence, mends = grading.result, grading.evidence, mends | grading.mends
         for again in (each for each in result.tasks if any(task.id == each.id for task in later)):

@@ -12,7 +12,9 @@ from grader.judging.libraries import absent_library, lacking_here, library_findi
 from grader.judging.verdict import Verdict, cell_number, put_at
 from grader.observer.syntax import DEFINITIONS, bound_names, mutated_names, read_names
 from grader.submission.reader import MERGE_MARKER, Submission, Unit
+from grader.submission.typos import names_meant
 
+MEANT = "meant"  # of a finding's parameters: the spellings that are yet to be tried for its `name`
 SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 DRAWING = re.compile(r"plot|scatter|semilog|loglog|axline|\.(line|show)\(")
 DEFINES = r"^\s*(?:(?:def|class)\s+{0}\b|(?:from|import)\b.*\b{0}\b|[\w\s,(]*\b{0}\b[\w\s,)]*=[^=])"
@@ -49,12 +51,24 @@ class Failures:
             return put_at(Finding(code="merge-markers", cause=True, credit=0.0), marker, texts)
         elif failure.name and (misplaced := self.in_markdown([failure.name])):
             return misplaced
+        elif not failure.limit:
+            finding.params |= self._misspelling(failure)
         # Where the clock happened to stop the code differs from run to run.
         frames = [] if failure.limit in ("time", "total-time") else [f for f in failure.frames if f[0] in texts]
         for origin, line, function in frames:
             text = "".join(texts[origin].split("\n")[line - 1 : line]).strip()
             finding.traceback.append(Frame(cell_number(origin), line, function, text[:200]))
         return put_at(finding, Place(*frames[-1][:2]) if frames else fallback, texts)
+
+    def _misspelling(self, failure: Failure) -> dict[str, str]:
+        name, *meant = (
+            [failure.name, *names_meant(self.submission, failure.name)] if failure.name else failure.attribute or [""]
+        )
+        if not name.isidentifier() or name in self.submission.spelt_as_meant:
+            return {}
+        # What a kernel says may be anything.
+        meant = [each for each in meant[:3] if each.isidentifier() and abs(len(each) - len(name)) <= len(name)]
+        return {"name": name, MEANT: " ".join(meant)} if meant else {}
 
     def _merge_marker(self, origin: str, line: int) -> Place | None:
         """The first in the cell of a syntax error, or in a module the nearest to it."""

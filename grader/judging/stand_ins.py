@@ -30,7 +30,8 @@ def wrong_helpers(evidence: Evidence, task: Task, touched: Iterable[str]) -> lis
 
 def shows_no_work(findings: list[Finding]) -> bool:
     """It was stopped at a limit, or always gives the same. The solution's code is not put in for such an answer."""
-    return any(each.code.startswith("limit-") or each.code == "ignores-input" for each in findings)
+    codes = {each.code for each in findings} - {"limit-input"}
+    return "ignores-input" in codes or any(code.startswith("limit-") for code in codes)
 
 
 def is_graded_again(evidence: Evidence, task: Task, helpers: list[Task]) -> bool:

@@ -7,6 +7,8 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
+from functools import lru_cache
 from types import FrameType
 from typing import Any
 
@@ -95,6 +97,7 @@ class Guard:
             "frames": list(dict.fromkeys(frames))[-FRAMES_KEPT:],
             "limit": _limit(error),
             "name": name if isinstance(name, str) else None,
+            "attribute": _attribute(error) if isinstance(error, AttributeError) else [],
         }
 
     def message(self, error: BaseException) -> str:
@@ -104,6 +107,18 @@ class Guard:
             return ""
         # Addresses and the scratch folder differ from run to run, and a result must not.
         return re.sub(r" at 0x[0-9a-fA-F]+", "", text.replace(self.folder, ""))[:500]
+
+
+def _attribute(error: AttributeError) -> list[str]:
+    try:
+        return [str(error.name), *_like(error.name, tuple(object.__dir__(error.obj)))] if error.name else []
+    except Exception:
+        return []
+
+
+@lru_cache(maxsize=1000)
+def _like(name: str, known: tuple[str, ...]) -> list[str]:
+    return get_close_matches(name, known, cutoff=0.6)
 
 
 def _limit(error: BaseException) -> str | None:

@@ -5,9 +5,10 @@ import json
 import re
 import warnings
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.util import decode_source
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -71,6 +72,7 @@ class Submission:
     in_markdown: dict[str, int] = field(
         default_factory=dict
     )  # names that a text cell would bind as code, and its number
+    spelt_as_meant: frozenset[str] = frozenset()  # missing names for which no other spelling helps
 
     def statement_at(self, place: tuple[str, int]) -> ast.stmt | None:
         units = [unit for unit in self.units if unit.origin == place[0]]
@@ -150,15 +152,37 @@ def from_cells(cells: list[dict[str, Any]], metadata: dict[str, Any], limits: Li
             origin = f"<cell {number}>"
             erred = any(output.get("output_type") == "error" for output in cell.get("outputs") or [])
             unit = Unit(origin, 1, text, bool(cell.get("execution_count")) and not erred)
-            if (statements := _statements(text)) is None:
-                unit.source = as_python(text)
-            else:
-                unit.statements = statements
-            submission.units.append(unit)
+            submission.units += _units_of_cell(unit, limits)
             submission.texts[origin] = text
     if not submission.units:
         raise Unreadable("file-code-in-markdown" if submission.in_markdown else "file-without-code")
     return submission
+
+
+def _units_of_cell(cell: Unit, limits: Limits) -> list[Unit]:
+    """The cell itself, unless a syntax error is to be kept from the statements around it."""
+    if (statements := _statements(cell.source)) is not None:
+        cell.statements = statements
+        return [cell]
+    cell = replace(cell, source=as_python(cell.source))
+    if cell.statements or MERGE_MARKER.search(cell.source) or cell.source.count("\n") > limits.cells:
+        return [cell]
+    pieces = [replace(each, origin=cell.origin) for each in _split_broken(cell.source, limits)]
+    return with_cells_rejoined(pieces) if any(each.statements for each in pieces) else [cell]
+
+
+def with_cells_rejoined(units: list[Unit]) -> list[Unit]:
+    """Neighbouring pieces of a cell are one unit again, if Python can read both or neither."""
+    runs = groupby(units, lambda each: (each.origin, each.origin == MODULE and id(each), bool(each.statements)))
+    return [joined(list(run)) for _, run in runs]
+
+
+def joined(units: list[Unit]) -> Unit:
+    """Of units that follow each other in one text."""
+    lines: list[str] = []
+    for unit in units:
+        lines += [""] * (unit.first_line - units[0].first_line - len(lines)) + unit.source.split("\n")
+    return replace(units[0], source="\n".join(lines)) if len(units) > 1 else units[0]
 
 
 def _bound_as_code(markdown: str) -> list[str]:

@@ -57,7 +57,7 @@ def test_it_costs_in_the_first_task_alone_with_or_without_the_search(grade, old,
 def test_a_helper_that_raises_is_the_first_tasks_error(grade):
     result = grade({"X.T @ errors_of": "X @ errors_of"})
     assert (task(result, "batch_gd").status, task(result, "sgd").status) == ("error", "follow_through")
-    assert {each.root for each in result.tasks if each.id != "batch_gd" and each.id in lost(result)} == {"batch_gd"}
+    assert list(lost(result)) == ["batch_gd"]
 
 
 def test_a_top_level_loop_shares_it_too(grade):

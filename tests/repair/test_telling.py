@@ -147,7 +147,6 @@ def test_another_line_keeps_less_without_the_seed_than_with_it(grader_for, tmp_p
     [
         ("print(np.sum(residuals) / (len(residuals) + lam))", "slip-unreturned"),
         ("value = np.sum(residuals) / (len(residuals) + lam)", "slip-unreturned"),
-        ("return np.summ(residuals) / (len(residuals) + lam)", "slip-function"),
         ("return np.sum(residuals) ^ 1 / (len(residuals) + lam)", "slip-operator"),
     ],
 )
