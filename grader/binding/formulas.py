@@ -1,4 +1,4 @@
-"""The formulas inside functions, each cut out so that it runs even where its function cannot."""
+"""The formulas inside functions and loops, each cut out so that it runs even where the code around it cannot."""
 
 import ast
 import builtins
@@ -10,7 +10,7 @@ from grader.binding.pieces import RESULT, CodePiece, Slot, driven, use_of
 from grader.binding.program import Program
 from grader.core.observations import Place
 from grader.observer.scripts import module_name
-from grader.observer.syntax import bound_names, read_names, root_name
+from grader.observer.syntax import DEFINITIONS, bound_names, read_names, root_name
 from grader.runner.protocol import Script
 from grader.submission.slices import TopLevel
 
@@ -61,10 +61,29 @@ def formulas_of(program: Program) -> Iterator[Formula]:
     for statement in program.definitions.values():
         for function in (node for node in ast.walk(statement.node) if isinstance(node, ast.FunctionDef)):
             yield from _in_function(program, statement, function)
+    yield from _in_loops(program)
+
+
+def _in_loops(program: Program) -> Iterator[Formula]:
+    """Top-level statements that repeat nothing are pieces of their own."""
+    above: list[ast.stmt] = []
+    read = set[str]().union(*(read_names(each.node) for each in program.statements))
+    for statement in (each for each in program.statements if not isinstance(each.node, DEFINITIONS)):
+        for step in _steps_in(statement.node):
+            repeats = isinstance(statement.node, ast.For | ast.While) or _item_of(getattr(step, "value", None))
+            for value in _kept_by(step, read) if repeats else []:
+                name = ast.unparse(step.targets[0]) if isinstance(step, ast.Assign) else ast.unparse(value)
+                formula = Formula(program, name, Place(statement.origin, step.lineno), statement, value, set())
+                yield from filter(_is_arithmetic, _written_out(formula, above))
+            above.append(step)
+
+
+def _steps_in(code: ast.AST) -> list[ast.stmt]:
+    return sorted((node for node in ast.walk(code) if isinstance(node, ast.stmt)), key=lambda node: node.lineno)
 
 
 def _in_function(program: Program, statement: TopLevel, function: ast.FunctionDef) -> Iterator[Formula]:
-    steps = sorted((node for node in ast.walk(function) if isinstance(node, ast.stmt)), key=lambda node: node.lineno)
+    steps = _steps_in(function)
     read = {node.id for node in ast.walk(function) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
     name = function.name if function is statement.node else f"{getattr(statement.node, 'name', '')}.{function.name}"
     for at, step in enumerate(steps):
@@ -86,8 +105,13 @@ def _kept_by(step: ast.stmt, read: set[str]) -> list[ast.expr]:
             pass
         case _:
             return []
+    value = _item_of(value) or value
     sums = (terms for node in ast.walk(value) if len(terms := _terms(node)) > 2)
     return [value, *next(sums, [])]
+
+
+def _item_of(node: ast.AST | None) -> ast.expr | None:
+    return node.elt if isinstance(node, ast.ListComp) else node.value if isinstance(node, ast.DictComp) else None
 
 
 def _terms(node: ast.AST) -> list[ast.expr]:
@@ -114,7 +138,8 @@ def _written_out(formula: Formula, above: list[ast.stmt]) -> Iterator[Formula]:
 def _is_arithmetic(formula: Formula) -> bool:
     """It is worth a try, and calls no method of an object that it would lack."""
     divides = any(isinstance(node, ast.Div | ast.Pow) for node in ast.walk(formula.expression))
-    return divides and 0 < len(formula.inputs) <= MOST_INPUTS and "self" not in formula.inputs
+    combines = len(_terms(formula.expression)) > 2 and formula.called
+    return bool(divides or combines) and 0 < len(formula.inputs) <= MOST_INPUTS and "self" not in formula.inputs
 
 
 def _inputs_in(node: ast.AST, known: set[str], counters: set[str]) -> Iterator[ast.expr]:

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grader.binding.pieces import MODEL, CodePiece, Slot, pairs_of
-from grader.binding.roles import Casting, Role, castings
+from grader.binding.pieces import MODEL, CodePiece, Pair, Slot, pairs_of
+from grader.binding.roles import Casting, Role, castings, spread, with_switches
 from grader.binding.work import Work, in_turns
 from grader.core.compare import Mismatch, numbers
 from grader.core.observations import Outcome, Place
@@ -209,6 +209,7 @@ class Binder:
         probe, want = self.probes[self.case], self.matcher.want((), self.case)
         pieces = [
             *self.work.with_slices,
+            *filter(None, map(spread, self.work.routines)),
             *(pairs_of(self.work.routines) if isinstance(want, dict) and len(want) == 2 else []),
         ]
         # Code cannot read a dict, or build a nested one, without spelling a key.
@@ -223,6 +224,8 @@ class Binder:
         }
         for casting, run in self.work.attempts(bindings, steps=STEPS, batch=30):
             for pick in _picks(run.outputs, want):
+                if isinstance(casting.piece, Pair) and len({path.partition("]")[0] for path in pick.paths}) < 2:
+                    continue  # one of the two gives it all
                 binding = replace(bindings[casting], pick=pick)
                 if not isinstance(reading := self._reading(probe, binding, run), Mismatch):
                     yield binding, reading
@@ -234,7 +237,7 @@ class Binder:
             dresses = (
                 DRESSES if any(each.shape[1:] == (1,) for each in arrays) else DRESSES[::2] if arrays else DRESSES[:1]
             )
-            for casting in castings(piece, roles, SPARE, most_filled=2):
+            for casting in with_switches(castings(piece, roles, SPARE, most_filled=2)):
                 if all(slot in casting.roles for slot in piece.slots if slot.of == "data"):
                     framed = any(_is_like_its_frame(slot, role.value) for slot, role in casting.roles.items())
                     found += [

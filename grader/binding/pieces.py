@@ -29,7 +29,7 @@ class Slot:
     """One input of a piece."""
 
     label: str
-    of: Literal["constructor", "call", "attribute", "data", "setting"]
+    of: Literal["constructor", "call", "attribute", "entry", "data", "setting"]
     required: bool
     looks_like: Literal["data", "count", "number", ""] = ""  # from its use, its default or the notebook's own call
     example: str = ""  # the expression that the notebook passes
@@ -112,7 +112,12 @@ class CodePiece(ABC):
 
     def _is_global(self, setting: Setting) -> bool:
         statement = self.program.at(setting.place)
-        return bool(statement and isinstance(statement.node, ast.Assign | ast.AnnAssign))
+        if not statement or not isinstance(statement.node, ast.Assign | ast.AnnAssign):
+            return False
+        names = bound_names(statement.node)
+        if len(names) == 1 and not module_name(statement.origin):  # a script holds it only if the piece needs it
+            return True
+        return any(is_named(node, name) for node in self.nodes for name in names & {setting.label} or names)
 
 
 def _in_settings(given: Mapping[Slot, str]) -> dict[Setting, str]:
@@ -229,8 +234,9 @@ class Routine(CodePiece):
         found = [(slot, str(not slot.seen)) for slot in self.slots if isinstance(slot.seen, bool)]
         for node, slot in product((node for node in self.nodes if isinstance(node, ast.Compare)), self.slots):
             if slot.label in (getattr(node.left, "id", None), getattr(node.left, "attr", None)):
-                words = (getattr(each, "value", None) for each in ast.walk(node.comparators[0]))
-                found += [(slot, repr(word)) for word in words if isinstance(word, str) and word != slot.seen]
+                options = getattr(node.comparators[0], "elts", node.comparators[:1])
+                words = {repr(each.value) for each in options if isinstance(getattr(each, "value", None), str)}
+                found += [(slot, word) for word in sorted(words) if not is_data(slot.seen) and word != repr(slot.seen)]
         return list(dict.fromkeys(found))
 
     @cached_property
@@ -337,6 +343,24 @@ class Pair(Routine):
         else:
             passed = {other: given[slot] for slot, other in zip(own[::-1], others[::-1], strict=False)}
         return f"{super().call(given, on)}, {self.second.call(passed, on)}"
+
+
+@dataclass(eq=False)
+class Spread(Routine):
+    """A function that takes a dict of settings, with a slot for each entry that it reads."""
+
+    table: str = ""  # the dict's parameter
+    keys: tuple[str, ...] = ()
+
+    @cached_property
+    def slots(self) -> list[Slot]:
+        own = [slot for slot in super().slots if (slot.of, slot.label) != ("call", self.table)]
+        return [*own, *(Slot(key, "entry", True, "number") for key in self.keys)]
+
+    def _arguments(self, given: Mapping[Slot, str], of: str) -> str:
+        entries = {slot.label: text for slot, text in given.items() if slot.of == "entry"}
+        table = f"{self.table}={{{', '.join(f'{key!r}: {text}' for key, text in entries.items())}}}"
+        return ", ".join(filter(None, [super()._arguments(given, of), table * (of == "call")]))
 
 
 def pairs_of(routines: list[Routine]) -> Iterator[Pair]:

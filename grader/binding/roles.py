@@ -2,14 +2,15 @@
 
 import ast
 import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields, replace
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from itertools import islice, product
 from operator import itemgetter
 from typing import Any
 
-from grader.binding.pieces import CodePiece, Routine, Slot, is_named, methods_of
+from grader.binding.pieces import CodePiece, Routine, Slot, Spread, is_named, methods_of
 from grader.binding.program import is_data
 from grader.observer.scripts import module_name
 from grader.observer.syntax import read_names
@@ -89,7 +90,7 @@ def _fit(slot: Slot, role: Role) -> float | None:
 
 
 def _is_for_settings(piece: CodePiece, slot: Slot) -> bool:
-    if isinstance(slot.seen, dict) and all(isinstance(each, float | int | str) for each in slot.seen.values()):
+    if _holds_settings(slot.seen):
         return len(slot.seen) > 2 and bool(_keys_of(piece, slot))
     return slot.is_called(SETTINGS) and len(_keys_of(piece, slot)) > 1
 
@@ -97,7 +98,7 @@ def _is_for_settings(piece: CodePiece, slot: Slot) -> bool:
 def castings(piece: CodePiece, roles: list[Role], spare: list[str], most_filled: int) -> list[Casting]:
     """The likeliest first. A required slot with no role gets the notebook's own argument, or one of `spare`.
 
-    Those are whole numbers, and perhaps objects for a slot whose methods are called.
+    Those are whole numbers, and perhaps objects for a slot that is called, or whose methods are.
     """
     required = [slot for slot in piece.slots if slot.required]
     if len(required) > len(roles) + most_filled:
@@ -106,6 +107,7 @@ def castings(piece: CodePiece, roles: list[Role], spare: list[str], most_filled:
     slots = [*piece.slots, *(piece.settings if numbers else [])]
     tables_of_settings = {slot for slot in slots if _is_for_settings(piece, slot)}
     objects = {slot for slot in piece.slots if slot.looks_like != "data" and _objects_for(piece, slot)}
+    objects |= {slot for slot in piece.slots if _is_a_function(piece, slot)}
     beam: list[tuple[float, dict[Slot, Role]]] = [(0.0, {})]
     for turn, role in enumerate(roles):
         fits = [
@@ -134,6 +136,35 @@ def castings(piece: CodePiece, roles: list[Role], spare: list[str], most_filled:
     empty = dict.fromkeys((slot for slot in slots if slot in tables_of_settings and not slot.required), "{}")
     filled += [replace(each, fillers=each.fillers | empty, score=each.score - 0.3) for each in filled if empty]
     return sorted(filled, key=lambda each: -each.score)
+
+
+def with_switches(found: list[Casting]) -> Iterator[Casting]:
+    """Each, and then with each other word or flag by which the caller chooses what its piece does."""
+    for each in found:
+        yield each
+        for slot, text in each.piece.switches if isinstance(each.piece, Routine) else ():
+            if slot not in each.roles:
+                yield replace(each, fillers={**each.fillers, slot: text}, score=each.score - 0.5)
+
+
+@lru_cache(maxsize=256)
+def spread(piece: Routine) -> Spread | None:
+    """If it looks its settings up in a dict that it is given."""
+    tables = [each.value for each in piece.program.recorded if _holds_settings(each.value)]
+    for slot in piece.call_slots:
+        keys = _keys_of(piece, slot)
+        if (
+            keys
+            and not isinstance(piece, Spread)
+            and (slot.is_called(SETTINGS) or any(table.keys() >= {*keys} for table in tables))
+        ):
+            own = {field.name: getattr(piece, field.name) for field in fields(piece)}
+            return Spread(**own, table=slot.label, keys=tuple(keys))
+    return None
+
+
+def _holds_settings(value: Any) -> bool:
+    return isinstance(value, dict) and all(isinstance(each, float | int | str) for each in value.values())
 
 
 @lru_cache(maxsize=1024)
@@ -167,15 +198,23 @@ def _fillers(piece: CodePiece, slot: Slot, spare: tuple[str, ...]) -> list[str]:
         for name in read_names(ast.parse(slot.example))
     )
     own = [slot.example] if slot.example and known and not is_data(slot.seen) else []
-    nodes = piece.nodes
     if keys := _keys_of(piece, slot):
         return [*own, *("{" + ", ".join(f"{key!r}: {text}" for key in keys) + "}" for text in ("1", *spare)), "{}"]
-    if any(isinstance(node, ast.Call) and is_named(node.func, slot.label) for node in nodes):
-        return [*own, *(name for name, each in program.definitions.items() if each is not piece.statement)]
+    if _is_a_function(piece, slot):
+        functions = [name for name, each in program.definitions.items() if each is not piece.statement]
+        return [*(each for each in spare if not each.isdigit()), *own, *functions]
     objects, numbers = _objects_for(piece, slot), [each for each in spare if each.isdigit()]
     if not objects and slot.looks_like != "data" and _methods_called(piece, slot):
         objects = [each for each in spare if each not in numbers]
     return list(dict.fromkeys([*own, *(objects or numbers)]))
+
+
+@lru_cache(maxsize=1024)
+def _is_a_function(piece: CodePiece, slot: Slot) -> bool:
+    calls = (node for root in piece.own_code for node in ast.walk(root) if isinstance(node, ast.Call))
+    return slot.looks_like != "data" and any(
+        ast.unparse(each.func) in (slot.label, f"self.{slot.label}") for each in calls
+    )
 
 
 def _methods_called(piece: CodePiece, slot: Slot) -> set[str]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from grader.binding.program import is_data
 from grader.binding.roles import likeness
 from grader.binding.work import Work
 from grader.core.compare import kind_of, same
@@ -17,6 +18,7 @@ from grader.observer.values import Estimator, Opaque
 
 MIXES_TRIED = 150
 NAMED_COLUMNS = 4
+FEW = 6  # numbers, which may as well be kept apart as together
 MIXES_WEIGHED = 5000
 
 
@@ -49,6 +51,11 @@ def mixes(work: Work, task: Task, want: Any) -> Iterator[dict[str, OwnValue]]:
     values = [OwnValue(path, value, each) for each in work.recorded for path, value in each.parts.items()]
     values += [part for each in values for part in _named_columns(each, work.program.words)]
     values = list(_without_twins(values))
+    if any(outline == ["number"] for outline in outlines.values()):
+        values += [entry for each in values for entry in _entries(each)]
+    values += [
+        each for name in task.names if isinstance(want, dict) for each in _gathered(values, want.get(name), task)
+    ]
     ranked = []
     for name in task.names:
         wanted, costs = outlines.get(name), []
@@ -82,6 +89,32 @@ def _named_columns(table: OwnValue, words: set[str]) -> Iterator[OwnValue]:
             yield table._replace(path=f"{table.path}[{name!r}]", value=table.value[name])
         for name in named[:NAMED_COLUMNS]:
             yield table._replace(path=f"{table.path}.drop(columns={name!r})", value=table.value.drop(columns=name))
+
+
+def _entries(few: OwnValue) -> Iterator[OwnValue]:
+    """The numbers of a short list, or of a small table of results."""
+    if hasattr(few.value, "columns") and few.value.size <= FEW:
+        for (row, column), number in np.ndenumerate(few.value.to_numpy()):
+            yield few._replace(path=f"{few.path}[{few.value.columns[column]!r}].iloc[{row}]", value=number)
+    elif is_data(few.value) and len(getattr(few.value, "shape", "1")) == 1 and len(few.value) <= FEW:
+        for at, number in enumerate(few.value):
+            if (path := f"{few.path}[{at}]") not in few.recorded.parts:
+                yield few._replace(path=path, value=number)
+
+
+def _gathered(values: list[OwnValue], want: Any, task: Task) -> Iterator[OwnValue]:
+    """The right answer, where its few numbers have a name each, or where a dict's values stand without their keys."""
+
+    def holding(wanted: Any) -> OwnValue | None:
+        return next((each for each in values if same(each.value, wanted, task.rtol, task.atol)), None)
+
+    if isinstance(want, dict) and len(want) > 2 and (own := holding(list(want.values()))):
+        yield own._replace(value=dict(zip(want, np.ravel(own.value), strict=False)))
+    elif isinstance(want, np.ndarray) and want.ndim == 1 and 1 < len(set(want)) == len(want) <= FEW:
+        parts = list(filter(None, map(holding, want)))
+        if len(parts) == len(want):
+            path = f"[{', '.join(each.path for each in parts)}]"
+            yield OwnValue(path, np.ravel([each.value for each in parts]), parts[-1].recorded)
 
 
 def _cheapest(ranked: list[list[tuple[float, int]]]) -> Iterator[list[int]]:

@@ -15,6 +15,7 @@ from grader.exercise.task import Task
 from grader.judging.evidence import Evidence
 from grader.judging.functions import judge_function
 from grader.judging.other_forms import claimed, taken_for, work_for
+from grader.judging.stand_ins import shows_no_work
 from grader.judging.verdict import Verdict, put_at
 from grader.observer.syntax import bound_names, read_names
 
@@ -68,7 +69,9 @@ def _on_whole_pieces(evidence: Evidence, task: Task, named: Verdict, work: Work)
         tried = set()
         for binding in binder.mistaken():
             if binding.piece not in tried and not _answers_another(evidence, task, work, binding.piece):
-                yield _verdict_on(evidence, task, named, binding, None)
+                verdict = _verdict_on(evidence, task, named, binding, None)
+                if not shows_no_work(verdict.findings):  # an edit made it right on one probe, by chance
+                    yield verdict
             tried.add(binding.piece)
 
 

@@ -75,14 +75,17 @@ def _is_computed(evidence: Evidence, work: Work, candidate: OwnValue) -> bool:
     made = {each.name for each in work.recorded}
     if not statement or not read_names(statement.node) & made or candidate.path in evidence.supplied:
         return False
-    return bool(work.program.reach(statement.node)) or any(_computes(node, made) for node in ast.walk(statement.node))
+    nodes, imported = list(ast.walk(statement.node)), work.program.imported
+    return bool(work.program.reach(statement.node)) or any(_computes(node, made, imported) for node in nodes)
 
 
-def _computes(node: ast.AST, made: set[str]) -> bool:
+def _computes(node: ast.AST, made: set[str], imported: set[str]) -> bool:
     """As against picking a column, or putting values into a container."""
     match node:
         case ast.Call(func=ast.Attribute(value=owner)):
             return not isinstance(owner, ast.Name) or owner.id in made
+        case ast.Call(func=ast.Name(id=name)):
+            return name in imported
         case ast.Subscript(slice=index):
             return not isinstance(index, ast.Constant)
     return isinstance(node, ast.BinOp | ast.AugAssign)

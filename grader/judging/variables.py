@@ -33,6 +33,9 @@ def judge_variables(evidence: Evidence, task: Task) -> Verdict:
     for matcher, state in product(matchers, states):
         if right := matcher.right(state.readings):
             return _right(evidence, right, state, earlier[-1] if matcher.given else None)
+    if payer := _bound_and_paid_for(evidence, matchers[0], states):
+        values = {name: each.value for name, each in payer[1].own.items()}
+        return replace(evidence.resting_on(payer[0], "follows", "follow_through"), values=values)
     if not states:
         return _after_an_exception(evidence, matchers, _absent(evidence, task))
     verdict = _diagnose(evidence, matchers[::-1], states)
@@ -47,6 +50,17 @@ def judge_variables(evidence: Evidence, task: Task) -> Verdict:
     if helpers:
         verdict.lead.touched = {name for each in helpers for name in each.names}
     return verdict
+
+
+def _bound_and_paid_for(evidence: Evidence, matcher: Matcher, states: list[State]) -> tuple[Task, State] | None:
+    """No calls are recorded of a function in another form, but its known mistake may explain the variables."""
+    for earlier in map(evidence.key.tasks.__getitem__, matcher.task.needs):
+        if earlier.called and (verdict := evidence.verdict(earlier).best).taken:
+            paid = {mistake.id for mistake in verdict.mistakes}
+            variants = [each for each in evidence.key.variants(matcher.task, 1) if paid & set(each)] if paid else []
+            if state := next((each for each in states if variants and matcher.fit(each.readings, variants)), None):
+                return earlier, state
+    return None
 
 
 def matchers_for(evidence: Evidence, task: Task) -> list[Matcher]:

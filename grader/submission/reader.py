@@ -18,6 +18,7 @@ from grader.core.settings import Limits
 from grader.observer.syntax import DEFINITIONS, bound_names, parse
 from grader.submission.choosing import suffix_of
 from grader.submission.magics import as_python
+from grader.submission.main_function import is_main_guard, main_function
 
 MODULE = "<module>"
 MEGABYTE = 2**20
@@ -204,7 +205,7 @@ def read_module(content: bytes, limits: Limits) -> Submission:
     if (text := _text_of(content)) is None:
         raise Unreadable("file-encoding")
     whole = _statements(text)
-    units = _split_sound(text, whole) if whole is not None else _split_broken(text, limits)
+    units = _with_main_opened(text, _split_sound(text, whole)) if whole is not None else _split_broken(text, limits)
     if len(units) > limits.cells:
         raise Unreadable("file-too-many-cells", limit=limits.cells)
     if not units:
@@ -241,13 +242,22 @@ def _split_sound(text: str, statements: list[ast.stmt], indent: str = "") -> lis
             first = spans.pop()[0]
         spans.append((first, last, statement))
     for first, last, statement in spans:
-        guard = isinstance(statement, ast.If) and ast.unparse(statement.test) == "__name__ == '__main__'"
-        if isinstance(statement, ast.If) and guard and statement.body[0].lineno > first:
-            inner = statement.body[0]
-            units += _split_sound(text, statement.body, lines[inner.lineno - 1][: inner.col_offset])
+        if isinstance(statement, ast.If) and is_main_guard(statement) and statement.body[0].lineno > first:
+            units += _split_block(text, statement.body)
         else:
             units.append(Unit(MODULE, first, "\n".join(line.removeprefix(indent) for line in lines[first - 1 : last])))
     return units
+
+
+def _split_block(text: str, body: list[ast.stmt]) -> list[Unit]:
+    return _split_sound(text, body, text.split("\n")[body[0].lineno - 1][: body[0].col_offset])
+
+
+def _with_main_opened(text: str, units: list[Unit]) -> list[Unit]:
+    main = main_function([each for unit in units for each in unit.statements])
+    if not main or len(units[-1].statements) > 1 or not text.split("\n")[main.lineno - 1].startswith("def"):
+        return units
+    return [*(each for each in units[:-1] if main not in each.statements), *_split_block(text, main.body)]
 
 
 def _split_broken(text: str, limits: Limits) -> list[Unit]:

@@ -10,6 +10,7 @@ FORMS = {
     "best_stump": Forms(free_form.stump, free_form.find_stumps, clues, LIBRARIES),
     "gradient_boosting": Forms(free_form.stumps, free_form.find_stumps, clues, LIBRARIES),
     **dict.fromkeys(("squared_error", "logistic", "fair"), Forms(free_form.objective)),
+    "sigmoid": Forms(free_form.margin_alone, solvers=("scipy.special",)),
     "soft_threshold": Forms(free_form.penalty, free_form.find_tree, clues),
     **dict.fromkeys(("leaf_value", "similarity"), Forms(free_form.node, free_form.find_tree, clues)),
     "best_split": Forms(free_form.split, free_form.find_tree, clues, LIBRARIES),

@@ -3,7 +3,9 @@
 import pytest
 
 from grader.core.settings import Settings
+from tests import labelled
 from tests.answers import LINEAR, TREES, edited, line_of, save, task
+from tests.labelled import FOLDER, cases_in, misses
 
 FREE = Settings(secret="tests", free_form=True)
 DATA = """\
@@ -400,3 +402,8 @@ def test_a_descent_that_converges_is_no_normal_equation(grader_for, tmp_path):
     edits = {"rounds=40": "rounds=4000", "w = w - RATE": "w -= RATE"}
     result = grader_for(LINEAR, FREE).grade(save(tmp_path, edited(DESCEND, edits) + DATA + "w = descend(b, A)\n"))
     assert [task(result, id).status for id in ("normal_equation", "batch_gd")] == ["missing", "passed"]
+
+
+@pytest.mark.parametrize("case", cases_in([FOLDER / "free_scripts.toml"]), ids=lambda case: case["name"])
+def test_whole_scripts_agree_with_their_labels(case, grader_for, tmp_path):
+    assert misses(case, labelled.graded(case, grader_for(case["exercise"]), tmp_path)) == []

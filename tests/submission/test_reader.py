@@ -107,3 +107,18 @@ def test_modules_as_windows_saves_them_are_read(tmp_path, encoding):
         (tmp_path / name).write_text(text, encoding, newline="\r\n")
     submission = read_submission(tmp_path / "a.py", Limits(), tmp_path)
     assert (set(submission.texts.values()), submission.files) == ({text}, {"helper.py": text.encode()})
+
+
+@pytest.mark.parametrize(
+    ("above", "last", "opened"),
+    [
+        ("", "print(a)", True),
+        ("a = 0\n", "print(a)", False),
+        ("def peek():\n    return a\n", "peek()", False),
+        ("", "return a", False),
+    ],
+)
+def test_main_is_opened_only_where_its_body_does_the_same_outside(tmp_path, above, last, opened):
+    text = f"{above}def main():\n    a = 1\n    {last}\n\nif __name__ == '__main__':\n    main()\n"
+    sources = [unit.source for unit in read_submission(save(tmp_path, text, "a.py"), Limits()).units]
+    assert (sources == ["a = 1", last], "main()" in sources) == (opened, not opened)

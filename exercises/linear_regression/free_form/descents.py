@@ -63,6 +63,7 @@ class Descent:
             found += [*rates.schedule_mistakes(), *sampling_mistakes(steps)]
         elif not rates.constant:
             found.append(Mismatch("rate-changes", credit=0.8, place=rates.update_line))
+        found += [*self._aliased_history(), *self._short_epochs()]
         failure = self.run.failure
         for each in filter(None, [loop, loop.parent if self.task != "batch_gd" else None]):
             unfinished = not each.cut and each.turns < (each.length or 0)
@@ -73,6 +74,19 @@ class Descent:
                 leaving = [s.place for s in steps.turns.trace.sites if s.kind == "result" and s.ticks[-1] < each.end]
                 found.append(Mismatch("returns-early", credit=0.4, place=max(leaving, default=each.place)))
         return found
+
+    def _aliased_history(self) -> Iterator[Mismatch]:
+        """What it appends moves at every step, yet the list that it ends with holds only the last."""
+        store, turns = self.steps.variables[-1].stores[-1], self.steps.turns
+        kept = [site for site in turns.active if site.kind == "result" and site.shape == store.shape != ()]
+        lists = (each for each in self.run.outputs.values() if isinstance(each, list) and len(each) > 2)
+        if kept and any(all(np.array_equal(each, store.last) for each in entries) for entries in lists):
+            yield Mismatch("history-aliased", place=kept[0].place)
+
+    def _short_epochs(self) -> Iterator[Mismatch]:
+        loop, full = self.steps.turns.entries[0], len(self.steps.data[1]) // self.rates.batch_size
+        if loop.parent and loop.length == full - 1 > 1:
+            yield Mismatch("epoch-one-step-short", credit=0.6, place=loop.place)
 
     @property
     def is_used(self) -> bool:

@@ -116,6 +116,10 @@ def find_theta(work: Work) -> Iterator[Claim]:
             continue  # it only uses what an earlier statement solved
         named = any(each.name == "theta" for each in work.program.made_by(piece.statement))
         yield Claim(site.text if site.kind == "store" else piece.name, site.place, as_asked=named)
+    for descent in own_descents(work):
+        if any(each.name == "theta" for each in work.program.made_by(descent.piece.statement)):
+            place = descent.piece.place
+            yield Claim("theta", place, [Mismatch("theta-from-a-descent", place=place)], as_asked=True)
 
 
 def find_normal_equation(work: Work) -> Iterator[Claim]:

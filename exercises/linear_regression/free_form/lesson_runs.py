@@ -21,11 +21,13 @@ def settings_of(descent: Descent) -> dict[str, float]:
     """As the code states them, so that a wrong factor or schedule is not taken for a wrong setting too."""
     steps, rates = descent.steps, descent.rates
     loop, rows, size = steps.turns.entries[0], len(steps.data[1]), rates.batch_size
+    if descent.task == "batch_gd" and loop.length == 1 and loop.parent:  # each epoch is one batch
+        loop = loop.parent
     count, factor = (loop.length or 0) if loop.cut or loop.turns == 1 else loop.turns, rates.explanation[1]
     if descent.task == "batch_gd":
         return {"eta": rates.known[1][0] / factor, "n_iterations": count}
     epochs = loop.parent and (loop.parent.length if loop.parent.cut or loop.parent.turns == 1 else loop.parent.turns)
-    if not epochs or count not in (rows // size, ceil(rows / size)):
+    if not epochs or count not in (rows // size - 1, rows // size, ceil(rows / size)):
         epochs = (epochs or 1) * count / ceil(rows / size)
     found = {"n_epochs": epochs, "batch_size": size}
     if rates.schedule:

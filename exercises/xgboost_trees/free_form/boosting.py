@@ -157,6 +157,10 @@ class Boosting:
             return first_place([site for site in whole if np.ptp(site.values[0]) == 0 and site.values[0].flat[0] != 1])
         scale = 2 if code == "loss-doubled" else 1
         residuals = [s for s in whole if len(s.ticks) > 2 and near(np.abs(s.values[0].ravel()), scale * np.abs(y))]
+        if code == "stale-residuals":  # they may be worked out in a call, and stored only by the tree
+            made = (s for s in trace.sites if s.kind == "operation" and s.values[0].size == len(y) and len(s.ticks) > 2)
+            made = (s for s in made if near(np.abs(s.values[0].ravel()), np.abs(y)))
+            residuals[:0] = sorted(made, key=lambda s: s.ticks[0])[:1]
         updates = [
             s for s in whole if len(s.ticks) > 2 and s not in residuals and np.ptp(s.values[0]) and s.kind == "store"
         ]

@@ -63,6 +63,7 @@ class Dials:
         # One of them may be the level that the root is said to be at.
         self.fixed.update({each: each.value for each in self.limits if (each.value or 0) < 1})
         self.depth = self._take(DEPTH, self._deepens, 2)
+        self.fixed.update({each: 0 for each in self.limits if self._is_the_roots_level(each)})
         self.fixed.update(self.at_depth(2) if self.depth else {})
         self.free = list(dict.fromkeys([*self.free, *self.named(GAMMA)]))  # it may be idle at one depth only
         self.gamma = self._take(GAMMA, self._prices, 0)
@@ -188,6 +189,12 @@ class Dials:
         from_the_root = counts[0] in (0, 1) and counts[0] < counts[1]  # a wrong gain may stop it there
         grows = counts[1:] == sorted(counts[1:]) and counts[1] < counts[3] and counts[4] > 2
         return from_the_root and isinstance(setting.value, int) or grows
+
+    def _is_the_roots_level(self, limit: Setting) -> bool:
+        """The grader's own call passed it, and only at 0 does a depth of 1 let the root split."""
+        if not self.depth or limit.place.origin != DRIVER:
+            return False
+        return not self.cuts("clusters", {self.depth: 1}) and bool(self.cuts("clusters", {self.depth: 1, limit: 0}))
 
     def _prices(self, setting: Setting) -> bool:
         usual, dear = self.cuts("clusters", {setting: 0}), self.predict("clusters", {setting: HUGE})

@@ -37,7 +37,7 @@ class Mended(NamedTuple):
     mistake: Mismatch
 
 
-def _mends(
+def mends_of(
     model: Model, data: Data, values: dict, holds: Callable[[ScriptRun], bool], spared: Collection[Place | None] = ()
 ) -> Iterator[tuple[Place, Model]]:
     """Each edit is made in the code as written, and tried with the settings put into its other lines."""
@@ -92,17 +92,17 @@ def _against_the_reference(booster: Boosting) -> Iterator[tuple[Place, Model]]:
 
         if not holds(dials.run(data, values)):
             right = [booster.place_of("similarity")] if booster.mistakes("gain") == [] else []
-            return _mends(dials.model, data, dials.chosen(values), holds, right)
+            return mends_of(dials.model, data, dials.chosen(values), holds, right)
     return iter(())
 
 
 def _until_it_is_a_tree(model: Model, stump: Data) -> Iterator[tuple[Place, Model]]:
     if model.lines:
-        yield from _mends(model, stump, model.quick, lambda run: is_a_step(model.predictions(stump, run), stump))
+        yield from mends_of(model, stump, model.quick, lambda run: is_a_step(model.predictions(stump, run), stump))
         return
     failure = model.work.run(model.script_for(stump, model.quick), steps=STEPS).failure
     if failure and is_the_students(failure, model):
-        for place, mended in islice(_mends(model, stump, model.quick, lambda run: not run.failure), 5 * MENDS_JUDGED):
+        for place, mended in islice(mends_of(model, stump, model.quick, lambda run: not run.failure), 5 * MENDS_JUDGED):
             found = asked(mended, model.work.run(mended.script_for(stump, mended.quick), steps=STEPS), stump)
             yield from [(place, found.model)] if found and found.is_a_tree else []
 

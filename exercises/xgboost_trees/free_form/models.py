@@ -58,10 +58,11 @@ MOST_COLUMNS = 30
 BINS_ENOUGH = 30
 UNKNOWN_NAME = ("NameError", "UnboundLocalError")
 SPARE = ["1", "0"]
-# The lesson's loss, for code that is given one. Its methods take the targets and the predictions in either order.
+# The lesson's loss, for code that is given one. It and its methods take y and the predictions in either order.
 OUR_LOSSES = [
     f"type('Loss', (), {{'__getattr__': lambda _, name: lambda {pair}: y * 0 + 1 if name[0] == 'h' or 'hess' in name "
-    "else p - y if name[0] == 'g' or 'grad' in name else ((p - y) ** 2).mean() / 2})()"
+    "else p - y if name[0] == 'g' or 'grad' in name else ((p - y) ** 2).mean() / 2, "
+    f"'__call__': lambda _, {pair}: (p - y, y * 0 + 1)}})()"
     for pair in ("y, p", "p, y")
 ]
 NUMBERS = [
@@ -75,7 +76,9 @@ NUMBERS = [
         ("level", 0, "depth|level|cur.*"),
     )
 ]
-POINTS = [Role("point", value, FEATURES + "|row|sample|point|x_.*", if_required=True) for value in (np.zeros(1), 0.5)]
+POINTS = [
+    Role("point", value, FEATURES + "|row|sample|point|x_.*|v|val.*", if_required=True) for value in (np.zeros(1), 0.5)
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,8 +140,9 @@ class Model:
         return dict.fromkeys(self.few_bins, BINS_ENOUGH) | {each: 1e25 * (each.value or 0) for each in endless}
 
     def with_our_losses(self) -> Iterator["Model"]:
-        """The same call, with the lesson's loss in place of an object that it is given."""
-        objects = [slot for slot, text in self.fit.fillers.items() if text.endswith("()")]
+        """The same call, with the lesson's loss in place of an object or a function that it is given."""
+        own = self.work.program.definitions
+        objects = [slot for slot, text in self.fit.fillers.items() if text.endswith("()") or text in own]
         for slot, loss in product(objects[:1], OUR_LOSSES):
             yield replace(self, fit=replace(self.fit, fillers={**self.fit.fillers, slot: loss}))
 
@@ -207,7 +211,8 @@ def _held(model: Model, run: ScriptRun) -> list[Role]:
     """What the fit left, for another function to take."""
     wholes = [path for path in run.outputs if path.isidentifier() and run.outputs[path] is not None]
     parts = [path for path in run.outputs if path.startswith(RESULT + "[") and path.count("[") == 1 and "." not in path]
-    paths = [*wholes, *(parts if len(parts) <= 3 and "'" not in "".join(parts) else [])]
+    is_a_forest = len(parts) > 1 and all(isinstance(run.outputs[path], dict) for path in parts)
+    paths = [*wholes, *(parts if len(parts) <= 3 and "'" not in "".join(parts) and not is_a_forest else [])]
     called = {True: "base.*|init.*|f0|mean.*", False: TREE}
     return [
         Role(
@@ -315,7 +320,18 @@ def asked(model: Model, run: ScriptRun, stump: Data) -> Found | None:
         elif is_a_step(predictions, stump) and not any(one.is_a_tree for one in found):
             found += [Found(each, True, 0)] if _approaches(each, stump, predictions) else []
     best = max(found, key=lambda each: each[1:], default=Found(model, False, len(run.lines)))
+    if isinstance(model.fit.piece, Statements) and best.is_a_tree and best.model.asker:
+        best = _sum_behind(best, askings, runs, stump) or best
     return None if classifies and not best.is_a_tree else best
+
+
+def _sum_behind(best: Found, askings: list[Model], runs: list[ScriptRun], stump: Data) -> Found | None:
+    """A loop may leave just its last tree to be asked, beside the predictions that it has added up."""
+    unasked = ((each, each.predictions(stump, run)) for each, run in zip(askings, runs, strict=True) if not each.asker)
+    added = (each for each, got in unasked if is_a_step(got, stump) and _approaches(each, stump, got))
+    if _approaches(best.model, stump, best.model.predictions(stump, runs[askings.index(best.model)])):
+        return None
+    return next((Found(each, True, best.lines) for each in added), None)
 
 
 def models_of(work: Work, piece: CodePiece, stump: Data, tries: int, hessians: bool) -> list[Found]:
@@ -384,6 +400,10 @@ def _names_in(piece: CodePiece) -> set[str]:
     return {getattr(node, "id", getattr(node, "attr", "")) for node in piece.nodes}
 
 
+def _nests_loops(piece: CodePiece) -> bool:
+    return sum(isinstance(node, ast.For) for node in piece.nodes) > 1
+
+
 def fitters(work: Work) -> Iterator[CodePiece]:
     """The pieces that loop or recurse, the largest first: a booster comes before its trees."""
 
@@ -392,7 +412,7 @@ def fitters(work: Work) -> Iterator[CodePiece]:
         return bool(repeats) and (ast.Compare in piece.syntax or "DecisionTreeRegressor" in _names_in(piece))
 
     pieces: list[CodePiece] = [piece for piece in work.routines if work.once(_may_fit, piece)]
-    for statements in (piece for piece in work.statements if piece.called):
+    for statements in (piece for piece in work.statements if piece.called or _nests_loops(piece)):
         deeper: Statements | None = statements
         for _ in range(4):
             if deeper and len(deeper.slots) in (1, 2):

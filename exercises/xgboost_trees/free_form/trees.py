@@ -141,8 +141,8 @@ class Tree:
             case "predict_tree":
                 return first_place(formulas.threshold_sites()[-1:]) if dials.model.asker else None
             case "build_tree":
-                return dials.depth and self._use_of(dials.depth, 7)
-        return dials.gamma and self._use_of(dials.gamma, MARKER)
+                return dials.depth and self.use_of(dials.depth, 7)
+        return dials.gamma and self.use_of(dials.gamma, MARKER)
 
     def _gaps(self, data: str, depth: int, more: Any = None) -> list[int]:
         """Between which neighbouring values of x the tree cuts. The grid has three points for each value."""
@@ -236,12 +236,12 @@ class Tree:
                 return [Mismatch("zero-threshold-ignored", credit=0.8)]
         unshrunk = dials.predict("stump", {dials.lam: 0}) if dials.lam else None
         if unshrunk is not None and cuts_of(unshrunk) and not near(unshrunk, dials.predict("stump", {dials.lam: 1e-9})):
-            return [Mismatch("zero-lambda-replaced", credit=0.8, place=self._use_of(dials.lam, MARKER))]
+            return [Mismatch("zero-lambda-replaced", credit=0.8, place=self.use_of(dials.lam, MARKER))]
         if not any(self._splits_right(data, self.small_leaves) for data in ("first", "last")):
             return [Mismatch("leaves-never-small", credit=0.7)]
         return []
 
-    def _use_of(self, setting: Any, value: float) -> Place | None:
+    def use_of(self, setting: Any, value: float) -> Place | None:
         """The first line that does more with the setting than pass it on."""
         trace = self.dials.trace("clusters", {setting: value})
         reads = [
@@ -272,7 +272,7 @@ class Tree:
             if named and (raised := _raised(self.dials.run("stump", dear).failure)):
                 return raised
             unused = named if self.dials.cuts("stump", dear) else []
-            return [Mismatch("gamma-removes-nothing", place=self._use_of(unused[0], MARKER))] if unused else None
+            return [Mismatch("gamma-removes-nothing", place=self.use_of(unused[0], MARKER))] if unused else None
         # Whatever factor stands before the gain, or before γ, is another task's business.
         kept = (k for k in (2, 1, 0.5, 0.25) if self.dials.cuts("stump", {gamma: 0.85 * k * self.clues["stump gain"]}))
         scale, want = next(kept, 1), self.clues["gaps"]
