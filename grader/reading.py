@@ -103,6 +103,7 @@ def check_settings(given: dict[str, Any], asked: dict[str, Any], call: Call | No
         if np.ndim(asked[name]):
             raise Mismatch("wrong-argument", credit=credit, place=place, setting=name)
         shown = {"given": str(given.get(name))[:40], "asked": asked[name]}
+        shown["other_values"] = " ".join(str(each) for each in asked.values() if isinstance(each, int | float))
         raise Mismatch("wrong-setting", credit=credit, place=place, setting=name, **shown)
 
 

@@ -93,6 +93,7 @@ OPTIONS = {
     "ttest_ind ttest_ind_from_stats": ["equal_var=False"],
     "confusion_matrix": ["labels=[0, 1]"],
 }
+OPPOSITES = {"lower": "upper", "upper": "lower", "min": "max", "max": "min", "index": "columns", "columns": "index"}
 SELECTIONS = ("combinations", "permutations", "combinations_with_replacement")
 MODULES = ("np", "numpy", "pd", "math")
 POSITIONS = ("argmax", "argmin", "argsort", "flatnonzero")
@@ -216,6 +217,14 @@ def _arguments(source: Source, node: ast.Call) -> Iterator[Edit]:
     for at, each in enumerate(given):
         kind = "range" if name in ("range", "arange") else "extra-argument"
         yield from calls(kind, 2, args[:at] + args[at + 1 :], part=node if kind == "range" else each)
+    for each in (each for each in node.keywords if each.arg in OPPOSITES):
+        yield from source.put("function", 1, each, f"{OPPOSITES[each.arg or '']}={source.text(each.value)}")
+    if name == "mean" and len(node.args) == 1:
+        weighted = (f"__import__('numpy').average({args[0]}, weights={each})" for each in source.names)
+        yield from source.put("function", 3, node, *weighted, part=node.func)
+    if name == "sum" and isinstance(node.func, ast.Attribute):  # of the values, where those that are there should count
+        summed = node.func.value if source.text(node.func.value) not in MODULES else [*node.args, node][0]
+        yield from source.put("formula", 2, summed, f"({source.term(summed)} > 0)")
     if len(node.args) > 2:
         yield from calls("order", 2, [*args[1:], args[0]], [args[-1], *args[:-1]])
     options = [option for names, each in OPTIONS.items() if name in names.split() for option in each]

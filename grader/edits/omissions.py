@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import product
+from itertools import pairwise, product
 
 from grader.edits.source import LOOPS, Edit, Source, distinct, last_line
 from grader.observer.syntax import bound_names, called_name, changed_names, mutated_names, read_names
@@ -14,6 +14,7 @@ def omission_edits(source: Source, block: list[ast.stmt], parent: ast.stmt) -> I
     if source.first_only:
         return
     yield from _not_renewed(source, block)
+    yield from _not_flushed(source, block)
     if any(isinstance(each, LOOPS) for each in [parent, *source.above(parent)]):
         yield from _unguarded(source, block)
         yield from _never_marked(source, block, parent)
@@ -50,6 +51,21 @@ def _not_renewed(source: Source, block: list[ast.stmt]) -> Iterator[Edit]:
             for user in [each for each in block[changes[0] + 1 :] if name in read_names(each)][:1]:
                 use = next((each for each in ast.walk(user) if isinstance(each, ast.Name) and each.id == name), user)
                 yield source.inserted("stale", 2, ast.unparse(made), user.lineno - 1, user, use).about(name)
+
+
+def _not_flushed(source: Source, block: list[ast.stmt]) -> Iterator[Edit]:
+    """A step that a loop takes at the end of each group, and that the last group needs after it."""
+    for loop, after in pairwise(block):
+        branches = [each for each in ast.walk(loop) if isinstance(each, ast.If)] if isinstance(loop, LOOPS) else []
+        for branch, step in ((each, step) for each in branches for step in [*each.body, *each.orelse]):
+            held = sorted(read_names(step) & bound_names(loop) - changed_names(step)) if _collects(step) else []
+            for test in distinct([ast.unparse(branch.test), *held, "True"]) if held else []:
+                edit = source.inserted("unflushed", 2, f"if {test}: {ast.unparse(step)}", last_line(loop), loop, after)
+                yield edit.about(source.text(step))
+
+
+def _collects(step: ast.stmt) -> bool:
+    return isinstance(step, ast.AugAssign) or acts(step)
 
 
 def _unguarded(source: Source, block: list[ast.stmt]) -> Iterator[Edit]:

@@ -150,15 +150,13 @@ def _result_of(node: ast.stmt) -> ast.expr | None:
 
 
 def _wastes_a_start(source: Source, node: ast.Assign) -> bool:
-    """A loop sets a name that was set to 0 before it, and never reads it."""
+    """It sets a list that was only just added to; or a loop sets a name that was 0 before it, and never reads it."""
     name, loops = source.text(node.targets[0]), [each for each in source.above(node) if isinstance(each, ast.For)]
     starts = (each for each in source.nodes if isinstance(each, ast.Assign) and each.lineno < node.lineno)
     zeroed = any(ast.unparse(each) in (f"{name} = 0", f"{name} = 0.0") for each in starts)
-    return (
-        bool(loops)
-        and zeroed
-        and not any(source.text(use) == name and loops[0] in source.above(use) for use in source.uses)
-    )
+    unread = loops and not any(source.text(use) == name and loops[0] in source.above(use) for use in source.uses)
+    above = (each for each in source.nodes if isinstance(each, ast.Expr) and each.end_lineno == node.lineno - 1)
+    return bool(zeroed and unread) or any(source.text(each).startswith(f"{name}.") for each in above)
 
 
 def _only_jumps(block: ast.AST) -> bool:

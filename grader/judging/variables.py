@@ -1,6 +1,5 @@
 """The verdict on variables and figures, from what each cell left behind."""
 
-import ast
 from dataclasses import dataclass, field, replace
 from itertools import product
 
@@ -15,6 +14,7 @@ from grader.judging.own_figure import charts_of
 from grader.judging.stand_ins import ROUNDS, StandIns, is_graded_again, wrong_helpers
 from grader.judging.states import State, making, readings_of, state_at, states_of, vouched_for
 from grader.judging.symptoms import symptom
+from grader.judging.typed_settings import place_of_setting
 from grader.judging.verdict import Verdict, finding_of, findings_of, put_at, whole_cell, with_values
 from grader.reading import Right
 from grader.submission.slices import place_of_making
@@ -187,14 +187,8 @@ def _evident_place(evidence: Evidence, task: Task, state: State, mismatch: Misma
         return mismatch.place
     name = mismatch.path[0] if mismatch.path and mismatch.path[0] in state.own else task.names[0]
     statements = making(evidence, replace(task, names=[name]), state.unit)
-    if mismatch.code == "wrong-setting":
-        vouched = vouched_for(evidence)
-        own = (each for each in statements if each.place not in vouched)
-        constants = [(each, node) for each in own for node in ast.walk(each.node) if isinstance(node, ast.Constant)]
-        for value in mismatch.params["given"], mismatch.params["asked"]:  # the right one may have gone to another name
-            lines = {Place(each.origin, node.lineno) for each, node in constants if str(node.value) == str(value)}
-            if len(lines) == 1:
-                return lines.pop()
+    if mismatch.code == "wrong-setting" and (typed := place_of_setting(mismatch, statements, vouched_for(evidence))):
+        return typed
     return mismatch.place or place_of_making(name, statements) or whole_cell(state.own[name].place)
 
 

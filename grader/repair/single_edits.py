@@ -109,7 +109,8 @@ def one_edit(
         hopeful = suspect.hopeful(group, left)
         for best in islice(_best_of_each_line(suspect, hopeful, left, likeliest), RIVALS_TRACED):
             as_known = best.line in likeliest[:1] and tier_of(best) == 1  # no trace is needed to trust that
-            sound = as_known or not suspect.suspicion.is_offset(best.place, suspect.compared([best], 2)[0])
+            lost = (best.edit.kind, best.edit.tier) == ("overwritten", 1)  # the line's own values are right then
+            sound = as_known or lost or not suspect.suspicion.is_offset(best.place, suspect.compared([best], 2)[0])
             if sound and not (
                 changes_a_given_line(best, suspect.task) or spoils_a_right_answer(suspect.evidence, best)
             ):

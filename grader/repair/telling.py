@@ -41,6 +41,7 @@ WITHOUT_EFFECT = (
     "stuck",
     "stale",
     "unguarded",
+    "unflushed",
     "special-case",
     "carried-over",
     "not-reset",
@@ -95,7 +96,7 @@ def tell(evidence: Evidence, task: Task, verdict: Verdict) -> None:
             added.append(finding := _known(mend.mistake, task) if mend.mistake else _slip(mend, several))
         if mend.mistake and goes_round_a_line(mend.repair):
             _hedge(finding, UNPROVED)
-        elif mend.mistake and mend.rival_lines:
+        elif (mend.mistake or finding is first) and mend.rival_lines:
             _hedge(finding, RIVALLED, others=_rivals_of(mend))
         put_at(finding, mend.repair.place, evidence.texts)
         finding.repair = mend.repair.new_lines

@@ -378,5 +378,5 @@ class Freshener:
     def far_from(self, value: float) -> float:
         """A setting that may take the solution down another of its branches."""
         start = self.rng.choice([value, *self.habits.levels]) or 1
-        moved = start * self.rng.choice((0.3, 0.8, 1.3, 3, -1)) + self.rng.integers(-1, 2) * (type(value) is int)
+        moved = start * self.rng.choice((0.1, 0.3, 0.8, 1.3, 3, -1)) + self.rng.integers(-1, 2) * (type(value) is int)
         return round(moved) if type(value) is int else round(float(moved) * 1.01, 4)

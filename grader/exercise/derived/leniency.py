@@ -106,7 +106,7 @@ def speaks_of_an_edge(prose: str) -> bool:
 def gaps_asked_for(definition: ast.stmt, prose: str) -> set[str]:
     """Of `nan` and `inf`, those that the question says to return, and that the solution returns in so many words."""
     returned = " ".join(ast.unparse(node) for node in ast.walk(definition) if isinstance(node, ast.Return))
-    asking = " ".join(each for each in SENTENCE.split(prose) if RETURNS.search(each))
+    asking = " ".join(each for each in prose.split("\n\n") if RETURNS.search(each))
     return {
         kind for kind in ("nan", "inf") if re.search(rf"\b{kind}\b", returned) and re.search(rf"(?i)\b{kind}", asking)
     }

@@ -23,6 +23,7 @@ CALLS_KEPT = 60
 OBJECTS_KEPT = 12
 LONGEST_RUN = 300  # calls with small arguments that are all kept, since an object's state may take that long to matter
 SMALL = 30
+FITS_KEPT, FITTED_ROWS = 200, 60
 LARGEST = 400_000  # items of all the calls to one name, past which only small ones are kept
 USUAL_SETTINGS = {  # for a function that nothing calls
     r"k|(n|num|max)_\w+|(\w+_)?(lags?|window|size|depth|degree|steps|epochs|bins|folds)": 3,
@@ -35,6 +36,7 @@ _counts: Counter[Any] = Counter()
 _objects: dict[str, list[Any]] = defaultdict(list)  # by class; held, so that each keeps its number
 _busy: list[Any] = []
 _newest: deque[tuple[Any, dict[str, str], dict[str, Any]]] = deque(maxlen=OBJECTS_KEPT)  # past those: state, arguments
+_fits: dict[int, tuple[Any, list[Any]]] = {}  # by its id: each estimator, and what it was fitted on
 _by_name: dict[str, Any] = {}  # what each parameter was last given
 _latest: dict[str, tuple[Any, Any]] = {}  # what each function was last given, and what it made of that
 
@@ -65,12 +67,10 @@ def plain(value: Any) -> Any:
         return {TAG: "expression", "setup": "import numpy as np", "source": f"np.random.{maker}(7)"}
     if isinstance(value, type) and value.__module__ == "__main__":
         return {TAG: "name", "source": value.__name__}
-    if model := _from_scikit_learn(value):
-        return {
-            TAG: "expression",
-            "setup": f"from {model[0].__module__} import {model[0].__name__}",
-            "source": model[1],
-        }
+    if _is_from_scikit_learn(value):
+        setup: list[str] = []
+        source = _source_of(value, setup) + _fit_of(value, setup)
+        return {TAG: "expression", "setup": "\n".join(dict.fromkeys(setup)), "source": source}
     if made := _made(value.__self__ if inspect.ismethod(value) else value):
         return {**made, "method": value.__name__} if inspect.ismethod(value) else made
     code: Any = getattr(inspect.unwrap(value), "__code__", None) if callable(value) else None
@@ -101,17 +101,76 @@ def _cast(value: Any) -> tuple[str, Any] | None:
     return None
 
 
-def _from_scikit_learn(value: Any) -> tuple[type, str] | None:
-    """An estimator's class, or one that is not yet fitted and has plain settings: its class, and its source."""
+def _is_from_scikit_learn(value: Any) -> bool:
     cls = value if isinstance(value, type) else type(value)
-    if not (cls.__module__.startswith("sklearn.") and hasattr(cls, "get_params")):
-        return None
+    return cls.__module__.startswith("sklearn.") and hasattr(cls, "get_params")
+
+
+def _source_of(value: Any, setup: list[str]) -> str:
+    """Of an estimator's class, an estimator before it is fitted, or one of its settings. `setup` gains the imports."""
+    if type(value) in (bool, int, float, str, type(None)):
+        return repr(value)
+    if type(value) in (list, tuple):
+        items = ", ".join(_source_of(each, setup) for each in value)
+        return f"[{items}]" if type(value) is list else f"({items},)"
+    if not _is_from_scikit_learn(value):
+        raise TypeError(type(value).__name__)
+    cls = value if isinstance(value, type) else type(value)
+    setup.append(f"from {cls.__module__.partition('._')[0]} import {cls.__name__}")
     if cls is value:
-        return cls, cls.__name__
-    settings = value.get_params(deep=False)
-    simple = all(type(each) in (bool, int, float, str, type(None)) for each in settings.values())
-    fitted = any(name.endswith("_") for name in vars(value))
-    return (cls, " ".join(repr(value).split())) if simple and not fitted else None
+        return cls.__name__
+    defaults, own = inspect.signature(cls).parameters, value.get_params(deep=False)
+    if own.get("random_state", 0) is None and any(name.endswith("_") for name in vars(value)):
+        own["random_state"] = 0  # so that each fit gives the same model
+    changed = (name for name in own if repr(own[name]) != repr(defaults[name].default))
+    return f"{cls.__name__}({', '.join(f'{name}={_source_of(own[name], setup)}' for name in changed)})"
+
+
+def _fit_of(model: Any, setup: list[str]) -> str:
+    """The call that fits it again, on some of its rows. Its own attributes would not suit another version."""
+    if id(model) not in _fits:
+        if not isinstance(model, type) and any(name.endswith("_") for name in vars(model)):
+            raise TypeError(type(model).__name__)
+        return ""
+    data = _fits[id(model)][1]
+    kinds, firsts = np.unique(np.asarray(data[-1]), return_index=True)
+    rows = {*range(0, len(data[0]), len(data[0]) // FITTED_ROWS + 1)}
+    chosen = sorted(rows | {*firsts} if np.ndim(data[-1]) == 1 and len(kinds) < FITTED_ROWS else rows)
+    names = ["X_fit", "y_fit"][: len(data)]
+    setup += ["import numpy as np", "from numpy import inf, nan"]
+    for name, each in zip(names, data, strict=True):
+        if hasattr(each, "columns"):
+            setup += ["import pandas as pd", f"{name} = pd.DataFrame({each.iloc[chosen].to_dict('list')})"]
+        else:
+            setup.append(f"{name} = np.array({np.asarray(each)[chosen].tolist()})")
+    return f".fit({', '.join(names)})"
+
+
+def watch_fits() -> None:
+    """Note the data that each of scikit-learn's estimators is fitted on."""
+    from sklearn.base import BaseEstimator
+
+    def noting(fit: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(fit)
+        def noted(model: Any, *args: Any, **kwargs: Any) -> Any:
+            data = [each for each in args if each is not None]
+            _fits.pop(id(model), None)
+            if not kwargs and 0 < len(data) < 3 and not hasattr(data[0], "toarray") and _is_called_by_a_cell():
+                _fits[id(model)] = model, deepcopy(data)
+            return fit(model, *args, **kwargs)
+
+        return noted
+
+    def new(cls: Any, *_: Any, **__: Any) -> Any:
+        if inspect.isfunction(getattr(cls, "fit", None)) and not _counts[cls]:
+            _counts[cls], cls.fit = 1, noting(cls.fit)
+        return object.__new__(cls)
+
+    BaseEstimator.__new__ = new
+
+
+def _is_called_by_a_cell() -> bool:
+    return len(_fits) < FITS_KEPT and sys._getframe(2).f_code.co_filename.startswith("<cell ")
 
 
 def _made(value: Any) -> dict[str, Any] | None:

@@ -43,6 +43,7 @@ class Workshop:
         """With its tests, with other entropy, and without the seeds that students do not get."""
         source = Path(__file__).with_name("recorder.py").read_text("utf-8")
         steps: list[Piece | Unit] = [Unit(OURS, 1, f"_recorder = {{}}\nexec({source!r}, _recorder)")]
+        steps += [Unit(OURS, 1, "_recorder['watch_fits']()")] * any("sklearn" in each.text for each in self.pieces)
         tests = sorted((test for each in self.asked for test in each.question.tests), key=lambda test: test.cell)
         for piece in self.pieces:
             while tests and tests[0].cell < piece.cell.number:
