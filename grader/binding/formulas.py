@@ -61,17 +61,15 @@ def formulas_of(program: Program) -> Iterator[Formula]:
     for statement in program.definitions.values():
         for function in (node for node in ast.walk(statement.node) if isinstance(node, ast.FunctionDef)):
             yield from _in_function(program, statement, function)
-    yield from _in_loops(program)
+    yield from _at_the_top_level(program)
 
 
-def _in_loops(program: Program) -> Iterator[Formula]:
-    """Top-level statements that repeat nothing are pieces of their own."""
+def _at_the_top_level(program: Program) -> Iterator[Formula]:
     above: list[ast.stmt] = []
-    read = set[str]().union(*(read_names(each.node) for each in program.statements))
+    kept = set[str]().union(*(bound_names(each.node) for each in program.statements))
     for statement in (each for each in program.statements if not isinstance(each.node, DEFINITIONS)):
         for step in _steps_in(statement.node):
-            repeats = isinstance(statement.node, ast.For | ast.While) or _item_of(getattr(step, "value", None))
-            for value in _kept_by(step, read) if repeats else []:
+            for value in _kept_by(step, kept):
                 name = ast.unparse(step.targets[0]) if isinstance(step, ast.Assign) else ast.unparse(value)
                 formula = Formula(program, name, Place(statement.origin, step.lineno), statement, value, set())
                 yield from filter(_is_arithmetic, _written_out(formula, above))

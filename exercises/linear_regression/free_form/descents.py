@@ -8,13 +8,14 @@ from itertools import islice
 
 import numpy as np
 
-from grader.finders import Casting, Claim, CodePiece, Place, Role, Routine, Script, ScriptRun, Tracing, Work
+from grader.finders import Casting, Claim, CodePiece, Loop, Place, Role, Routine, Script, ScriptRun, Tracing, Work
 from grader.reading import Mismatch, numbers
 
 from .draws import sampling_mistakes
 from .operands import Turns
 from .rates import RATE, Rates, label_of
 from .steps import Steps, descents_in, rows_compared, runs_of
+from .stuck import stuck_descent
 
 OWN_RUN = Tracing(values=2100, patience=6000)
 OUR_CALL = Tracing(values=900, patience=900)
@@ -23,6 +24,7 @@ CALLS_TRIED = 90  # of one piece
 CALLS_READ = 10
 EDITS_TRIED = 450
 MOST_MENDED = 3
+LARGEST_TOLERANCE = 0.1
 FEATURES = r"x|x_?(b|train|data|s)|a|data|features?|inputs?|matri.*"
 TARGETS = r"y|y_?(train|true|data|s)|t|targets?|labels?|outputs?"
 THETA = r"theta.*|w|w_.*|weights?|beta.*|params?|coef.*|m|m_.*|slope?|a|.*1"
@@ -70,10 +72,23 @@ class Descent:
             if unfinished and failure and failure.kind == "IndexError" and failure.frames:
                 place = Place(*failure.frames[-1][:2])
                 return [*found, Mismatch("raised", credit=0.5, place=place, kind=failure.kind, message=failure.message)]
+            if unfinished and 1 < each.turns <= 3 and not failure and self._is_far_from_settled:
+                found.append(Mismatch("stops-too-soon", credit=0.5, place=self._last_line_run(each)))
             if unfinished and each.turns == 1 and not failure:
                 leaving = [s.place for s in steps.turns.trace.sites if s.kind == "result" and s.ticks[-1] < each.end]
                 found.append(Mismatch("returns-early", credit=0.4, place=max(leaving, default=each.place)))
         return found
+
+    @property
+    def _is_far_from_settled(self) -> bool:
+        """Its last step on all the rows took more off the cost than any tolerance allows."""
+        moves = np.subtract(*self.steps.path)
+        return self.task == "batch_gd" and bool(moves[-1] @ self.steps.slopes[0][-1] > LARGEST_TOLERANCE)
+
+    def _last_line_run(self, loop: Loop) -> Place:
+        """That works anything out in the loop's last turn, as the test does which ends it."""
+        sites = (site for site in self.run.trace.sites if site.kind == "operation" and site.ticks[-1] < loop.end)
+        return max(sites, key=lambda site: site.ticks[-1], default=loop).place
 
     def _aliased_history(self) -> Iterator[Mismatch]:
         """What it appends moves at every step, yet the list that it ends with holds only the last."""
@@ -263,7 +278,7 @@ def _suspects(work: Work, piece: CodePiece) -> list[tuple[Script, Turns]]:
 
 def _mended_piece(work: Work, piece: CodePiece) -> list[Descent]:
     tried = work.once(_loops_tried)
-    for script, turns in work.once(_suspects, piece):
+    for script, turns in [] if work.once(_stuck, piece) else work.once(_suspects, piece):
         if turns.entries[0].place not in tried and len(tried) < MOST_MENDED:
             tried.add(turns.entries[0].place)
             return _mended(work, piece, script, turns)
@@ -283,12 +298,22 @@ def mended_descents(work: Work, called: bool) -> Iterator[Descent]:
     return (descent for piece in _looping(work, called) for descent in work.once(_mended_piece, piece))
 
 
-def _attempt(work: Work, piece: CodePiece) -> tuple[str, Place] | None:
-    """A loop that moves θ by a linear model's errors in some other way, which no edit mends. It earns nothing."""
+def _stuck(work: Work, piece: CodePiece) -> tuple[str, Place, Mismatch] | None:
+    for _, turns in work.once(_suspects, piece)[:2]:
+        for each in runs_of(turns.trace):
+            if mistake := stuck_descent(each):
+                return "batch_gd", each.entries[0].place, mistake
+    return None
+
+
+def _attempt(work: Work, piece: CodePiece) -> tuple[str, Place, Mismatch] | None:
+    """A loop that moves θ by a linear model's errors in some other way, which no edit mends."""
+    if stuck := work.once(_stuck, piece):
+        return stuck
     for _, turns in [] if work.once(_mended_piece, piece) else work.once(_suspects, piece)[:2]:
         for each in (each for each in runs_of(turns.trace) if len(each.windows) > 1):
             if sizes := rows_compared(each):
-                return _task_of(*sizes), each.entries[0].place
+                return _task_of(*sizes), each.entries[0].place, Mismatch("steps-of-another-kind")
     return None
 
 
@@ -300,6 +325,8 @@ def find_descent(work: Work) -> Iterator[Claim]:
             yield descent.claim(work)
         if found and source is called_descents:
             return
-    for task, place in filter(None, (work.once(_attempt, piece) for piece in _looping(work, True) if not found)):
+    for task, place, mistake in filter(
+        None, (work.once(_attempt, piece) for piece in _looping(work, True) if not found)
+    ):
         if task == work.task:
-            yield Claim(work.name_at(place), place, [Mismatch("steps-of-another-kind")])
+            yield Claim(work.name_at(place), place, [mistake])

@@ -53,7 +53,7 @@ def best_lines(arrays: list[np.ndarray]) -> Iterator[np.ndarray]:
     """θ for each reading of the arrays as data, with the intercept first unless they hold their own ones."""
     for table, y in islice(datasets(arrays), MOST_DATASETS):
         rows = with_ones(table, "none" if (table == 1).all(axis=0).any() else "first")
-        if len(rows) > rows.shape[1] > 1 and not any(same(column, y) for column in rows.T):
+        if len(rows) > rows.shape[1] > 1 and y.any() and not any(same(column, y) for column in rows.T):
             yield np.linalg.lstsq(rows, y, rcond=None)[0]
 
 
@@ -138,7 +138,7 @@ def find_normal_equation(work: Work) -> Iterator[Claim]:
 
 
 def find_prediction(work: Work) -> Iterator[Claim]:
-    ends = [np.array([[1, 0], [1, 3]]) @ theta for _, _, theta in _solutions(work) if len(theta) == 2]
+    ends = [np.array([[1, 0], [1, 3]]) @ theta for _, _, theta in _solutions(work) if len(theta) == 2 and theta.any()]
     for each in work.recorded:
         if any(same(each.value, want) for want in ends):
             yield Claim(each.name, each.place, as_asked=each.name == "y_predict")

@@ -153,7 +153,7 @@ class Steps:
         return np.array([len(targets) for _, targets in self.batches[: len(self.path[0])]])
 
 
-def _parameters(turns: Turns) -> list[tuple[Variable, ...]]:
+def parameters_of(turns: Turns) -> list[tuple[Variable, ...]]:
     """θ may be one vector, or weights and a bias, or a few numbers."""
     moving = [each for each in turns.variables if (each.before != each.after)[:SCREENED].any()]
     # Each step goes on from the last, and the first is not yet beyond all bounds.
@@ -173,7 +173,7 @@ def _parameters(turns: Turns) -> list[tuple[Variable, ...]]:
     return [*mixes, *((each,) for each in numbers)]
 
 
-def _guesses(
+def guesses_on(
     turns: Turns,
     mixes: list[tuple[Variable, ...]],
     data: Batch,
@@ -236,7 +236,7 @@ def _drawn(
 
 
 def _descent(turns: Turns, known: list[np.ndarray], right_only: bool) -> Steps | None:
-    if not len(turns.windows) or not (mixes := _parameters(turns)):
+    if not len(turns.windows) or not (mixes := parameters_of(turns)):
         return None
     sizes = {sum(each.size for each in mix) for mix in mixes}
     fallback = None
@@ -249,7 +249,7 @@ def _descent(turns: Turns, known: list[np.ndarray], right_only: bool) -> Steps |
             first = (part.tobytes() for batch in choice[1][:2] for part in batch)
             alike.setdefault((choice[0][0].shape[1], *first), []).append(choice)
         for order in ORDERS[:1] if right_only else ORDERS:
-            guesses = ((guess, same) for same in alike.values() for guess in _guesses(turns, mixes, *same[0], order))
+            guesses = ((guess, same) for same in alike.values() for guess in guesses_on(turns, mixes, *same[0], order))
             for guess, same in islice(guesses, MOST_GUESSES):
                 if guess.plainly_fails or right_only and not guess.even or not guess.convincing:
                     continue
@@ -277,7 +277,7 @@ def _in_full(guess: Steps) -> Steps | None:
 
 def rows_compared(turns: Turns) -> tuple[int, int] | None:
     """Whatever its steps are: for how many rows a turn works out a linear model's errors, and of how many in all."""
-    for variables, (table, y) in product(_parameters(turns), islice(datasets(turns.arrays), MOST_DATASETS)):
+    for variables, (table, y) in product(parameters_of(turns), islice(datasets(turns.arrays), MOST_DATASETS)):
         theta = np.hstack([each.before[min(1, len(each.before) - 1)] for each in variables])
         ways = {0: ["none"], 1: ["first", "last"]}.get(len(theta) - table.shape[1], []) if theta.any() else []
         for errors in (np.abs(with_ones(table, ones) @ theta - y) for ones in ways):
@@ -316,8 +316,10 @@ def descents_in(trace: Trace, known: list[np.ndarray], right_only: bool = False)
         if first in around or first.place in idle:
             continue
         if steps := _descent(turns, known, right_only):
+            # A loop over the parameters, inside one step, may pass for an uneven descent of its own.
+            found = [each for each in found if each.turns.entries[0].parent is not first]
             found.append(steps)
-            loop = first.parent
+            loop = first.parent if steps.even or first.length != len(steps.path[0].T) else None
             while loop:
                 around.add(loop)
                 loop = loop.parent

@@ -33,6 +33,7 @@ class Boosting:
         if not dials.rounds or self.is_for_another_loss or task == "predict" and not dials.model.asker:
             return None
         found = [*self._of_the_sum, *self._of_the_base]
+        found += [] if found or not dials.eta else [("boost", code) for code in self._of_the_update]
         found += [("boost", "one-tree-short" if dials.extra_trees < 0 else "one-tree-too-many")] * abs(
             dials.extra_trees
         )
@@ -78,6 +79,27 @@ class Boosting:
         }
         found = next((mistake for mistake, want in sums.items() if near(three, want)), ("boost", "rounds-differ"))
         return [found] if found else []
+
+    @cached_property
+    def _of_the_update(self) -> list[str]:
+        """What shows only with whole numbers for targets, or where a tree is pruned."""
+        dials, stump = self.tree.dials, self.tree.dials.data["stump"]
+        whole, two = np.round(stump.y / np.abs(stump.y).max() * 9), dials.with_trees(2)
+        as_floats, as_integers = (dials.predict(Data(stump.x, y, stump.grid), two) for y in (whole, whole.astype(int)))
+        if as_floats is not None and as_integers is not None and not near(as_floats, as_integers):
+            return ["predictions-truncated"]
+        _, price = self.tree.clues["prices"]["weak children"]  # which keeps the root's split, and none below it
+        if dials.gamma and dials.model.asker and self._adds_up(0) and not self._adds_up(price):
+            return ["updates-with-unpruned-tree"]
+        return []
+
+    def _adds_up(self, gamma: float) -> bool:
+        """Its second tree is the one that it fits to what its first leaves."""
+        dials, data = self.tree.dials, self.tree.dials.data["clusters"]
+        rows, values = Data(data.x, data.y, data.x), {dials.gamma: gamma}
+        first, both = (dials.predict(rows, {**values, **dials.with_trees(count)}) for count in (1, 2))
+        second = None if first is None else dials.predict(Data(data.x, data.y - first, data.x), values)
+        return second is None or both is None or bool(np.allclose(first + second, both, rtol=1e-4, atol=10))
 
     def _flat(self, level: float) -> Data:
         stump = self.tree.dials.data["stump"]
@@ -153,7 +175,7 @@ class Boosting:
             (s for s in trace.sites if s.kind in ("store", "result") and s.values[0].size == len(y)),
             key=lambda s: s.ticks[0],
         )
-        if code.startswith("base"):
+        if code.startswith("base") or code == "predictions-truncated":
             return first_place([site for site in whole if np.ptp(site.values[0]) == 0 and site.values[0].flat[0] != 1])
         scale = 2 if code == "loss-doubled" else 1
         residuals = [s for s in whole if len(s.ticks) > 2 and near(np.abs(s.values[0].ravel()), scale * np.abs(y))]

@@ -78,6 +78,7 @@ class Data:
             "_columns": lambda: list(getattr(form.features(self.x), "columns", range(self.x.shape[1]))),
             "_pairs": lambda: form.pairs(self.x, self.y),
             "_grid": lambda: form.features(self.grid),
+            "_values": lambda: self.grid[:, -1],
             "_points": lambda: form.points(self.grid),
         }
         return {name: make() for name, make in makers.items() if name in driver}

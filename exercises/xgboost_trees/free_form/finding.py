@@ -56,9 +56,11 @@ def _booster(work: Work, model: Model) -> Boosting | None:
     if dials.trace("stump", {}).calls_any(LIBRARIES):
         return None
     tree = Tree(dials, work.clues)
-    others = (Tree(Dials(each, data), work.clues) for each in model.with_our_losses() if not tree.fits_squared_errors)
+    own_loss = OUR_LOSSES[0] not in model.fit.fillers.values()
+    # Our loss, taken the other way round, would hide a wrong sign under the student's own squared error.
+    settled = tree.fits_squared_errors or own_loss and tree.lam is not None
+    others = (Tree(Dials(each, data), work.clues) for each in model.with_our_losses() if not settled)
     if other := next((each for each in others if each.fits_squared_errors), None):
-        own_loss = OUR_LOSSES[0] not in model.fit.fillers.values()
         return Boosting(other, is_for_another_loss=own_loss)
     pruning = None if dials.gamma or dials.rounds or not model.lines else _with_pruning(model, data)
     return Boosting(Tree(pruning, work.clues) if pruning else tree)

@@ -119,13 +119,19 @@ def mended(booster: Boosting, is_a_tree: bool) -> Mended | None:
     if not shown:
         return None
     mends = _against_the_reference(booster) if is_a_tree else _until_it_is_a_tree(dials.model, dials.data["stump"])
+    found = []
     for place, model in islice(mends, MENDS_JUDGED):
         again = Boosting(Tree(Dials(model, dials.data), booster.tree.clues))
         if not _symptoms(again) and (not is_a_tree or _count(again) < _count(booster)):
-            scored = is_a_tree and booster.mistakes("similarity") == []
-            owners = (_task_at(each, place, TASKS[scored:]) for each in [again, *[booster] * is_a_tree])
-            task = next(filter(None, owners), shown[0])
-            gone = {each.code for each in again.mistakes(task) or []} | {*SYMPTOMS} - {*TELLING}
-            named = [each.code for each in booster.mistakes(task) or [] if each.code not in gone] if is_a_tree else []
-            return Mended(again, task, Mismatch([*named, "predictions-off"][0], credit=0.5, place=place))
-    return None
+            found.append((place, again))
+            if not any(again.mistakes(task) for task in TASKS):
+                break
+    if not found:
+        return None
+    place, again = min(found, key=lambda each: _count(each[1]))
+    unproved = [task for task in TASKS if task not in ("similarity", "gain") or booster.mistakes(task) != []]
+    owners = (_task_at(each, place, unproved) for each in [again, *[booster] * is_a_tree])
+    task = next(filter(None, owners), shown[0])
+    gone = {each.code for each in again.mistakes(task) or []} | {*SYMPTOMS} - {*TELLING}
+    named = [each.code for each in booster.mistakes(task) or [] if each.code not in gone] if is_a_tree else []
+    return Mended(again, task, Mismatch([*named, "predictions-off"][0], credit=0.5, place=place))

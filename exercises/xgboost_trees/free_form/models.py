@@ -266,7 +266,8 @@ def calls_on(model: Model, run: ScriptRun, roles: list[Role]) -> Iterator[tuple[
 
 def _askings(model: Model, run: ScriptRun) -> Iterator[Model]:
     for piece, call, imports in islice(calls_on(model, run, POINTS), ASKS_TRIED):
-        for answer in call.replace("_point", "_grid"), f"[{call} for _point in _points]":
+        each_of = ["_points", *["_values"] * bool(model.form.columns)]
+        for answer in call.replace("_point", "_grid"), *(f"[{call} for _point in {name}]" for name in each_of):
             yield replace(model, lines=(*imports, f"answer = {answer}"), asker=piece)
     sized = (
         path

@@ -81,7 +81,8 @@ class Tree:
         sites += self._stump_leaf_sites(("store", "result", "quotient", "call"))
         sites = [site for site in sites if site.place != self.formulas.similarity_place] or sites
         if sites and sites[0].kind == "store" and sites[0].scope.endswith("__init__"):  # it was handed the value
-            stored = min((site.ticks[0] for site in self._stump_leaf_sites(("store",))), default=0)
+            stores = (site for site in self._stump_leaf_sites(("store",)) if site.place == sites[0].place)
+            stored = min((site.ticks[0] for site in stores), default=0)
             sites[:0] = [site for site in self._stump_leaf_sites(("quotient", "call")) if site.ticks[0] < stored][-1:]
         return first_place(sites)
 
@@ -150,7 +151,7 @@ class Tree:
 
     def _splits_right(self, data: str, more: Any = None) -> bool:
         own, want = self._gaps(data, 1, more), self.clues["gaps"][data, 1]
-        return own == want if self.dials.depth else set(want) <= set(own)
+        return set(want) <= set(own)  # any further cut is the doing of how the tree grows
 
     @cached_property
     def small_leaves(self) -> dict[Any, float]:
@@ -164,7 +165,7 @@ class Tree:
         search = self.place_of("gain") or self.place_of("similarity")
         shares = {each: 1.0 for each in [*dials.free, *dials.idle] if 0.1 <= (each.value or 0) < 1 and each.is_argument}
         if not self._splits_right("clusters"):
-            return [Mismatch("splits-differ", credit=0.4, place=search)]
+            return [Mismatch("splits-differ", credit=0.4, place=search, effect="shows")]
         if dials.model.asker and any(cut % 3 != 1 for cut in dials.cuts("clusters", dials.at_depth(1))):
             return [Mismatch("threshold-not-midpoint", place=self._threshold_place() or search)]
         cuts = dials.cuts("repeats", {**dials.at_depth(1), **self.small_leaves})
@@ -174,12 +175,14 @@ class Tree:
             or dials.model.asker
             and any(cut % 3 != 1 for cut in cuts)
         ):
-            return [Mismatch("splits-differ-on-repeats", credit=0.6, place=search)]
+            return [Mismatch("splits-differ-on-repeats", credit=0.6, place=search, effect="shows")]
         if self._loops_over_features and not any(self._splits_right("second feature", each) for each in ({}, shares)):
-            return [Mismatch("feature-left-out", credit=0.5, place=search)]
+            return [Mismatch("feature-left-out", credit=0.5, place=search, effect="shows")]
         first, last = (self._splits_right(data, self.small_leaves) for data in ("first", "last"))
         if first != last:
-            return [Mismatch(f"{'last' if first else 'first'}-threshold-skipped", credit=0.6, place=search)]
+            return [
+                Mismatch(f"{'last' if first else 'first'}-threshold-skipped", credit=0.6, place=search, effect="shows")
+            ]
         # With no score of the lesson's to bear it, the search itself answers for λ.
         plain = self.similarity is None and not dials.lam and self.lam == 0
         return [Mismatch("lambda-ignored", credit=0.6, place=self.place_of("best_split"))] if plain else []
@@ -227,8 +230,8 @@ class Tree:
             return []
         if self.loses_repeats:
             return [Mismatch("repeats-lose-rows", credit=0.6)]
-        if gaps != want:
-            return [Mismatch("trees-differ", credit=0.4)]
+        if gaps != want or dials.depth and len(self._gaps("clusters", 1)) > 1:
+            return [Mismatch("trees-differ", credit=0.4, effect="shows")]
         stump = dials.data["stump"]
         for shift in 1, 2, 3:  # which puts the threshold at 0, be it the midpoint or a value beside it
             moved = dials.predict(Data(stump.x - shift, stump.y, stump.grid - shift), {})
