@@ -123,7 +123,7 @@ class Search:
     def _firsts(self) -> list[Repair]:
         suspect = self.suspect
         known = suspect.verdict.mistakes
-        if len(known) > 1 or suspect.met_a_limit or suspect.is_typed_in:
+        if len(known) > 1 or suspect.met_a_limit or suspect.is_beyond_two_edits:
             return []
         return advancing(suspect) if known else [*dict.fromkeys([*self._partial[:2], *promising(suspect)])]
 

@@ -146,8 +146,7 @@ class Suspect(ABC):
         )
 
     @property
-    def is_typed_in(self) -> bool:
-        """It should rest on earlier answers, and reads nothing. Two edits could make anything of that."""
+    def is_beyond_two_edits(self) -> bool:
         return False
 
     @property

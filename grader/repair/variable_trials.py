@@ -38,6 +38,7 @@ from grader.submission.reader import Submission
 from grader.submission.slices import TopLevel, lines_leading_to, top_level
 
 BATCH = 20
+LONG_LOOP = 1500  # steps
 MOST_TRIES = 1200
 MOST_WORK_IN_ALL = 3 * MOST_WORK
 
@@ -76,7 +77,13 @@ class SuspectVariables(Suspect):
         return right if len(right) < len(task.names) else []
 
     @property
-    def is_typed_in(self) -> bool:
+    def is_beyond_two_edits(self) -> bool:
+        """A long loop is for the exercise's own hook to read, if there is one."""
+        return self._is_typed_in or bool(self.task.find) and self.baseline.steps > LONG_LOOP
+
+    @property
+    def _is_typed_in(self) -> bool:
+        """It should rest on earlier answers, and reads nothing. Two edits could make anything of that."""
         own = self.all_statements
         made = {name for each in own if not isinstance(each, ast.Import | ast.ImportFrom) for name in bound_names(each)}
         return bool(self.task.needs) and not any(read_names(each.node) & made for each in self.in_order)
