@@ -13,10 +13,11 @@ from typing import Any
 from grader.binding.pieces import CodePiece, Routine, Slot, Spread, is_named, methods_of
 from grader.binding.program import is_data
 from grader.observer.scripts import module_name
-from grader.observer.syntax import read_names
+from grader.observer.syntax import read_names, root_name
 from grader.runner.protocol import Script
 
 SETTINGS = r".*(param|conf|cfg|option|opts|setting|arg).*"  # names of a dict that takes no data
+OF_A_TABLE = ("iloc", "loc", "at", "iat", "index", "shape", "values", "to_numpy", "T", "dot", "sum", "mean", "reshape")
 BEAM = 48
 FILLERS_TRIED = 6
 
@@ -52,12 +53,31 @@ class Casting:
 
     @property
     def given(self) -> dict[Slot, str]:
-        return {**self.fillers, **{slot: role.variable for slot, role in self.roles.items()}}
+        return {**self.fillers, **{slot: _passed(self.piece, slot, role) for slot, role in self.roles.items()}}
 
     @cached_property
     def script(self) -> Script:
         inputs = self.values or {role.variable: role.value for role in self.roles.values()}
         return replace(self.piece.script(self.given), inputs=inputs, items=self.largest_output)
+
+
+def _passed(piece: CodePiece, slot: Slot, role: Role) -> str:
+    """Where the notebook's own table is missing, the code still says what its columns are called."""
+    columns = _columns_of(piece, slot) if slot.seen is None and getattr(role.value, "ndim", 0) == 2 else []
+    if len(columns) < 2 or role.value.shape[1] != len(columns):
+        return role.variable
+    return f"__import__('pandas').DataFrame({role.variable}, columns={columns})"
+
+
+@lru_cache(maxsize=1024)
+def _columns_of(piece: CodePiece, slot: Slot) -> list[str]:
+    """In the order in which the code picks them by name."""
+    picks = (node for node in piece.nodes if isinstance(node, ast.Attribute | ast.Subscript))
+    own = sorted(
+        (each for each in picks if root_name(each) == slot.label), key=lambda each: (each.lineno, each.col_offset)
+    )
+    words = (each.attr if isinstance(each, ast.Attribute) else getattr(each.slice, "value", None) for each in own)
+    return [word for word in dict.fromkeys(words) if isinstance(word, str) and word not in OF_A_TABLE]
 
 
 @lru_cache(maxsize=10_000)

@@ -80,13 +80,11 @@ class Turns:
     def variables(self) -> list["Variable"]:
         """The small values that every turn assigns."""
         stores = [site for site in self.active if site.kind == "store" and site.values[0].size <= MOST_PARAMETERS]
-        keys = dict.fromkeys((site.scope, site.text, site.values[0].size) for site in stores)
-        return [variable for key in keys if len((variable := self._variable(*key)).after)]
+        keys = dict.fromkeys(map(_variable_of, stores))
+        return [variable for key in keys if len((variable := self._variable(key)).after)]
 
-    def _variable(self, scope: str, text: str, size: int) -> "Variable":
-        sites = [
-            site for site in self.trace.sites if (site.scope, site.text, site.values[0].size) == (scope, text, size)
-        ]
+    def _variable(self, key: tuple[str, str, int]) -> "Variable":
+        sites = [site for site in self.trace.sites if _variable_of(site) == key]
         stores = [site for site in sites if site.kind == "store" and site in self.active]
         (stored_at, stored), (seen_at, seen) = _merged(stores), _merged(sites)
         spans = self.spans(stored_at)
@@ -125,6 +123,11 @@ class Variable:
     @property
     def size(self) -> int:
         return int(self.after.shape[1])
+
+
+def _variable_of(site: Site) -> tuple[str, str, int]:
+    """An attribute is the same variable in each of its object's methods."""
+    return "" if site.text.startswith("self.") else site.scope, site.text, site.values[0].size
 
 
 def _leading(flags: np.ndarray) -> int:
