@@ -13,6 +13,7 @@ from grader.exercise.derived.model import statements_behind
 from grader.exercise.reference import Reference
 from grader.exercise.task import Task
 from grader.judging.evidence import Evidence
+from grader.judging.failures import seems_to_set
 from grader.observer.syntax import bound_names, changed_names
 from grader.repair.repairs import Repair
 from grader.submission.reader import Submission, Unit, first_line_of
@@ -81,6 +82,9 @@ def _ends(evidence: Evidence, task: Task, name: str) -> list[tuple[Unit, int]]:
     """Where the student is done with the name: after each definition, or after the making of the judged value."""
     units = evidence.runner.submission.units
     places = [(at, each) for at, unit in enumerate(units) for each in unit.statements if name in changed_names(each)]
+    if not places:  # it may stand in code that Python cannot read
+        unreadable = (each for each in units if not each.statements and seems_to_set(each, [name]))
+        return [(each, each.first_line + each.source.count("\n")) for each in unreadable]
     judged = evidence.verdict(task).values.get(name)
     made_in = [each.unit for each in evidence.seen.history.get(name, []) if each.value is judged]
     if task.called:

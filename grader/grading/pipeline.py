@@ -18,7 +18,7 @@ from grader.grading.figures import plots_of
 from grader.grading.marking import judge, mark, our_fault
 from grader.grading.second_chances import Grading, follow_strange_values, mends_in, needs_second_chances, reconsider
 from grader.grading.trial_run import try_solution
-from grader.grading.typos import typos_in, with_typos_credited
+from grader.grading.typos import Typos
 from grader.judging.evidence import Evidence
 from grader.judging.failures import Failures
 from grader.judging.verdict import Verdict
@@ -88,11 +88,10 @@ class Grader(ExitStack):
         """`seed` picks the entropy that the student's unseeded generators get; `only` is the one task to report."""
         try:
             grade = partial(self._graded, seed=seed)
-            if typos_in(result := grade(submission, only=only)):  # which task pays depends on them all
-                first = grade(submission) if only else result
-                result = with_typos_credited(
-                    first, submission, grade, lambda each: self._run_and_judge(each, (), seed).result
-                )
+            typos = Typos(self.exercise, grade, lambda each: self._run_and_judge(each, (), seed).result)
+            result = grade(submission, only=only) if only else typos.credited(submission)
+            if only and any(typos.guesses(result, submission)):  # any task may be the one that pays
+                result = typos.credited(submission)
             result.tasks = [task for task in result.tasks if only in (None, task.id)]
         except Exception as error:
             tasks = [

@@ -12,7 +12,7 @@ from grader.judging.libraries import absent_library, lacking_here, library_findi
 from grader.judging.verdict import Verdict, cell_number, put_at
 from grader.observer.syntax import DEFINITIONS, bound_names, mutated_names, read_names
 from grader.submission.reader import MERGE_MARKER, Submission, Unit
-from grader.submission.typos import names_meant
+from grader.submission.spelling import names_meant
 
 MEANT = "meant"  # of a finding's parameters: the spellings that are yet to be tried for its `name`
 SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
@@ -43,7 +43,8 @@ class Failures:
             params = {"limit": f"{amounts[failure.limit]:g}"} if failure.limit in amounts else {}
         else:
             code = "syntax-error" if failure.kind in SYNTAX_ERRORS else "undefined-name" if failure.name else "raised"
-            params = {"kind": failure.kind[:60], "message": failure.message, "name": failure.name or ""}
+            message = failure.message.rstrip("?.") if code == "syntax-error" else failure.message
+            params = {"kind": failure.kind[:60], "message": message, "name": failure.name or ""}
         finding = Finding(code=code, cause=True, params=params, credit=0.0)
         if (library := absent_library(failure)) in self.lacking:
             finding = library_finding(str(library))
@@ -61,9 +62,9 @@ class Failures:
         return put_at(finding, Place(*frames[-1][:2]) if frames else fallback, texts)
 
     def _misspelling(self, failure: Failure) -> dict[str, str]:
-        name, *meant = (
-            [failure.name, *names_meant(self.submission, failure.name)] if failure.name else failure.attribute or [""]
-        )
+        name, *meant = failure.attribute or [""]
+        if failure.name:
+            name, meant = failure.name, names_meant(self.submission, failure.name)
         if not name.isidentifier() or name in self.submission.spelt_as_meant:
             return {}
         # What a kernel says may be anything.
@@ -103,7 +104,7 @@ class Failures:
 
         def would_set(unit: Unit, lost: list[ast.stmt]) -> bool:
             if not unit.statements:
-                return _seems_to_set(unit, names)
+                return seems_to_set(unit, names)
             return any(bound_names(each) & {*names} or mutated_names(each) & ({*names} - modules) for each in lost)
 
         statements = [each for unit in self.submission.units for each in unit.statements]
@@ -157,7 +158,7 @@ class Failures:
             if not failure.name or failure.name in self.submission.in_markdown:
                 continue
             unit = units[number]
-            setters = [at for at, each in enumerate(units) if _seems_to_set(each, [failure.name])]
+            setters = [at for at, each in enumerate(units) if seems_to_set(each, [failure.name])]
             if setters and setters[0] > number and (later := cell_number(units[setters[0]].origin)):
                 finding = Finding(
                     code="cells-out-of-order", cause=True, params={"name": failure.name, "later": str(later)}
@@ -170,7 +171,7 @@ class Failures:
         return []
 
 
-def _seems_to_set(unit: Unit, names: list[str]) -> bool:
+def seems_to_set(unit: Unit, names: list[str]) -> bool:
     """Also of a unit with a syntax error, which can only be read as text."""
     if unit.statements:
         return any(bound_names(statement) & {*names} for statement in unit.statements)

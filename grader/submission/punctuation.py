@@ -13,7 +13,7 @@ LINES_IN_ALL = 400
 # As text arrives from slides and PDFs.
 PASTED = str.maketrans(
     {"\u2212": "-", "\u2013": "-", "\u201c": '"', "\u201d": '"', "\u2018": "'", "\u2019": "'", "\u00d7": "*"}
-    | {"\u00b7": "*", "\u00b2": "**2", "\u00a0": " ", "\u200b": "", "\t": "    "}
+    | {"\u00b7": "*", "\u00f7": "/", "\u00b2": "**2", "\u00a0": " ", "\u200b": "", "\t": "    "}
 )
 MEANT = {"=": ["=="], "=>": [">="], "=<": ["<="], "<>": ["!="], "&&": ["and"], "||": ["or"], ";": [":", ","]}
 MEANT |= {")": ["]", "}"], "]": [")", "}"], "}": [")", "]"], "elseif": ["elif"], "else": ["elif"]}
@@ -45,6 +45,8 @@ def readable_forms(source: str) -> Iterator[str]:
 
 def _edited(lines: list[str], wrong: int) -> Iterator[list[str]]:
     yield [line.translate(PASTED) for line in lines]
+    if "lambda" in lines[wrong]:  # the usual name of a penalty
+        yield [re.sub(r"\blambda\b", "lambda_", line) for line in lines]
     written = [at for at, line in enumerate(lines) if line.strip() and len(line) <= LONGEST_LINE]
     near = sorted(written, key=lambda at: abs(at - wrong))[:LINES_NEAR]
     for kind in _ended, _indented, _respelt, _shortened, _added_to:
@@ -81,4 +83,5 @@ def _added_to(line: str, _above: list[str]) -> Iterator[str]:
 
 def _shortened(line: str, _above: list[str]) -> Iterator[str]:
     marks = (each for each in reversed(_tokens(line)) if each[0] in {*"()[]{},.:;=+-*/\"'\\"})
-    return (line[: each.start()] + line[each.end() :] for each in marks)
+    unfinished = line.rstrip()[-1:] in {*"=+-*/"}
+    return (line[: each.start()] + line[each.end() :] for each in marks if not unfinished)

@@ -75,6 +75,10 @@ class Submission:
     )  # names that a text cell would bind as code, and its number
     spelt_as_meant: frozenset[str] = frozenset()  # missing names for which no other spelling helps
 
+    @property
+    def is_readable(self) -> bool:
+        return all(unit.statements or _statements(unit.source) is not None for unit in self.units)
+
     def statement_at(self, place: tuple[str, int]) -> ast.stmt | None:
         units = [unit for unit in self.units if unit.origin == place[0]]
         return next((each for unit in units for each in unit.statements if each.lineno == place[1]), None)

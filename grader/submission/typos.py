@@ -1,63 +1,48 @@
-"""A submission with one typo mended: a syntax error, a misspelt name or a forgotten import."""
+"""A submission with one typo mended."""
 
-import ast
-import builtins
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from difflib import get_close_matches
 
 from grader.core.observations import Place
-from grader.observer.syntax import bound_names
 from grader.submission.punctuation import readable_forms
 from grader.submission.reader import Submission, Unit, joined, with_cells_rejoined
+from grader.submission.spelling import IMPORTS
 
-ALIKE = 0.65  # loose, since a guess counts only if the code then gives right answers
-IMPORTS = {
-    "np": "import numpy as np",
-    "pd": "import pandas as pd",
-    "plt": "import matplotlib.pyplot as plt",
-    "sns": "import seaborn as sns",
-    "xgb": "import xgboost as xgb",
-    **{name: f"import {name}" for name in ("numpy", "math", "random", "copy", "itertools", "functools", "collections")},
-}
+Change = Callable[[str, Place], str]  # of one line
 
 
-def names_meant(submission: Submission, name: str) -> list[str]:
-    """For a name that is not defined. It stands for itself where only its import is lacking."""
-    statements = [each for unit in submission.units for each in unit.statements]
-    if any(name in bound_names(each) for each in statements):  # its cell failed, or comes too late
-        return []
-    if name in IMPORTS:
-        return [name]
-    nodes = [node for each in statements for node in ast.walk(each)]
-    own = {getattr(node, "id", None) or getattr(node, "arg", None) or getattr(node, "name", None) for node in nodes}
-    known = sorted(set(dir(builtins)).union(filter(None, own), *map(bound_names, statements)) - {name})
-    return [each for each in known if each.lower() == name.lower()][:1] or get_close_matches(name, known, cutoff=ALIKE)
+def with_import(submission: Submission, name: str) -> Submission:
+    return replace(submission, units=[Unit("<import>", 1, IMPORTS[name]), *submission.units])
 
 
-def respelt(submission: Submission, place: Place, name: str, meant: str) -> Submission:
-    """Throughout the cell or file, unless the name is also set there and so right in some places."""
-    if meant == name:
-        return replace(submission, units=[Unit("<import>", 1, IMPORTS[name]), *submission.units])
-    word, text = re.compile(rf"\b{re.escape(name)}\b"), submission.texts.get(place.origin, "")
-    set_too = re.search(rf"{word.pattern}(?:[\w, ]*(?:=[^=]| in ))|def .*{word.pattern}", text)
-
-    def edit(source: str, first_line: int) -> str:
-        lines = enumerate(source.split("\n"), first_line)
-        return "\n".join(word.sub(meant, line) if at == place.line or not set_too else line for at, line in lines)
-
-    return _edited(submission, place.origin, edit)
+def with_self(submission: Submission, method: Place) -> Submission:
+    return _edited(submission, lambda line, place: line.replace("(", "(self, ", 1) if place == method else line)
 
 
-def _edited(submission: Submission, origin: str, edit: Callable[[str, int], str]) -> Submission:
-    if origin in submission.files:
-        return _with_helper(submission, origin, edit(submission.texts[origin], 1))
-    units = submission.units
-    own = [
-        replace(each, source=edit(each.source, each.first_line)) if each.origin == origin else each for each in units
-    ]
-    return replace(submission, units=own)
+def respelt(submission: Submission, word: str, right: str, only_at: Place | None = None) -> Submission:
+    pattern = re.compile(rf"\b{re.escape(word)}\b")
+    return _edited(submission, lambda line, place: pattern.sub(right, line) if only_at in (None, place) else line)
+
+
+def is_set_somewhere(submission: Submission, name: str) -> bool:
+    """Then it is right in some places."""
+    pattern = re.compile(rf"\b{name}\b[\w, ]*(?:=[^=]| in )|def .*\b{name}\b")
+    return any(map(pattern.search, submission.texts.values()))
+
+
+def _edited(submission: Submission, change: Change) -> Submission:
+    def changed(unit: Unit) -> str:
+        lines = enumerate(unit.source.split("\n"), unit.first_line)
+        return "\n".join(change(line, Place(unit.origin, at)) for at, line in lines)
+
+    for helper in _helpers(submission):
+        submission = _with_helper(submission, helper.origin, changed(helper))
+    return replace(submission, units=[replace(each, source=changed(each)) for each in submission.units])
+
+
+def _helpers(submission: Submission) -> list[Unit]:
+    return [Unit(name, 1, submission.texts[name]) for name in submission.files if name in submission.texts]
 
 
 def _with_helper(submission: Submission, name: str, text: str) -> Submission:
@@ -89,9 +74,8 @@ def changed_lines(submission: Submission, mended: Submission) -> dict[Place, str
 
 
 def _lines_of(submission: Submission) -> dict[Place, str]:
-    helpers = [Unit(name, 1, submission.texts.get(name, "")) for name in submission.files]
     return {
         Place(unit.origin, at): line
-        for unit in [*submission.units, *helpers]
+        for unit in [*submission.units, *_helpers(submission)]
         for at, line in enumerate(unit.source.split("\n"), unit.first_line)
     }

@@ -54,9 +54,8 @@ def test_what_was_meant_is_among_the_first_forms(typed, meant):
 def test_a_typo_costs_half_of_its_task_and_no_neighbour(grade, name, typed, code):
     result = grade({**ONE_CELL, LEAF: typed}, name)
     assert told(result, "leaf_value") == ([(code or "syntax-error", typed)], 2.5 if code else 0)
-    assert task(result, "prune").status == "passed"
+    assert (task(result, "prune").status, lost(result)) == ("passed", {"leaf_value": "error"})
     if code:
-        assert (lost(result), task(result, "update").root) == ({"leaf_value": "error"}, "leaf_value")
         assert task(result, "leaf_value").findings[0].repair == LEAF
 
 
@@ -115,3 +114,34 @@ def test_an_unfinished_answer_earns_nothing(grade):
 )
 def test_what_rests_on_code_that_raises_follows_through(grade, edits, root):
     assert lost(grade(edits)) == {root: "error"}
+
+
+@pytest.mark.parametrize(
+    ("edits", "payer", "line"),
+    [
+        ({"def similarity(": "def similarty("}, "similarity", "def similarty("),
+        ({"import numpy as np": "import nunpy as np"}, "residuals", "import nunpy"),
+        ({'value < tree["threshold"]': 'value < tree["treshold"]'}, "predict_tree", "tree = tree["),
+        ({"    " + LEAF: LEAF}, "leaf_value", LEAF),
+        ({LEAF: LEAF.replace("/", "\u00f7")}, "leaf_value", "return np.sum"),
+    ],
+)
+def test_the_task_that_holds_the_typo_pays_and_no_other(grade, edits, payer, line):
+    result = grade(edits)
+    assert list(lost(result)) == [payer]
+    assert line_of(task(result, payer).findings[0]).startswith(line)
+    assert task(result, payer).score >= task(result, payer).max_score / 2
+
+
+def test_lambda_as_a_name_is_called_what_it_is(grade):
+    result = grade(
+        {"def leaf_value(residuals: np.ndarray, lam:": "def leaf_value(residuals, lambda:", LEAF: LEAF[:-4] + "lambda)"}
+    )
+    assert [each.code for id in lost(result) for each in task(result, id).findings] == ["reserved-name"]
+
+
+def test_a_typo_earns_a_wrong_answer_nothing(grade):
+    assert (
+        task(grade({LEAF: "return residuls"}), "leaf_value").score
+        == task(grade({LEAF: "return residuals"}), "leaf_value").score / 2
+    )

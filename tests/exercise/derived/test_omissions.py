@@ -121,3 +121,13 @@ def test_it_costs_one_task_and_gets_its_line(grade, old, new, code, line):
     path, tasks = grade({old: new})
     [failed] = [task for task in tasks if task.score < task.max_score]
     assert line_at(path, failed.findings[0]).startswith(line) and code in (None, failed.findings[0].code)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"), [("def offer(", "def ofer(", "misspelt-word"), ("offer(self, ", "offer(", "self-missing")]
+)
+def test_a_slip_in_a_methods_heading_costs_half_of_the_class(grade, old, new, code):
+    path, tasks = grade({old: new})
+    [failed] = [task for task in tasks if task.score < task.max_score]
+    assert (failed.findings[0].code, failed.score) == (code, failed.max_score / 2)
+    assert new in line_at(path, failed.findings[0])
