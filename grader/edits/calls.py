@@ -120,6 +120,8 @@ def call_edits(source: Source, node: ast.Call) -> Iterator[Edit]:
 def _callee(source: Source, node: ast.Call) -> Iterator[Edit]:
     callee = source.text(node.func)
     owner, dot, name = callee.rpartition(".")
+    if owner.rpartition(".")[2][:1].isupper() and len(owner) > 3:  # a class, of which no object was made
+        yield from source.put("missing-call", 1, node.func, f"{owner}().{name}")
     for tier, groups in enumerate((LOOKALIKES, RARER_LOOKALIKES)):
         twins = [other for group in groups if name in group for other in group if other != name]
         yield from source.put("function", tier, node.func, *(owner + dot + twin for twin in twins))

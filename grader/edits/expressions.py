@@ -1,10 +1,11 @@
-"""Slips in the operators, numbers, names and indices of an expression, undone."""
+"""Slips in the operators, numbers and names of an expression, undone."""
 
 import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
 from grader.edits.calls import COPY, call_edits, unread
+from grader.edits.indices import index_edits, reshaped
 from grader.edits.source import Edit, Source, is_stored
 
 OPERATORS: dict[type, tuple[str, list[str]]] = {
@@ -41,7 +42,7 @@ def expression_edits(source: Source, node: ast.expr) -> Iterator[Edit]:
         case ast.Call():
             yield from call_edits(source, node)
         case ast.Subscript(ctx=ast.Load()):
-            yield from _index(source, node)
+            yield from index_edits(source, node)
         case ast.Subscript(slice=ast.JoinedStr() as key):
             yield from source.put("term", 3, key, *(f"str({name}) + {source.text(key)}" for name in source.counters))
         case ast.Attribute(attr="T"):
@@ -129,6 +130,8 @@ def _arithmetic(source: Source, node: ast.BinOp) -> Iterator[Edit]:
         yield from source.put("copy", 1, node, f"[{COPY.format('each')} for each in {text}]")
     if sign == "*":
         yield from source.put_grouped("operator", 2, node, f"{left} - {right}")
+        flags = (each for each in unread(source) if each in source.parameters)  # which should switch it off
+        yield from source.put_grouped("special-case", 2, node, *(f"{text} * (1 - {each})" for each in flags))
     if sign in "+-" and isinstance(node.left, ast.BinOp) and isinstance(node.left.op, ast.Add | ast.Sub):
         yield from source.put_grouped("operator", 2, node, *(f"{source.text(node.left)} {s} {right}" for s in "*/"))
     if sign in "+-" and not isinstance(node.right, ast.Constant):
@@ -274,7 +277,9 @@ def _name(source: Source, use: ast.expr) -> Iterator[Edit]:
     if any(isinstance(each, ast.Return) for each in source.above(use)):  # the start, where the end was meant
         yield from source.put("name", 3, use, *(f"{name}[-1]" for name in others))
     yield from source.put("name", 4, use, *(f"{name}[{own!r}]" for name in others))
-    yield from _reshaped(source, use)
+    yield from reshaped(source, use)
+    if own in source.indices and not isinstance(source.parents.get(use), ast.Subscript):  # a place, taken for its entry
+        yield from source.put("name", 2, use, *(f"{each}[{own}]" for each in source.containers))
     yield from source.put("index", 2, use, *(f"{own}[{order}]" for order in source.orders if order != own))
     yield from source.put("index", 3, use, *(f"{own}[{index}]" for index in [*source.indices, *unread(source), "::-1"]))
     yield from source.put_grouped("off-by-one", 3, use, f"{own} + 1", f"{own} - 1")
@@ -303,41 +308,3 @@ def _name(source: Source, use: ast.expr) -> Iterator[Edit]:
     repeats = [each for each in on_the_line if source.text(each) == own]
     if len(repeats) > 1 and use is repeats[0]:
         yield from (source.replaced("factor", 3, *((each, f"({own} * {n})") for each in repeats)) for n in others)
-
-
-def _reshaped(source: Source, node: ast.expr) -> Iterator[Edit]:
-    text = source.text(node)
-    yield from source.put("shape", 2, node, f"{text}.T")
-    yield from source.put("shape", 3, node, f"{text}.ravel()", f"{text}.reshape(-1, 1)", f"{text}.reshape(1, -1)")
-
-
-def _twins(source: Source, node: ast.Subscript) -> Iterator[str]:
-    """The same item of another container: `b["k"]` or `a["right"]["k"]`, for `a["left"]["k"]`."""
-    if not isinstance(source.parents.get(node), ast.Subscript):
-        key = source.text(node)[len(source.text(node.value)) :]
-        yield from (container + key for container in [*source.names, *source.items])
-
-
-def _index(source: Source, node: ast.Subscript) -> Iterator[Edit]:
-    whole = source.term(node.value)
-    yield from _reshaped(source, node)
-    yield from source.put("index", 2, node, whole, *(f"{whole}[{name}]" for name in source.names))
-    yield from source.put("name", 3, node, *source.names)
-    if isinstance(source.parents.get(node), ast.Tuple):  # a step's own cost, where the total so far was meant
-        yield from source.put("term", 4, node, *(f"{name} + {source.text(node)}" for name in source.names))
-    yield from source.put_grouped("term", 4, node, *(f"{source.text(node)} + {twin}" for twin in _twins(source, node)))
-    for piece in getattr(node.slice, "elts", [node.slice]):
-        if isinstance(piece, ast.Slice):
-            for bound in filter(None, (piece.lower, piece.upper)):
-                yield from source.put("index", 3, bound, "", part=node)
-            if piece.lower and piece.upper:
-                low, high = source.term(piece.lower), source.term(piece.upper)
-                shifts = f"{low} + 1:{high} + 1", f"{low} - 1:{high} - 1", f"{low}:{low} + {high}"
-                yield from source.put("index", 3, piece, *shifts, f"{low} + 1:", part=node)
-            else:
-                sides = (source.text(each) if each else "" for each in (piece.upper, piece.lower))
-                yield from source.put("index", 1, piece, ":".join(sides), part=node)
-                yield from source.put("index", 3, piece, "1:", ":-1", part=node)
-    if isinstance(node.slice, ast.Slice):
-        others = (each for each in source.nodes if isinstance(each, ast.Subscript) and each is not node)
-        yield from source.put("index", 3, node.slice, *(source.text(each.slice) for each in others), part=node)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise, product
 
 from grader.edits.source import LOOPS, Edit, Source, distinct, last_line
-from grader.observer.syntax import bound_names, called_name, changed_names, mutated_names, read_names
+from grader.observer.syntax import bound_names, called_name, changed_names, mutated_names, read_names, root_name
 
 
 def omission_edits(source: Source, block: list[ast.stmt], parent: ast.stmt) -> Iterator[Edit]:
@@ -18,6 +18,7 @@ def omission_edits(source: Source, block: list[ast.stmt], parent: ast.stmt) -> I
     if any(isinstance(each, LOOPS) for each in [parent, *source.above(parent)]):
         yield from _unguarded(source, block)
         yield from _never_marked(source, block, parent)
+        yield from _equal_neighbours(source, block)
 
 
 def acts(statement: ast.stmt) -> bool:
@@ -74,6 +75,17 @@ def _unguarded(source: Source, block: list[ast.stmt]) -> Iterator[Edit]:
     for statement in (each for each in block if acts(each) and source.starts_its_line(each)):
         guarded = (f"if {word}{test}: {source.text(statement)}" for test in tests for word in ("", "not "))
         yield from source.put("unguarded", 4, statement, *guarded)
+
+
+def _equal_neighbours(source: Source, block: list[ast.stmt]) -> Iterator[Edit]:
+    """A loop takes the middle of two neighbours, and does not pass over those that are equal."""
+    for statement in (each for each in block if source.starts_its_line(each)):
+        for node in ast.walk(statement):
+            match node:
+                case ast.BinOp(ast.Subscript() as one, ast.Add(), ast.Subscript() as other):
+                    if root_name(one) == root_name(other):
+                        skip = f"if {source.text(one)} == {source.text(other)}: continue"
+                        yield source.inserted("repeats-unskipped", 2, skip, statement.lineno - 1, statement, node)
 
 
 def _never_marked(source: Source, block: list[ast.stmt], parent: ast.stmt) -> Iterator[Edit]:

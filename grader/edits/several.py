@@ -27,7 +27,8 @@ def _repeated(edits: list[Edit]) -> Iterator[Edit]:
         pairs = [one + other for one, other in zip(lines, lines[1:], strict=False)] if group[0].tier < 3 else []
         for first, *rest in (each for each in [group, *lines, *pairs] if len(each) > 1):
             one_line = first.line == rest[-1].line
-            if joined := first.joined(*rest, tier=max(first.tier, 2) + (not one_line)):
+            both_ends = one_line and first.kind == "comparison"  # of a range
+            if joined := first.joined(*rest, tier=1 if both_ends else max(first.tier, 2) + (not one_line)):
                 yield joined
 
 

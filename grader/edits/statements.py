@@ -79,6 +79,8 @@ def _statement(source: Source, node: ast.stmt) -> Iterator[Edit]:
             name = source.text(target)
             sums = (f"{name} {sign}= {source.text(value)}" for sign in "+-")
             yield from source.put("overwritten", 1 if _wastes_a_start(source, node) else 2, node, *sums, part=target)
+            if any(isinstance(each, ast.For) for each in source.above(node)):  # the largest so far
+                yield from source.put("overwritten", 3, value, f"max({name}, {source.text(value)})", part=target)
             yield from source.put("target", 3, target, *source.names)
             if isinstance(value, ast.BinOp):
                 yield from source.put("name", 2, value.left, name)
@@ -88,7 +90,7 @@ def _statement(source: Source, node: ast.stmt) -> Iterator[Edit]:
             yield from source.put("missing-call", 1, method, f"{source.text(method)}()")
         case ast.Expr(value=ast.Yield(value=ast.BinOp(left=ast.Name() as old) as new)):
             yield from source.put("not-stored", 1, new, f"({old.id} := {source.text(new)})", part=old)
-        case ast.Expr(value=value):
+        case ast.Expr(value=value) if not isinstance(value, ast.Yield | ast.YieldFrom):
             homes = [*map(source.text, getattr(value, "args", [])[:1]), *source.names]
             for at, home in enumerate(homes):
                 yield from source.put("unused", 3 if at else 1, node, f"{home} = {source.text(value)}")

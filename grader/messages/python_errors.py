@@ -26,7 +26,7 @@ PATTERNS = {
     "arguments": r"TypeError: .*(?:positional argument|keyword argument|multiple values for argument)",
     "not-callable": r"TypeError: .* is not callable",
     "not-a-sequence": r"(?:TypeError|IndexError): .*(?:not subscriptable|not iterable|has no len|index to scalar)",
-    "whole-number": r"(?:TypeError|IndexError): .*(?:interpreted as an integer|indices must be integers|only integers)",
+    "whole-number": r"(?:TypeError|IndexError): .*(?:as an integer|(?<!string )indices must be integers|only integers)",
     "operands": r"TypeError: (?:unsupported operand|can only concatenate|can't multiply|.* not supported between)",
     "too-many-indices": r"IndexError: too many indices",
     "index": r"IndexError: .*(?:out of range|out.of.bounds)",

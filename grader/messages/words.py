@@ -68,9 +68,7 @@ class Words:
         if finding.message and not params.keys() >= set(needed):
             return finding
         effect = f" {self('effect.' + params['effect'], **params)}" if "effect" in params else ""
-        error = finding.code in ("raised", "syntax-error") and error_key(
-            params.get("kind", ""), params.get("message", "")
-        )
+        error = _sentence_for(finding)
         sentence = f"{self(error)} " if error else ""
         return replace(
             finding,
@@ -82,3 +80,16 @@ class Words:
         """Its stored message, if it has one of its own. A student is never shown a bare code."""
         general = ["", *(_bundled(lang)["unworded"] for lang in LANGUAGES)]
         return self("unworded") if finding.message in general else finding.message
+
+
+def _sentence_for(finding: Finding) -> str | None:
+    """The key of the one that explains its exception. It must be true of the line that is shown."""
+    if finding.code not in ("raised", "syntax-error"):
+        return None
+    message = finding.params.get("message", "")
+    key, last = error_key(finding.params.get("kind", ""), message), finding.traceback[-1:]
+    shown_at_a_caller = finding.excerpt and any((each.cell, each.line) != (finding.cell, finding.line) for each in last)
+    in_a_library = key == "error.attribute" and any(
+        message.rstrip("'").rpartition("'")[2] not in each.text for each in last
+    )
+    return "raised-further-in" if finding.code == "raised" and (shown_at_a_caller or in_a_library) else key

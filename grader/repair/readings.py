@@ -24,7 +24,9 @@ def leaves(reading: Any, labelled: bool = False) -> Iterator[Any]:
             yield numbers(reading)
         except Mismatch:
             items = reading if isinstance(reading, list | tuple) else []
-            yield from (leaf for item in items for leaf in leaves(item, labelled)) if items else [repr(reading)]
+            items = [column for _, column in reading.items()] if is_table(reading, "DataFrame") else items
+            whole = reading.tolist() if hasattr(reading, "tolist") else reading  # an array's own text is shortened
+            yield from (leaf for item in items for leaf in leaves(item, labelled)) if items else [repr(whole)]
 
 
 def signature(reading: Any, digits: int = 5) -> str:

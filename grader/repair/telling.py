@@ -42,6 +42,7 @@ WITHOUT_EFFECT = (
     "stale",
     "unguarded",
     "unflushed",
+    "repeats-unskipped",
     "special-case",
     "carried-over",
     "not-reset",

@@ -138,6 +138,7 @@ def candidates_for(run: SolutionRun, callee: Callee, examples: list[Example]) ->
         found += _one_call_changed(callee, fullest, partial(_where_it_compares, run), doubtful=False)
     found += _one_call_changed(callee, fresh[:6], _as_the_question_allows, doubtful=True)
     found += _one_call_changed(callee, fresh[:1], _lopsided, doubtful=True)
+    found += _one_call_changed(callee, fresh[:3], _relabelled, doubtful=True)
     found = [each for each in found if secrets.isdisjoint(_telling_in(each.args))]
     found += [Candidate(callee.probe(each, each.arguments, True), "hidden", doubtful=True) for each in hidden]
     distinct: dict[tuple[str, bool], Candidate] = {}  # a tie that came by chance will be dropped as unsteady
@@ -228,6 +229,12 @@ def _as_the_question_allows(callee: Callee, drawer: Drawer, arguments: list[Argu
         "repeated": edges.repeated(call, [*leniency.allowed_repeats(prose, [*call]), *repeating]),
         "negated": edges.negated(call, leniency.allowed_negative(prose, [*call])),
     }
+
+
+def _relabelled(_callee: Callee, drawer: Drawer, arguments: list[Arguments], at: int) -> ByStyle:
+    """The labels keep what is true of them alone, such as their order, but not how they go with the rows."""
+    calls = ((each, drawer.broken(_with_call(arguments, at, each))) for each in edges.relabelled(arguments[at]))
+    return {"relabelled": [each for each, broken in calls if all(len(one.paths) > 1 for one in broken)]}
 
 
 def _lopsided(callee: Callee, drawer: Drawer, arguments: list[Arguments], at: int) -> ByStyle:

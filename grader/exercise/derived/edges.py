@@ -60,6 +60,21 @@ def lacking_a_class(arguments: Arguments) -> Iterator[Arguments]:
                 yield _with(arguments, name, np.where(array == gone, heir, array))
 
 
+def relabelled(arguments: Arguments) -> Iterator[Arguments]:
+    """The classes in the opposite order, and then mixed among the rows: real ones may be told apart by any rule."""
+    for name, value in arguments.items():
+        is_cast = isinstance(value, dict) and value.get(TAG) == "cast"
+        labels = value["value"] if is_cast else value
+        beside_rows = any(
+            len(shape_of(each)) == 2 and shape_of(each)[:1] == shape_of(labels) for each in arguments.values()
+        )
+        if beside_rows and isinstance(labels, np.ndarray | list) and labels_in(labels) is not None:
+            kinds, classes = np.unique(labels, return_inverse=True)
+            for other in kinds[::-1][classes], kinds[np.random.default_rng(len(classes)).permutation(classes)]:
+                other = other.tolist() if isinstance(labels, list) else other
+                yield {**arguments, name: {**value, "value": other} if is_cast else other}
+
+
 def of_one_sign(arguments: Arguments) -> Iterator[Arguments]:
     """Numbers of both signs, moved so that all are well below 0, or well above."""
     for name, array in _floats(arguments):

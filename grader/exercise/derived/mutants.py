@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from grader.edits.source import Source
+from grader.edits.source import Edit, Source
 from grader.edits.statements import edits_of
 from grader.exercise.derived import leniency
 from grader.exercise.derived.calls import Callee
@@ -21,6 +21,7 @@ from grader.submission.reader import first_line_of
 
 MUTANTS = 160
 SPARE_STEPS = 300
+SELDOM_FELT = ("accumulate", "cummax", "cummin", "sort_index", "drop_duplicates", "dropna", "lower", "strip")
 EDGES_IN_DOUBT = 8
 KEPT_IN_DOUBT = {
     "lopsided": 8,
@@ -29,6 +30,7 @@ KEPT_IN_DOUBT = {
     "negated": 4,
     "mirrored": 2,
     "blurred": 2,
+    "relabelled": 5,
     "other rows": 4,
     "unrounded": 6,
 }
@@ -61,7 +63,7 @@ def mutants_of(callee: Callee, most: int) -> list[Mutant]:
     """Only of the lines that students write."""
     first = first_line_of(callee.node)
     text = "\n".join(callee.cell.code.split("\n")[first - 1 : callee.node.end_lineno])
-    edits = [edit for edit in edits_of(text) if edit.tier == 0 and edit.kind != "copy"]
+    edits = [edit for edit in edits_of(text) if edit.tier == 0 and edit.kind != "copy" or _drops_a_step(edit)]
     edits = edits[:: -(-len(edits) // most) or 1]
     source = Source(text, ast.parse(text).body[0], (), (), ())
     flags = {name for name, seen in callee.habits().seen.items() if any(type(each) is bool for each in seen)}
@@ -84,6 +86,11 @@ def mutants_of(callee: Callee, most: int) -> list[Mutant]:
     # No probe is an input that the solution refuses: tests are for those.
     refusals = {n.lineno for n in ast.walk(callee.node) if isinstance(n, ast.If) and isinstance(n.body[0], ast.Raise)}
     return [mutant for mutant in found if mutant.line in callee.cell.withheld - refusals]
+
+
+def _drops_a_step(edit: Edit) -> bool:
+    """One that does nothing to most inputs."""
+    return edit.kind == "extra-call" and edit.part.rpartition(".")[2] in SELDOM_FELT
 
 
 def _surviving(run: SolutionRun, task: Task, origin: str, mutants: list[Mutant], probe: Candidate) -> Iterator[Mutant]:
