@@ -15,8 +15,9 @@ from grader.observer.scripts import module_name
 from grader.observer.syntax import DEFINITIONS, bound_names, called_name, changed_names, read_names
 from grader.observer.values import Estimator, Opaque
 from grader.runner.protocol import Script
-from grader.submission.reader import Submission, Unit
+from grader.submission.reader import Submission
 from grader.submission.slices import TopLevel, top_level
+from grader.submission.units import Unit
 
 DRIVER = "<driver>"  # the origin of the lines that the grader adds
 IMPORTS = (ast.Import, ast.ImportFrom)

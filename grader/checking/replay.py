@@ -7,7 +7,7 @@ from functools import cached_property
 
 from grader.observer.syntax import DEFINITIONS, bound_names, changed_names, read_names
 from grader.submission.magics import as_python
-from grader.submission.reader import Unit, definitions_of
+from grader.submission.units import Unit, definitions_of
 
 ALIKE = 0.6  # how much two texts share, if one is an edit of the other
 NEARLY_THE_SAME = 0.8

@@ -22,7 +22,8 @@ from grader.classroom.files import on_disk
 from grader.core.model import Result
 from grader.core.settings import Limits
 from grader.submission.magics import as_python
-from grader.submission.reader import UNPARSABLE, Unreadable, read_submission
+from grader.submission.reader import Unreadable, read_submission
+from grader.submission.units import UNPARSABLE
 
 RUN = 16  # syntax nodes: about a line and a half
 FEWEST_RUNS = 150  # with less code of their own, two right answers are alike by chance

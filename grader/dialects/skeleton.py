@@ -2,7 +2,7 @@
 
 import ast
 
-from grader.submission.reader import first_line_of
+from grader.submission.units import first_line_of
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 

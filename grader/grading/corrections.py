@@ -16,7 +16,8 @@ from grader.judging.evidence import Evidence
 from grader.judging.failures import seems_to_set
 from grader.observer.syntax import bound_names, changed_names
 from grader.repair.repairs import Repair
-from grader.submission.reader import Submission, Unit, first_line_of
+from grader.submission.reader import Submission
+from grader.submission.units import Unit, first_line_of
 
 ORIGIN = "<correction>"
 

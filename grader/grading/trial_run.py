@@ -10,7 +10,8 @@ from grader.exercise.reference import SolutionStopped
 from grader.runner.kernel_runner import KernelRunner
 from grader.runner.kernels import Launcher
 from grader.runner.protocol import Watch
-from grader.submission.reader import Submission, Unit
+from grader.submission.reader import Submission
+from grader.submission.units import Unit
 
 
 def try_solution(exercise: Exercise, key: PublicKey, launcher: Launcher, limits: Limits) -> None:

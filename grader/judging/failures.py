@@ -11,8 +11,9 @@ from grader.exercise.task import Task
 from grader.judging.libraries import absent_library, lacking_here, library_finding
 from grader.judging.verdict import Verdict, cell_number, put_at
 from grader.observer.syntax import DEFINITIONS, bound_names, mutated_names, read_names
-from grader.submission.reader import MERGE_MARKER, Submission, Unit
+from grader.submission.reader import Submission
 from grader.submission.spelling import names_meant
+from grader.submission.units import MERGE_MARKER, Unit
 
 MEANT = "meant"  # of a finding's parameters: the spellings that are yet to be tried for its `name`
 SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")

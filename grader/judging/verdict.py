@@ -13,7 +13,7 @@ from grader.exercise.task import Task, Variation
 from grader.observer.invoke import TAG
 from grader.observer.values import Estimator, Opaque
 from grader.pictures import Picture
-from grader.submission.reader import MODULE
+from grader.submission.units import MODULE
 
 LINES_AROUND = 3
 SHOWN_CHARS = 700
@@ -78,6 +78,10 @@ def put_at(finding: Finding, place: Place | None, texts: dict[str, str]) -> Find
     lines = texts[place.origin].split("\n")[first - 1 : first + 2 * LINES_AROUND]
     finding.excerpt = Excerpt(first, "\n".join(line[:200] for line in lines).rstrip())
     return finding
+
+
+def place_of(finding: Finding) -> Place:
+    return Place(finding.file or (f"<cell {finding.cell}>" if finding.cell else MODULE), finding.line or 0)
 
 
 def whole_cell(place: Place | None) -> Place | None:

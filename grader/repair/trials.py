@@ -24,8 +24,9 @@ from grader.repair.counterparts import Counterparts
 from grader.repair.repairs import Repair
 from grader.repair.suspicion import Suspicion
 from grader.runner.protocol import Rerun
-from grader.submission.reader import Submission, Unit
+from grader.submission.reader import Submission
 from grader.submission.slices import TopLevel
+from grader.submission.units import Unit
 
 AMPLE_STEPS = 300_000  # for a right answer on any probe, however it is written
 OWN_STEPS = 100_000_000  # for the code as it was written, which has already kept the limits of time

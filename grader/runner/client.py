@@ -34,7 +34,8 @@ from grader.runner.protocol import (
     Tracing,
     TrialsCutShort,
 )
-from grader.submission.reader import MEGABYTE, Submission, definitions_of
+from grader.submission.reader import MEGABYTE, Submission
+from grader.submission.units import definitions_of
 
 SETUP_SECONDS = 60
 QUICK_SECONDS = 1  # past the total limit, only cells and probes this quick are still run

@@ -1,35 +1,27 @@
-"""Reads a notebook or a module into the pieces that are run one after another."""
+"""Reads a notebook or a module, with the files beside it that it names."""
 
 import ast
 import json
 import re
-import warnings
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, field
 from importlib.util import decode_source
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from charset_normalizer import from_bytes
 
 from grader.core.settings import Limits
-from grader.observer.syntax import DEFINITIONS, bound_names, parse
+from grader.observer.syntax import bound_names
 from grader.submission.choosing import suffix_of
-from grader.submission.magics import as_python
-from grader.submission.main_function import is_main_guard, main_function
+from grader.submission.units import MERGE_MARKER, MODULE, Unit, statements_in, units_of_cell, units_of_module
 
-MODULE = "<module>"
 MEGABYTE = 2**20
 FILES_BESIDE = 500
 ANSWER_HEADING = re.compile(r"\A\s*\*\*(\w[\w.-]*):?\*\*:?")
-TOP_LEVEL_LINE = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 MODULE_LANGUAGE = re.compile(r"^# thetacheck: lang=(\w+)$", re.M)
-MERGE_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.M)
 FENCED = re.compile(r"\A(\s*)```\w*(\n.*)```\s*\Z", re.S)
 OTHER_ENCODINGS = ["utf_16", "cp1252"]  # that editors on Windows save in
-UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 class Unreadable(Exception):
@@ -38,20 +30,6 @@ class Unreadable(Exception):
     def __init__(self, code: str, **params: object) -> None:
         self.code = code
         self.params = {name: str(value) for name, value in params.items()}
-
-
-@dataclass
-class Unit:
-    """A cell of a notebook or a statement of a module: an error in one does not stop the next."""
-
-    origin: str
-    first_line: int
-    source: str
-    ran_cleanly: bool = False  # the saved notebook shows that it ran without an error
-
-    @cached_property
-    def statements(self) -> list[ast.stmt]:
-        return _statements(self.source, self.first_line) or []
 
 
 @dataclass
@@ -77,20 +55,11 @@ class Submission:
 
     @property
     def is_readable(self) -> bool:
-        return all(unit.statements or _statements(unit.source) is not None for unit in self.units)
+        return all(unit.statements or statements_in(unit.source) is not None for unit in self.units)
 
     def statement_at(self, place: tuple[str, int]) -> ast.stmt | None:
         units = [unit for unit in self.units if unit.origin == place[0]]
         return next((each for unit in units for each in unit.statements if each.lineno == place[1]), None)
-
-
-def _statements(source: str, first_line: int = 1) -> list[ast.stmt] | None:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return parse(source, first_line=first_line)
-    except UNPARSABLE:
-        return None
 
 
 def read_submission(path: Path, limits: Limits, folder: Path | None = None) -> Submission:
@@ -157,42 +126,16 @@ def from_cells(cells: list[dict[str, Any]], metadata: dict[str, Any], limits: Li
             origin = f"<cell {number}>"
             erred = any(output.get("output_type") == "error" for output in cell.get("outputs") or [])
             unit = Unit(origin, 1, text, bool(cell.get("execution_count")) and not erred)
-            submission.units += _units_of_cell(unit, limits)
+            submission.units += units_of_cell(unit, limits.cells)
             submission.texts[origin] = text
     if not submission.units:
         raise Unreadable("file-code-in-markdown" if submission.in_markdown else "file-without-code")
     return submission
 
 
-def _units_of_cell(cell: Unit, limits: Limits) -> list[Unit]:
-    """The cell itself, unless a syntax error is to be kept from the statements around it."""
-    if (statements := _statements(cell.source)) is not None:
-        cell.statements = statements
-        return [cell]
-    cell = replace(cell, source=as_python(cell.source))
-    if cell.statements or MERGE_MARKER.search(cell.source) or cell.source.count("\n") > limits.cells:
-        return [cell]
-    pieces = [replace(each, origin=cell.origin) for each in _split_broken(cell.source, limits)]
-    return with_cells_rejoined(pieces) if any(each.statements for each in pieces) else [cell]
-
-
-def with_cells_rejoined(units: list[Unit]) -> list[Unit]:
-    """Neighbouring pieces of a cell are one unit again, if Python can read both or neither."""
-    runs = groupby(units, lambda each: (each.origin, each.origin == MODULE and id(each), bool(each.statements)))
-    return [joined(list(run)) for _, run in runs]
-
-
-def joined(units: list[Unit]) -> Unit:
-    """Of units that follow each other in one text."""
-    lines: list[str] = []
-    for unit in units:
-        lines += [""] * (unit.first_line - units[0].first_line - len(lines)) + unit.source.split("\n")
-    return replace(units[0], source="\n".join(lines)) if len(units) > 1 else units[0]
-
-
 def _bound_as_code(markdown: str) -> list[str]:
     """The names that a text cell would bind, if all of it is Python."""
-    statements = _statements(FENCED.sub(r"\1\2", markdown)) or []
+    statements = statements_in(FENCED.sub(r"\1\2", markdown)) or []
     code = [each for each in statements if not isinstance(each, ast.AnnAssign)]  # as "Note: important" is
     return sorted(set().union(*map(bound_names, code)))
 
@@ -208,8 +151,7 @@ def _text_of(module: bytes) -> str | None:
 def read_module(content: bytes, limits: Limits) -> Submission:
     if (text := _text_of(content)) is None:
         raise Unreadable("file-encoding")
-    whole = _statements(text)
-    units = _with_main_opened(text, _split_sound(text, whole)) if whole is not None else _split_broken(text, limits)
+    units = units_of_module(text, limits.cells)
     if len(units) > limits.cells:
         raise Unreadable("file-too-many-cells", limit=limits.cells)
     if not units:
@@ -218,67 +160,6 @@ def read_module(content: bytes, limits: Limits) -> Submission:
         raise Unreadable("file-not-python", line=units[0].first_line)
     lang = MODULE_LANGUAGE.search(text)
     return Submission(units, {MODULE: text}, lang=lang[1] if lang else None)
-
-
-def first_line_of(statement: ast.stmt) -> int:
-    return min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
-
-
-def definitions_of(unit: Unit) -> str:
-    """The unit's imports and definitions, each on its own line."""
-    lines = unit.source.split("\n")
-    kept = [""] * len(lines)
-    for statement in unit.statements:
-        first, last = first_line_of(statement) - unit.first_line, (statement.end_lineno or 0) - unit.first_line
-        if isinstance(statement, DEFINITIONS):
-            kept[first : last + 1] = lines[first : last + 1]
-        elif isinstance(statement, ast.Import | ast.ImportFrom):  # which may share its line
-            kept[first] = "; ".join(filter(None, [kept[first], ast.unparse(statement)]))
-    return "\n".join(kept)
-
-
-def _split_sound(text: str, statements: list[ast.stmt], indent: str = "") -> list[Unit]:
-    lines, units = text.split("\n"), []
-    spans: list[tuple[int, int, ast.stmt]] = []
-    for statement in statements:
-        first, last = first_line_of(statement), statement.end_lineno or statement.lineno
-        if spans and spans[-1][1] == first:  # joined by a semicolon
-            first = spans.pop()[0]
-        spans.append((first, last, statement))
-    for first, last, statement in spans:
-        if isinstance(statement, ast.If) and is_main_guard(statement) and statement.body[0].lineno > first:
-            units += _split_block(text, statement.body)
-        else:
-            units.append(Unit(MODULE, first, "\n".join(line.removeprefix(indent) for line in lines[first - 1 : last])))
-    return units
-
-
-def _split_block(text: str, body: list[ast.stmt]) -> list[Unit]:
-    return _split_sound(text, body, text.split("\n")[body[0].lineno - 1][: body[0].col_offset])
-
-
-def _with_main_opened(text: str, units: list[Unit]) -> list[Unit]:
-    main = main_function([each for unit in units for each in unit.statements])
-    if not main or len(units[-1].statements) > 1 or not text.split("\n")[main.lineno - 1].startswith("def"):
-        return units
-    return [*(each for each in units[:-1] if main not in each.statements), *_split_block(text, main.body)]
-
-
-def _split_broken(text: str, limits: Limits) -> list[Unit]:
-    """Cut at each unindented line, so that a syntax error spoils only the statement that it is in."""
-    lines = text.split("\n")
-    starts = [number for number, line in enumerate(lines) if TOP_LEVEL_LINE.match(line)] + [len(lines)]
-    if len(starts) > limits.cells:
-        raise Unreadable("file-too-many-cells", limit=limits.cells)
-    units, at = [], 0
-    while at < len(starts) - 1:
-        # A decorator, or an unindented line of a long string, belongs with the pieces after it.
-        reach = range(at + 1, min(at + 40, len(starts)))
-        end = next((end for end in reach if _statements("\n".join(lines[starts[at] : starts[end]]))), at + 1)
-        source = "\n".join(lines[starts[at] : starts[end]])
-        units.append(Unit(MODULE, starts[at] + 1, as_python(source) if source[0] in "%!" else source))
-        at = end
-    return units
 
 
 def add_files(submission: Submission, path: Path, folder: Path, limits: Limits) -> None:

@@ -14,7 +14,7 @@ from grader.observer.syntax import (
     read_names,
     replaced_names,
 )
-from grader.submission.reader import Unit, first_line_of
+from grader.submission.units import Unit, first_line_of
 
 
 @dataclass

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from grader.core.observations import Place
 from grader.submission.punctuation import readable_forms
-from grader.submission.reader import Submission, Unit, joined, with_cells_rejoined
+from grader.submission.reader import Submission
 from grader.submission.spelling import IMPORTS
+from grader.submission.units import Unit, joined, with_cells_rejoined
 
 Change = Callable[[str, Place], str]  # of one line
 

@@ -22,8 +22,9 @@ from grader.grading.pipeline import Grader
 from grader.messages.words import PLACEHOLDER, Words
 from grader.observer.syntax import bound_names
 from grader.starter.writing import write_starter
-from grader.submission.reader import Submission, Unit
+from grader.submission.reader import Submission
 from grader.submission.slices import top_level
+from grader.submission.units import Unit
 
 SETTINGS = Settings(limits=Limits(cell_seconds=10, probe_seconds=3), search=False)
 FRAME = re.compile(r'File "(.*)", line (\d+)')

@@ -3,8 +3,8 @@ import ast
 import pytest
 
 from grader.edits.statements import edits_of
-from grader.submission.reader import Unit
 from grader.submission.slices import slice_for
+from grader.submission.units import Unit
 
 
 @pytest.mark.parametrize(

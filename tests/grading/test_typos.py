@@ -145,3 +145,9 @@ def test_a_typo_earns_a_wrong_answer_nothing(grade):
         task(grade({LEAF: "return residuls"}), "leaf_value").score
         == task(grade({LEAF: "return residuals"}), "leaf_value").score / 2
     )
+
+
+@pytest.mark.parametrize("scratch", ["print(grades", "def leaf_value(residuals, lam)\n    return 0"])
+def test_a_typo_that_bears_on_no_task_costs_nothing(grade, scratch):
+    edits = {LEAF: LEAF.replace("+", "-"), "children - parent": "children - parnet"}
+    assert [each.score for each in grade(edits, before=scratch).tasks] == [each.score for each in grade(edits).tasks]

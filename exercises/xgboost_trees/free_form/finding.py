@@ -10,9 +10,10 @@ from grader.reading import Mismatch
 from .boosting import Boosting
 from .data import Data, datasets
 from .dials import Dials
+from .fitters import fitters, is_inner, only_calls
 from .layouts import GAMMA
 from .mending import Mended, mended
-from .models import OUR_LOSSES, STEPS, Found, Model, calls_on, fitters, is_inner, models_of, only_calls
+from .models import OUR_LOSSES, STEPS, Found, Model, calls_on, models_of
 from .trees import Tree
 
 LIBRARIES = ("sklearn.tree", "sklearn.ensemble", "xgboost", "lightgbm", "catboost")

@@ -11,9 +11,9 @@ from grader.reading import Mismatch
 
 from .data import Data
 from .dials import HUGE, LAM, RATE, Dials, cuts_of, near
+from .fitters import walks
 from .formulas import Formulas, Mistakes, first_place, sites_with
 from .layouts import GAMMA
-from .models import walks
 
 MARKER = 0.0123  # a setting's value that is easy to follow through the code
 

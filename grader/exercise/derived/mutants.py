@@ -17,7 +17,7 @@ from grader.exercise.derived.soundness import agrees
 from grader.exercise.task import Task
 from grader.observer.invoke import is_session
 from grader.observer.syntax import called_name
-from grader.submission.reader import first_line_of
+from grader.submission.units import first_line_of
 
 MUTANTS = 160
 SPARE_STEPS = 300

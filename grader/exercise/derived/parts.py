@@ -10,7 +10,7 @@ from grader.dialects.model import NotebookCell, Question, SolutionNotebook
 from grader.dialects.prose import as_read, mentions, names_in, sentences_of
 from grader.dialects.vocabulary import ATTRIBUTE, DRAWING, EXPLAINING, KEEPING, STORED
 from grader.observer.syntax import DEFINITIONS, bound_names, changed_names, in_scope, read_names
-from grader.submission.reader import Unit, first_line_of
+from grader.submission.units import Unit, first_line_of
 
 IMPORTS = (ast.Import, ast.ImportFrom)
 BLOCKS = (ast.For, ast.While, ast.With)

@@ -16,7 +16,8 @@ from grader.exercise.derived.parts import Asked, Piece
 from grader.runner.kernel_runner import KernelRunner
 from grader.runner.kernels import Launcher
 from grader.runner.protocol import Watch
-from grader.submission.reader import Submission, Unit
+from grader.submission.reader import Submission
+from grader.submission.units import Unit
 
 # Wider than a submission's, which the command line can raise: the solution is held to those when it grades.
 LIMITS = Limits(cell_seconds=120, total_seconds=600, probe_seconds=10, memory_mb=4096, reply_mb=256)
