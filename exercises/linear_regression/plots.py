@@ -27,6 +27,9 @@ def prediction_plot(answer: Answer, want: dict[str, Any]) -> Right:
     for figure, panel in answer.panels():
         data = [mark for mark in panel.marks if same_points(mark, want["X"], want["y"])]
         lines = [mark for mark in panel.marks if any(_on_line(mark, *line) for line in want["lines"])]
+        if data and lines and all(mark.joined and (np.diff(mark.x) < 0).any() for mark in data):
+            faults.append((0, Mismatch("plot-data-joined", credit=0.7, figure=figure, place=data[0].place)))
+            continue
         if data and lines:
             return Right(figure=figure)
         if data and any(_draws_wrong_predictions(answer, mark) for mark in panel.marks):

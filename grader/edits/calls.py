@@ -69,6 +69,7 @@ OPTIONS = {
     "sorted sort": [*ENDS, "reverse=True"],
     "sum mean std var argmin argmax cumsum diff concatenate concat norm": ["axis=0", "axis=1"],
     "array asarray full full_like zeros_like ones_like empty_like": ["dtype=float"],
+    "sample": ["frac=1"],
     "choice": ["replace=False"],
     "groupby": ["sort=False", "dropna=False"],
     "reindex unstack pivot_table shift": ["fill_value=0"],
@@ -221,6 +222,8 @@ def _arguments(source: Source, node: ast.Call) -> Iterator[Edit]:
         yield from calls(kind, 2, args[:at] + args[at + 1 :], part=node if kind == "range" else each)
     for each in (each for each in node.keywords if each.arg in OPPOSITES):
         yield from source.put("function", 1, each, f"{OPPOSITES[each.arg or '']}={source.text(each.value)}")
+    if len(given) == 1 and isinstance(given[0], ast.Name):  # several arguments, passed as one
+        yield from calls("formula", 3 - name[:1].isupper(), [f"**{args[0]}"], [f"*{args[0]}"])
     if name == "mean" and len(node.args) == 1:
         weighted = (f"__import__('numpy').average({args[0]}, weights={each})" for each in source.names)
         yield from source.put("function", 3, node, *weighted, part=node.func)

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
-from grader.edits.calls import COPY, call_edits, unread
+from grader.edits.calls import COPY, LOOKALIKES, call_edits, unread
 from grader.edits.indices import index_edits, reshaped
 from grader.edits.source import Edit, Source, is_stored
 
@@ -264,6 +264,8 @@ def _constant(source: Source, node: ast.Constant) -> Iterator[Edit]:
             yield from source.put("factor", 3, node, *(f"1 / {each}" for each in [*source.names, *source.sizes]))
     elif isinstance(value, str) and value.isidentifier():
         yield from source.put("name", 1, node, *(repr(word) for word in source.words if word.isidentifier()))
+        twins = (other for group in LOOKALIKES if value in group for other in group if other != value)
+        yield from source.put("function", 1, node, *map(repr, twins))  # as pandas takes a function by its name
 
 
 def _name(source: Source, use: ast.expr) -> Iterator[Edit]:

@@ -100,7 +100,7 @@ def _wrong_sources(evidence: Evidence, task: Task) -> list[str]:
     """The earlier wrong answers that may be why this one is, though the solution could not show it."""
     verdict = evidence.verdict(task)
     codes = {finding.code for finding in verdict.findings if verdict.status == "error"}
-    raised, hung = "raised" in codes, "limit-probe-time" in codes
+    raised, hung = bool(codes & {"raised", "needs-task"}), "limit-probe-time" in codes
     if not (raised or hung) and (verdict.status != "failed" or verdict.mistakes):
         return []
     unexplained = raised or verdict.share < CREDIT_FOR_A_SLIP or task.kind == "figure"

@@ -129,7 +129,8 @@ def as_marked(verdict: Verdict) -> Verdict:
     )
     # The mistake under the task's own name costs nothing now, but the student should hear of it.
     outdone = [each for each in verdict.findings if each.cause and verdict is not best]
-    if best.status in FULL_MARKS and outdone and outdone[0].repair:  # it is why another answer had to be taken
+    meant = outdone and (outdone[0].repair or len(verdict.values) > 1)  # several of the task's names are no accident
+    if best.status in FULL_MARKS and meant:  # it is why another answer had to be taken
         best.taken.cause = False
         findings.insert(0, structs.replace(outdone.pop(0), credit=None))
     findings += [structs.replace(each, cause=False, credit=None) for each in outdone]

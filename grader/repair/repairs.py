@@ -93,6 +93,16 @@ def swapped(statements: list[TopLevel]) -> Iterator[Repair]:
             yield Repair(second, instead(second, first), also=(Repair(first, instead(first, second)),))
 
 
+def left_out_of_a_loop(statements: list[TopLevel]) -> Iterator[Repair]:
+    """A step that stands after a loop, where each pass should take it."""
+    for loop, step in pairwise(statements):
+        if isinstance(loop.node, ast.For) and isinstance(step.node, ast.Expr | ast.AugAssign):
+            own, other = (Source(each.source, ast.parse(each.source).body[0], (), (), ()) for each in (loop, step))
+            last, moved = ast.parse(loop.source).body[0].body[-1], ast.parse(step.source).body[0]  # type: ignore[attr-defined]
+            inside = own.inserted("indent", 1, ast.unparse(moved), last.end_lineno, last, last).about(step.source)
+            yield Repair(loop, inside, step.place, also=(Repair(step, other.replaced("indent", 1, (moved, "pass"))),))
+
+
 def other_methods(statements: list[TopLevel], everything: list[ast.stmt]) -> Iterator[Repair]:
     """A call of one method of the student's own class, where another that takes the same arguments was meant."""
     classes = (each for each in everything if isinstance(each, ast.ClassDef))

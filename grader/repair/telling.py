@@ -62,7 +62,7 @@ WITHOUT_EFFECT = (
 # The sentences which say that the mistake may be in another line.
 UNPROVED, RIVALLED, LIKELY_HERE = "shows", "rival", "likely-here"
 ROUNDABOUT = ("order", "sequence", "extra-call", "extra-line", "target")
-PICKING = ("order", "index", "target")
+PICKING = ("order", "index", "target", "argument")
 RIVALS_NAMED = 3
 BACKSTOP_SECONDS = 120  # for one task's lines, on which no mark depends
 # Any of these within a `range` or an index may be only one of several ways to put that right.

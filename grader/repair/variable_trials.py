@@ -27,6 +27,7 @@ from grader.repair.repairs import (
     Repair,
     across_statements,
     discarded_results,
+    left_out_of_a_loop,
     made_once,
     other_methods,
     repairs_of,
@@ -149,7 +150,8 @@ class SuspectVariables(Suspect):
                 )
         found += across_statements(found)
         found += other_methods(self.statements, self.all_statements)
-        found[:0] = *made_once(self.in_order), *discarded_results(self.in_order), *swapped(self.in_order)
+        misplaced_steps = made_once, discarded_results, swapped, left_out_of_a_loop
+        found[:0] = [each for repairs in misplaced_steps for each in repairs(self.in_order)]
         return [each for each in found if each.edit.tier < 5 and not self._leans_on_the_first_run(each)]
 
     @cached_property

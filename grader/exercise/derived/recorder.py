@@ -25,6 +25,12 @@ LONGEST_RUN = 300  # calls with small arguments that are all kept, since an obje
 SMALL = 30
 FITS_KEPT, FITTED_ROWS = 200, 60
 LARGEST = 400_000  # items of all the calls to one name, past which only small ones are kept
+AS_THEY_PRINT = {
+    *(("pandas", name) for name in ("Timestamp", "Timedelta", "Period")),
+    *(("datetime", name) for name in ("date", "datetime", "timedelta")),
+    ("fractions", "Fraction"),
+    ("decimal", "Decimal"),
+}
 USUAL_SETTINGS = {  # for a function that nothing calls
     r"k|(n|num|max)_\w+|(\w+_)?(lags?|window|size|depth|degree|steps|epochs|bins|folds)": 3,
     r"lr|eta|lam|lambda_|learning_rate": 0.1,
@@ -65,6 +71,9 @@ def plain(value: Any) -> Any:
     if isinstance(value, np.random.Generator | np.random.RandomState):
         maker = "default_rng" if isinstance(value, np.random.Generator) else "RandomState"
         return {TAG: "expression", "setup": "import numpy as np", "source": f"np.random.{maker}(7)"}
+    if (library := kind.__module__.partition(".")[0], kind.__name__) in AS_THEY_PRINT:
+        source = repr(value) if library == "datetime" else f"{library}.{value!r}"
+        return {TAG: "expression", "setup": f"import {library}", "source": source}
     if isinstance(value, type) and value.__module__ == "__main__":
         return {TAG: "name", "source": value.__name__}
     if _is_from_scikit_learn(value):
