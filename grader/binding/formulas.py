@@ -103,13 +103,13 @@ def _kept_by(step: ast.stmt, read: set[str]) -> list[ast.expr]:
             pass
         case _:
             return []
-    value = _item_of(value) or value
+    value = _item_of(value)
     sums = (terms for node in ast.walk(value) if len(terms := _terms(node)) > 2)
     return [value, *next(sums, [])]
 
 
-def _item_of(node: ast.AST | None) -> ast.expr | None:
-    return node.elt if isinstance(node, ast.ListComp) else node.value if isinstance(node, ast.DictComp) else None
+def _item_of(node: ast.expr) -> ast.expr:
+    return node.elt if isinstance(node, ast.ListComp) else node.value if isinstance(node, ast.DictComp) else node
 
 
 def _terms(node: ast.AST) -> list[ast.expr]:

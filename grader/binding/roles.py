@@ -171,13 +171,9 @@ def with_switches(found: list[Casting]) -> Iterator[Casting]:
 def spread(piece: Routine) -> Spread | None:
     """If it looks its settings up in a dict that it is given."""
     tables = [each.value for each in piece.program.recorded if _holds_settings(each.value)]
-    for slot in piece.call_slots:
+    for slot in [] if isinstance(piece, Spread) else piece.call_slots:
         keys = _keys_of(piece, slot)
-        if (
-            keys
-            and not isinstance(piece, Spread)
-            and (slot.is_called(SETTINGS) or any(table.keys() >= {*keys} for table in tables))
-        ):
+        if keys and (slot.is_called(SETTINGS) or any(table.keys() >= {*keys} for table in tables)):
             own = {field.name: getattr(piece, field.name) for field in fields(piece)}
             return Spread(**own, table=slot.label, keys=tuple(keys))
     return None

@@ -37,7 +37,7 @@ def exercises_near(folder: Path) -> list[Exercise]:
 
 def share_defined(exercise: Exercise, submission: Submission) -> float:
     """How many of the exercise's names the submission defines, from 0 to 1."""
-    defined = {name for unit in submission.units for statement in unit.statements for name in bound_names(statement)}
+    defined = {name for statement in submission.statements for name in bound_names(statement)}
     names = {name for task in exercise.tasks for name in task.names}
     return len(names & defined) / len(names) if names else 0.0
 

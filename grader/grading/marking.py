@@ -14,7 +14,7 @@ from grader.grading.draws import with_other_draws_forgiven
 from grader.grading.teacher_tests import apply_tests
 from grader.grading.written_answers import answer_in_place
 from grader.judging.evidence import Evidence
-from grader.judging.failures import MEANT
+from grader.judging.failures import may_be_misspelt
 from grader.judging.other_forms import as_marked, best_of
 from grader.judging.verdict import Verdict
 from grader.kinds import kind_of
@@ -38,7 +38,7 @@ def judge(evidence: Evidence, task: Task, partial_credit: bool = True) -> Verdic
             verdict = with_doubts_settled(evidence, task, settled(kind.judge(evidence, task)))
             verdict = with_other_draws_forgiven(evidence, task, verdict)
             out_of_time = any(finding.code == "limit-total-time" for finding in verdict.findings)
-            hopeless = out_of_time or _holds_none(evidence, task, verdict) or _may_be_misspelt(verdict)
+            hopeless = out_of_time or _holds_none(evidence, task, verdict) or may_be_misspelt(verdict.findings)
             if verdict.status not in (*FULL_MARKS, "ungraded") and not task.manual and not hopeless:
                 verdict = best_of(verdict, map(settled, kind.bind(evidence, task, verdict)))
             # A function that earned nothing may be a stub.
@@ -66,16 +66,11 @@ def _holds_none(evidence: Evidence, task: Task, verdict: Verdict) -> bool:
     return not task.called and verdict.status == "failed" and "returns-nothing" in codes
 
 
-def _may_be_misspelt(verdict: Verdict) -> bool:
-    """The submission is then graded again, under each spelling or as it is."""
-    return any(MEANT in finding.params for finding in verdict.findings)
-
-
 def _settled(evidence: Evidence, task: Task, partial_credit: bool, verdict: Verdict) -> Verdict:
     """With the credit that edits of the code show to be due."""
     if task.derived and _wrong_needs(evidence, task) or _holds_none(evidence, task, verdict):
         verdict.lead = None  # its own mistake is sought once the earlier one is corrected
-    if _may_be_misspelt(verdict):
+    if may_be_misspelt(verdict.findings):
         verdict.lead = None
     if verdict.lead and not task.manual:
         verdict = charged_once(evidence, task, verdict)

@@ -18,6 +18,7 @@ from grader.grading.figures import plots_of
 from grader.grading.marking import judge, mark, our_fault
 from grader.grading.second_chances import Grading, follow_strange_values, mends_in, needs_second_chances, reconsider
 from grader.grading.trial_run import try_solution
+from grader.grading.typo_guesses import Guesser
 from grader.grading.typos import Typos
 from grader.judging.evidence import Evidence
 from grader.judging.failures import Failures
@@ -64,6 +65,7 @@ class Grader(ExitStack):
         self.watch = _watch_for(exercise)
         self.launcher = self.enter_context(launcher_for(exercise, settings, preload, server))
         self.words = Words(settings.lang, exercise.outline)
+        self.guesser = Guesser(exercise)
         self.key = exercise.key(settings.secret)
         if exercise.reference:
             exercise.reference.seconds = max(exercise.reference.seconds, settings.limits.cell_seconds)
@@ -88,9 +90,9 @@ class Grader(ExitStack):
         """`seed` picks the entropy that the student's unseeded generators get; `only` is the one task to report."""
         try:
             grade = partial(self._graded, seed=seed)
-            typos = Typos(self.exercise, grade, lambda each: self._run_and_judge(each, (), seed).result)
+            typos = Typos(self.guesser, grade, lambda each: self._run_and_judge(each, (), seed).result)
             result = grade(submission, only=only) if only else typos.credited(submission)
-            if only and any(typos.guesses(result, submission)):  # any task may be the one that pays
+            if only and any(self.guesser(result, submission)):  # any task may be the one that pays
                 result = typos.credited(submission)
             result.tasks = [task for task in result.tasks if only in (None, task.id)]
         except Exception as error:
@@ -107,9 +109,11 @@ class Grader(ExitStack):
             return reconsider(self.exercise, regrade(submission, self.key.tasks), regrade)
         with closing(self.runner_for(submission, seed)) as runner:
             result, evidence = self._judged(runner, only)
+            if only:
+                return result
             crashed = [id for id, each in evidence.verdicts.items() if each.status == "error"]
             first = Grading(result, evidence, mends_in(evidence, crashed) if self.exercise.reference else {})
-        return first.result if only else follow_strange_values(self.exercise, first, regrade)
+        return follow_strange_values(self.exercise, first, regrade)
 
     def status_of(self, submission: Submission, task: str) -> TaskResult:
         """One task's result without the search for mends, so that its score may be too low."""

@@ -16,7 +16,7 @@ from grader.grading.corrections import Correction, corrected, corrections_of, me
 from grader.grading.draws import DRAWN_OTHERWISE
 from grader.grading.hidden_faults import charge_helpers
 from grader.judging.evidence import Evidence
-from grader.judging.failures import MEANT
+from grader.judging.failures import may_be_misspelt
 from grader.judging.stand_ins import shows_no_work
 from grader.judging.symptoms import CREDIT_FOR_A_SLIP
 from grader.observer.syntax import bound_names, read_names
@@ -74,7 +74,7 @@ def follow_strange_values(exercise: Exercise, first: Grading, regrade: Regrade) 
     roots = {marks[id].root or id for each in stopped.values() for id in each}
     roots = {id for id in roots if marks[id].status == "failed"}
     crashed = {id for id, each in first.evidence.verdicts.items() if each.status == "error" and not each.root}
-    roots |= {id for id in crashed if not any(MEANT in each.params for each in marks[id].findings)}
+    roots |= {id for id in crashed if not may_be_misspelt(marks[id].findings)}
     if roots and exercise.reference:
         chosen = {
             id: mark

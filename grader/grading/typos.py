@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from itertools import chain, islice
 
 from msgspec import structs
 
 from grader.core.model import FULL_MARKS, POINTS_LOST, Finding, Result, TaskResult, score_of
 from grader.core.observations import Place
-from grader.exercise.model import Exercise
 from grader.grading.typo_guesses import Guess, Guesser
 from grader.judging.symptoms import CREDIT_FOR_A_SLIP
 from grader.judging.verdict import place_of
@@ -24,20 +23,16 @@ Grade = Callable[[Submission], Result]
 
 @dataclass
 class Typos:
-    exercise: Exercise
+    guesser: Guesser
     grade: Grade
     quickly: Grade  # need only get the statuses right
-
-    @cached_property
-    def guesses(self) -> Guesser:
-        return Guesser(self.exercise)
 
     def credited(self, submission: Submission, left: int = TYPOS_MENDED) -> Result:
         """Code that cannot be read is not searched until that is known to be needed."""
         graded = self.grade(submission) if submission.is_readable else None
         first = graded or self.quickly(submission)
         before = cache(lambda: self.quickly(submission) if graded else first)
-        for guess in islice(self.guesses(first, submission), TYPOS_MENDED if left else 0):
+        for guess in islice(self.guesser(first, submission), TYPOS_MENDED if left else 0):
             mended, typo, after = self._best(guess)
             helps = guess.sure or _count_wrong(after) < _count_wrong(before())
             if helps and (payer := self._payer(before(), after, mended, place_of(typo), guess.seen_at)):
@@ -65,7 +60,7 @@ class Typos:
         statements = (each for unit in mended.units if unit.origin == place.origin for each in unit.statements)
         around = (each for each in statements if each.lineno <= place.line <= (each.end_lineno or 0))
         names = set[str]().union(*map(bound_names, around))
-        return {task.id for task in self.exercise.tasks if names & {*task.names}}
+        return {task.id for task in self.guesser.exercise.tasks if names & {*task.names}}
 
     def _payer(
         self, before: Result, after: Result, mended: Submission, place: Place, seen_at: Place | None
@@ -77,7 +72,8 @@ class Typos:
             for old, new in pairs
             if old.status in POINTS_LOST and new.score is not None and _gist(old) != _gist(new)
         ]
-        own = (each for each in changed if each.id in self._holding(mended, place))
+        holding = self._holding(mended, place)
+        own = (each for each in changed if each.id in holding)
         stopped = (each for each in changed if any(place_of(finding) == seen_at for finding in each.findings))
         return next((each.id for each in chain(own, stopped, changed)), None)
 

@@ -108,7 +108,7 @@ class Failures:
                 return seems_to_set(unit, names)
             return any(bound_names(each) & {*names} or mutated_names(each) & ({*names} - modules) for each in lost)
 
-        statements = [each for unit in self.submission.units for each in unit.statements]
+        statements = self.submission.statements
         modules = {name for each in statements if isinstance(each, ast.Import) for name in bound_names(each)}
         unbound = set(names).difference(*map(bound_names, statements))
         return self._first(would_set) or self._first(lambda _, lost: bool(unbound) and _imports_everything(lost))
@@ -170,6 +170,11 @@ class Failures:
                 continue
             return [put_at(finding, self.place_of(number, failure), self.submission.texts)]
         return []
+
+
+def may_be_misspelt(findings: list[Finding]) -> bool:
+    """The submission is then graded again, under each spelling or as it is."""
+    return any(MEANT in each.params for each in findings)
 
 
 def seems_to_set(unit: Unit, names: list[str]) -> bool:

@@ -14,7 +14,7 @@ from grader.core.observations import Place
 from grader.exercise.task import Task
 from grader.judging.evidence import Evidence
 from grader.judging.own_figure import charts_of
-from grader.judging.verdict import Verdict, finding_of, put_at
+from grader.judging.verdict import Verdict, finding_of, place_of, put_at
 
 CLAIMS_WEIGHED = 12
 
@@ -80,8 +80,7 @@ def paid_for(evidence: Evidence, task: Task, finding: Finding) -> Task | None:
     """
 
     def is_the_same(other: Finding) -> bool:
-        places = ((each.cell, each.file, each.line) for each in (finding, other))
-        return other.code == finding.code and (not task.called or len(set(places)) == 1)
+        return other.code == finding.code and (not task.called or place_of(other) == place_of(finding))
 
     for earlier in takewhile(lambda each: each is not task, evidence.key.tasks.values()):
         paid = (

@@ -201,7 +201,7 @@ class Suspect(ABC):
     @cached_property
     def all_statements(self) -> list[ast.stmt]:
         """At the top level of the whole submission."""
-        return [each for unit in self.evidence.runner.submission.units for each in unit.statements]
+        return self.evidence.runner.submission.statements
 
     @property
     def parameters(self) -> list[str]:

@@ -54,6 +54,10 @@ class Submission:
     spelt_as_meant: frozenset[str] = frozenset()  # missing names for which no other spelling helps
 
     @property
+    def statements(self) -> list[ast.stmt]:
+        return [each for unit in self.units for each in unit.statements]
+
+    @property
     def is_readable(self) -> bool:
         return all(unit.statements or statements_in(unit.source) is not None for unit in self.units)
 

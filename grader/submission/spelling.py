@@ -34,13 +34,9 @@ def likeness(one: str, other: str) -> float:
     return SequenceMatcher(None, one.lower(), other.lower()).ratio()
 
 
-def _statements(submission: Submission) -> list[ast.stmt]:
-    return [each for unit in submission.units for each in unit.statements]
-
-
 def names_meant(submission: Submission, name: str) -> list[str]:
     """For a name that is not defined. It stands for itself where only its import is lacking."""
-    statements = _statements(submission)
+    statements = submission.statements
     if name in IMPORTS:
         return [name]
     if any(name in bound_names(each) for each in statements):  # its cell failed, or comes too late
@@ -52,13 +48,13 @@ def names_meant(submission: Submission, name: str) -> list[str]:
 
 
 def read_but_never_set(submission: Submission) -> set[str]:
-    statements = _statements(submission)
+    statements = submission.statements
     return set[str]().union(*map(read_names, statements)).difference(*map(bound_names, statements))
 
 
 def keys_used_by(submission: Submission, names: Collection[str]) -> set[str]:
     """The words that the code of these answers may use as keys."""
-    own = (each for each in _statements(submission) if not bound_names(each).isdisjoint(names))
+    own = (each for each in submission.statements if not bound_names(each).isdisjoint(names))
     constants = (node.value for each in own for node in ast.walk(each) if isinstance(node, ast.Constant))
     return {each for each in constants if isinstance(each, str) and each.isidentifier()}
 

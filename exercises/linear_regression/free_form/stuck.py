@@ -1,6 +1,6 @@
 """Loops whose first step is right, and whose later ones go wrong because something is not renewed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from itertools import islice
 
 import numpy as np
@@ -44,12 +44,12 @@ def _mistake_of(steps: Steps) -> Mismatch | None:
     return None
 
 
-def _names_of(variables: Iterator[Variable]) -> set[str]:
+def _names_of(variables: Iterable[Variable]) -> set[str]:
     return {each.stores[0].text for each in variables}
 
 
 def _read_only(turns: Turns) -> set[str]:
-    return {site.text for site in turns.active if site.kind == "read" and site.shape} - _names_of(iter(turns.variables))
+    return {site.text for site in turns.active if site.kind == "read" and site.shape} - _names_of(turns.variables)
 
 
 def _last_set_above(steps: Steps, names: set[str]) -> Place:
