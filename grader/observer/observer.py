@@ -20,7 +20,7 @@ from .figures import Figures
 from .guard import Guard
 from .helper_modules import HelperModules
 from .history import History
-from .reporting import FORGIVEN, Reports, may_report, with_reports_guarded
+from .reporting import FORGIVEN, Reports, guard_reports_on_import, may_report, with_reports_guarded
 from .stale import StaleNames
 from .syntax import STANDALONE, bound_names, only_defines, parse
 from .values import encode
@@ -58,6 +58,7 @@ class Observer:
         self.last_seen: dict[str, Any] = {}
         self.history = History()
         setattr(builtins, FORGIVEN, Reports(lambda: self.calls.probing).forgiven)
+        guard_reports_on_import(self.guard.origin)
         self.future = 0
 
     def scope(self) -> Scope:
@@ -151,7 +152,8 @@ class Observer:
     def step(self, statement: ast.stmt, origin: str) -> None:
         if home := self.helpers.namespaces.get(origin):
             lazy = __future__.annotations.compiler_flag  # the module may have asked for it
-            code = compile(ast.Module([statement], []), home["__file__"], "exec", lazy, dont_inherit=True)
+            module = with_reports_guarded(ast.Module([statement], []))
+            code = compile(module, home["__file__"], "exec", lazy, dont_inherit=True)
             self.helpers.run(code, bound_names(statement), origin, self.namespace)
             return
         if inspect.iscoroutine(pending := eval(self.compiled(statement, origin), self.namespace)):

@@ -3,6 +3,8 @@
 import ast
 from collections.abc import Callable, Iterator
 from copy import deepcopy
+from importlib.machinery import SourceFileLoader
+from typing import Any
 
 from .syntax import called_name, root_name
 
@@ -34,6 +36,16 @@ def with_reports_guarded(module: ast.Module) -> ast.Module:
     for function in _functions(module):
         _guard(function.body, _only_reported(function))
     return module
+
+
+def guard_reports_on_import(is_the_students: Callable[[str], object]) -> None:
+    compiled = SourceFileLoader.source_to_code
+
+    def source_to_code(loader: Any, source: Any, path: Any, *args: Any, **options: Any) -> Any:
+        source = with_reports_guarded(ast.parse(source, path)) if is_the_students(str(path)) else source
+        return compiled(loader, source, path, *args, **options)
+
+    SourceFileLoader.source_to_code = source_to_code  # type: ignore[method-assign, assignment]
 
 
 def _functions(module: ast.Module) -> list[ast.FunctionDef]:

@@ -4,10 +4,10 @@ import ast
 from typing import Any
 
 from grader.exercise.derived.parts import IMPORTS
-from grader.exercise.derived.recorder import body_of
 from grader.exercise.derived.shapes import leaves
 from grader.exercise.derived.solution_run import Workshop
 from grader.observer.invoke import TAG
+from grader.observer.recording.arguments import body_of
 from grader.observer.syntax import bound_names, read_names
 
 

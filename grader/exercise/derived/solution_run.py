@@ -2,7 +2,6 @@
 
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from msgspec import structs
@@ -15,6 +14,7 @@ from grader.dialects.prose import calls_in
 from grader.exercise.derived.parts import Asked, Piece
 from grader.runner.kernel_runner import KernelRunner
 from grader.runner.kernels import Launcher
+from grader.runner.kernels.inside.plan import OBSERVER
 from grader.runner.protocol import Watch
 from grader.submission.reader import Submission
 from grader.submission.units import Unit
@@ -42,9 +42,8 @@ class Workshop:
 
     def record(self) -> "SolutionRun":
         """With its tests, with other entropy, and without the seeds that students do not get."""
-        source = Path(__file__).with_name("recorder.py").read_text("utf-8")
-        steps: list[Piece | Unit] = [Unit(OURS, 1, f"_recorder = {{}}\nexec({source!r}, _recorder)")]
-        steps += [Unit(OURS, 1, "_recorder['watch_fits']()")] * any("sklearn" in each.text for each in self.pieces)
+        steps: list[Piece | Unit] = [Unit(OURS, 1, f"from {OBSERVER} import recording as _recorder")]
+        steps += [Unit(OURS, 1, "_recorder.watch_fits()")] * any("sklearn" in each.text for each in self.pieces)
         tests = sorted((test for each in self.asked for test in each.question.tests), key=lambda test: test.cell)
         for piece in self.pieces:
             while tests and tests[0].cell < piece.cell.number:
@@ -52,11 +51,11 @@ class Workshop:
             lines = [line.replace(line.strip(), "pass") if _seeds(line) else line for line in piece.text.split("\n")]
             steps.append(replace(piece, text="\n".join(lines)))
             if piece.part:
-                steps.append(Unit(OURS, 1, f"{piece.part} = _recorder['watch']({piece.part!r}, {piece.part})"))
+                steps.append(Unit(OURS, 1, f"{piece.part} = _recorder.watch({piece.part!r}, {piece.part})"))
         steps += map(_unit_of, tests)
         for name, prose in ((name, each.prose) for each in self.asked for name in each.definitions):
-            steps.append(Unit(OURS, 1, f"_recorder['try_out']({name!r}, {calls_in(prose, name)!r}, globals())"))
-        steps.append(Unit(OURS, 1, f"{RECORDED} = _recorder['calls'], _recorder['runs']"))
+            steps.append(Unit(OURS, 1, f"_recorder.try_out({name!r}, {calls_in(prose, name)!r}, globals())"))
+        steps.append(Unit(OURS, 1, f"{RECORDED} = _recorder.calls, _recorder.runs"))
         return SolutionRun(self, steps, [RECORDED], structs.replace(LIMITS, value_items=20_000_000), 1)
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from grader.exercise.derived.graphs import varied_graph
-from grader.exercise.derived.recorder import plain
 from grader.observer.invoke import revived
+from grader.observer.recording.arguments import plain
 
 ROADS = {"a": {"b": 4, "c": 9}, "b": {"a": 4, "c": 2, "d": 7}, "c": {"a": 9, "b": 2}, "d": {"b": 7}, "e": {}}
 FORMS = [dict, list, set, lambda roads: list(roads.items())]

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+OBSERVER = "_thetacheck_observer"  # its package's name in a kernel
 MB = 2**20
 EXIT_CODES = {"memory": 71, "disk": 72, "processes": 73}  # of a kernel that stops itself at a limit
 LIMIT_BY_EXIT_CODE = {code: limit for limit, code in EXIT_CODES.items()}

@@ -10,9 +10,8 @@ import warnings
 from pathlib import Path
 
 from .jupyter import ObservedKernel, Serve, build_kernel
-from .plan import Plan
+from .plan import OBSERVER, Plan
 
-OBSERVER = "_thetacheck_observer"
 OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 
