@@ -12,7 +12,15 @@ import numpy as np
 from grader.core.observations import Place
 from grader.core.traces import Recorded
 from grader.observer.scripts import module_name
-from grader.observer.syntax import DEFINITIONS, bound_names, called_name, changed_names, read_for_defaults, read_names
+from grader.observer.syntax import (
+    DEFINITIONS,
+    IMPORTS,
+    bound_names,
+    called_name,
+    changed_names,
+    read_for_defaults,
+    read_names,
+)
 from grader.observer.values import Estimator, Opaque
 from grader.runner.protocol import Script
 from grader.submission.reader import Submission
@@ -20,7 +28,6 @@ from grader.submission.slices import TopLevel, top_level
 from grader.submission.units import Unit
 
 DRIVER = "<driver>"  # the origin of the lines that the grader adds
-IMPORTS = (ast.Import, ast.ImportFrom)
 SIMPLE = (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr)
 
 

@@ -22,6 +22,7 @@ class Guess:
     sure: bool = False  # it is a typo, even if the answer is wrong without it too
     unsearched: str = ""  # the missing name for whose sake the search was left out
     cost: Cost = Cost.HALF_A_TASK
+    spares: frozenset[str] = frozenset()  # tasks that must fare as before, or the guess is wrong
 
 
 def told(code: str, place: Place, submission: Submission, **params: str) -> Finding:

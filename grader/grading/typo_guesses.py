@@ -12,7 +12,7 @@ from msgspec import structs
 from grader.core.model import POINTS_LOST, Finding, Result, TaskResult
 from grader.exercise.model import Exercise
 from grader.grading.guess import Guess, told
-from grader.grading.mishap_guesses import of_failures, of_shadows, of_stale_copies
+from grader.grading.mishap_guesses import of_experiments, of_failures, of_shadows, of_stale_copies
 from grader.judging.failures import MEANT
 from grader.judging.verdict import place_of, put_at
 from grader.submission import spelling, typos
@@ -41,6 +41,7 @@ class Guesser:
             form = typos.with_usual_import(submission, name, place)
             yield Guess([(form, told("wrong-import", place, submission, name=name, usual=spelling.IMPORTS[name]))])
         yield from of_failures(distinct, submission)
+        yield from of_experiments(self.exercise.tasks, submission, lost)
         yield from of_shadows(self.exercise.tasks, submission)
         suspect = self._suspect_words(lost, findings, submission)
         for word, right, place in (

@@ -37,6 +37,7 @@ class Typos:
         for guess in islice(self.guesser(first, submission), TYPOS_MENDED if left else 0):
             mended, typo, after = self._best(guess)
             helps = guess.sure or _count_wrong(after) < _count_wrong(before())
+            helps = helps and _statuses(after, guess.spares) == _statuses(before(), guess.spares)
             if helps and (payer := self._payer(before(), after, mended, place_of(typo), guess.seen_at)):
                 again = self.credited(mended, left - 1)
                 if guess.cost is Cost.NOTHING or typo.code == "cells-out-of-order":
@@ -88,6 +89,10 @@ class Typos:
 
 def _gist(task: TaskResult) -> object:
     return task.status, [(each.code, place_of(each)) for each in task.findings]
+
+
+def _statuses(result: Result, tasks: frozenset[str]) -> list[str]:
+    return [each.status for each in result.tasks if each.id in tasks]
 
 
 def _count_wrong(result: Result) -> int:

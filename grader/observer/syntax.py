@@ -7,7 +7,8 @@ from functools import wraps
 from weakref import WeakKeyDictionary
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-STANDALONE = (*DEFINITIONS, ast.Import, ast.ImportFrom)  # statements that compute nothing
+IMPORTS = (ast.Import, ast.ImportFrom)
+STANDALONE = (*DEFINITIONS, *IMPORTS)  # statements that compute nothing
 OWN_SCOPES = (*DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 RANDOM_STATE = "<random state>"  # stands for the global generators, among the names that a statement changes
 

@@ -19,6 +19,12 @@ def test_what_fails_on_a_probe_alone_costs_nothing(grade):
     assert lost(grade({STEP: PROGRESS + STEP, RETURN: summary + RETURN})) == {}
 
 
+def test_nor_does_it_in_a_helper_module(grader_for, tmp_path):
+    (tmp_path / "tools.py").write_text("def show(costs):\n    print(costs[-10])\n")
+    path = save(tmp_path, edited(solution(LINEAR), {RETURN: "    tools.show(cost_history)\n" + RETURN}, "import tools"))
+    assert lost(grader_for(LINEAR).grade(path, folder=tmp_path)) == {}
+
+
 def test_a_mistake_beside_it_is_still_named(grade):
     result = grade({STEP: PROGRESS + STEP.replace("2 / m", "1 / m")})
     assert line_of(task(result, "batch_gd").findings[0]) == "gradients = 1 / m * X_b.T @ (X_b @ theta - y)"

@@ -10,10 +10,9 @@ from grader.dialects.model import NotebookCell, Question, SolutionNotebook
 from grader.dialects.prose import SIGNATURE, as_read, mentions, names_in
 from grader.dialects.vocabulary import DRAWING, EXPLAINING, STORED
 from grader.exercise.derived.attributes import attributes_read, attributes_said
-from grader.observer.syntax import DEFINITIONS, bound_names, changed_names, in_scope, read_names
+from grader.observer.syntax import DEFINITIONS, IMPORTS, bound_names, changed_names, in_scope, read_names
 from grader.submission.units import Unit, first_line_of
 
-IMPORTS = (ast.Import, ast.ImportFrom)
 BLOCKS = (ast.For, ast.While, ast.With)
 COMMENTS = re.compile(r'"""(.*?)"""|#([^\n]*)', re.S)
 REST = ""  # the part of a question that is no definition

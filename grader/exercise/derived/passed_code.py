@@ -3,12 +3,11 @@
 import ast
 from typing import Any
 
-from grader.exercise.derived.parts import IMPORTS
 from grader.exercise.derived.shapes import leaves
 from grader.exercise.derived.solution_run import Workshop
 from grader.observer.invoke import TAG
 from grader.observer.recording.arguments import body_of
-from grader.observer.syntax import bound_names, read_names
+from grader.observer.syntax import IMPORTS, bound_names, read_names
 
 
 def tasks_in(arguments: Any) -> set[str]:

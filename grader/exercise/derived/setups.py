@@ -7,8 +7,7 @@ from functools import partial
 from grader.core.teacher_test import TeacherTest
 from grader.dialects.asserts import checks
 from grader.dialects.model import NotebookCell, SolutionNotebook
-from grader.exercise.derived.parts import IMPORTS
-from grader.observer.syntax import RANDOM_STATE, STANDALONE, bound_names, changed_names, read_names
+from grader.observer.syntax import IMPORTS, RANDOM_STATE, STANDALONE, bound_names, changed_names, read_names
 
 
 def with_setup(test: TeacherTest, notebook: SolutionNotebook, answers: set[str]) -> TeacherTest:
