@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
-from grader.core.model import POINTS_LOST, Finding, Result, TaskResult
+from grader.core.model import POINTS_LOST, Finding, Result
 from grader.core.observations import Place
 from grader.exercise.task import Task
 from grader.grading.guess import Cost, Guess, told
 from grader.judging.failures import is_the_machines
 from grader.judging.verdict import place_of
-from grader.observer.syntax import bound_names, changed_names
+from grader.observer.syntax import bound_names
 from grader.submission import rearranging
 from grader.submission.reader import Submission
 
@@ -31,36 +31,6 @@ def of_failures(findings: list[Finding], submission: Submission) -> Iterator[Gue
 def of_shadows(tasks: Sequence[Task], submission: Submission) -> Iterator[Guess]:
     for name, place, form in rearranging.shadows(submission, {name for each in tasks for name in each.variables}):
         yield Guess([(form, told("shadowed", place, submission, name=name))])
-
-
-def of_experiments(tasks: Sequence[Task], submission: Submission, lost: list[TaskResult]) -> Iterator[Guess]:
-    """In a teacher's notebook a function is tested where it stands, so a cell further down may play with it."""
-    placed = rearranging.placed_statements(submission)
-    for at, task in enumerate(tasks):
-        if not (task.derived and task.called and task.id in (each.id for each in lost)):
-            continue
-        start, names = _making(placed, task.names), {name for each in tasks[at + 1 :] for name in each.names}
-        tests = {ast.dump(each) for test in task.tests for each in ast.parse(test.public).body}
-        ends = (unit for unit, each in placed[start:] if ast.dump(each) in tests or bound_names(each) & names)
-        end = next(ends, None)
-        later = next((index for index, (unit, _) in enumerate(placed) if unit is end), len(placed))
-        used = rearranging.behind(task.names, placed[:later])
-        if not (changes := [each for each in placed[max(later, start + 1) :] if changed_names(each[1]) & used]):
-            continue
-        unit, first = changes[0]
-        spared = (
-            each.id for each in tasks if not each.called or _making(placed, each.names) >= placed.index(changes[0])
-        )
-        note = told(
-            "changed-later", Place(unit.origin, first.lineno), submission, name=min(changed_names(first) & used)
-        )
-        form = rearranging.without(submission, [each for _, each in changes])
-        yield Guess([(form, note)], cost=Cost.NOTHING, spares=frozenset(spared))
-
-
-def _making(placed: list[rearranging.Placed], names: list[str]) -> int:
-    """The index of the first statement that binds one of them, or else one past the last."""
-    return next((at for at, (_, each) in enumerate(placed) if bound_names(each) & {*names}), len(placed))
 
 
 def of_stale_copies(tasks: Sequence[Task], submission: Submission, result: Result | None = None) -> Iterator[Guess]:

@@ -11,8 +11,9 @@ from msgspec import structs
 
 from grader.core.model import POINTS_LOST, Finding, Result, TaskResult
 from grader.exercise.model import Exercise
+from grader.grading.experiments import of_experiments
 from grader.grading.guess import Guess, told
-from grader.grading.mishap_guesses import of_experiments, of_failures, of_shadows, of_stale_copies
+from grader.grading.mishap_guesses import of_failures, of_shadows, of_stale_copies
 from grader.judging.failures import MEANT
 from grader.judging.verdict import place_of, put_at
 from grader.submission import spelling, typos

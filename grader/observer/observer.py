@@ -22,11 +22,13 @@ from .helper_modules import HelperModules
 from .history import History
 from .reporting import FORGIVEN, Reports, guard_reports_on_import, may_report, with_reports_guarded
 from .stale import StaleNames
-from .syntax import STANDALONE, bound_names, only_defines, parse
+from .state import is_changeable
+from .syntax import STANDALONE, bound_names, changed_names, mutated_names, only_defines, parse
 from .values import encode
 
 DEFINING_SECONDS = 1  # after a cell's limit, for the imports and definitions that are left in it
 LARGE = 1_000_000  # items
+COPIED = 200_000
 
 
 class Observer:
@@ -104,6 +106,7 @@ class Observer:
             late = ended_by and (not only_defines(statement) or timed_out and time.monotonic() >= deadline)
             if not (cause := ended_by if late else stale.blocking(statement)):
                 place = origin, statement.lineno
+                self.set_apart(mutated_names(statement) | changed_names(statement) - bound_names(statement))
                 _, failure = self.guard.attempt(partial(step, statement, origin), deadline - time.monotonic())
                 self.statements[place] = statement
                 self.bound_at.update(dict.fromkeys(bound_names(statement), place))
@@ -121,6 +124,15 @@ class Observer:
             cause["lost"].append(statement.lineno)
             stale.spoil(statement, cause)
         return failures
+
+    def set_apart(self, names: set[str]) -> None:
+        """Before these values are changed in place, earlier cells' scopes get a copy."""
+        for value in filter(is_changeable, [self.namespace[name] for name in names & self.namespace.keys()]):
+            held = [(s.names, name) for s in self.after.values() for name, each in s.names.items() if each is value]
+            if held and not _large(value, COPIED):
+                copy = value.copy()
+                for scope, name in held:
+                    scope[name] = copy
 
     @cached_property
     def loop(self) -> asyncio.AbstractEventLoop:
@@ -183,11 +195,11 @@ def _awaits(statement: ast.stmt) -> bool:
     return any(isinstance(node, ast.Await | ast.AsyncFor | ast.AsyncWith) for node in nodes)
 
 
-def _large(value: Any) -> bool:
+def _large(value: Any, items: int = LARGE) -> bool:
     kind = type(value)
     if kind.__name__ in ("ndarray", "DataFrame", "Series") and kind.__module__.startswith(("numpy", "pandas")):
-        return value.size > LARGE
-    return kind is list and len(value) > LARGE
+        return value.size > items
+    return kind in (list, dict, set) and len(value) > items
 
 
 def _blank(value: Any) -> bool:

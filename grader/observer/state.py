@@ -6,6 +6,8 @@ from inspect import unwrap
 from types import FunctionType
 from typing import Any
 
+import numpy as np
+
 CONTAINERS = (list, dict, set)
 LARGEST = 10_000  # entries; a larger one is data
 
@@ -56,3 +58,10 @@ def _is_an_edit(old: Any, new: FunctionType) -> bool:
     if type(old) is not FunctionType or old.__closure__ or new.__closure__ or old.__globals__ is not new.__globals__:
         return False
     return (old.__code__.co_name, old.__code__.co_flags) == (new.__code__.co_name, new.__code__.co_flags)
+
+
+def is_changeable(value: Any) -> bool:
+    """Code may change it in place, and it has a `copy`."""
+    kind = type(value)
+    is_table = kind.__name__ in ("DataFrame", "Series") and kind.__module__.startswith("pandas")
+    return is_table or kind in (np.ndarray, list, dict, set)

@@ -10,13 +10,11 @@ from functools import partial
 from types import FunctionType
 from typing import Any
 
-import numpy as np
-
 from .calls import Scope
 from .guard import little_more_memory
 from .invoke import invoke
 from .observer import Observer
-from .state import redefined_in_place, saved_state
+from .state import is_changeable, redefined_in_place, saved_state
 from .syntax import DEFINITIONS, read_names
 from .trail import TRACE, Trail
 from .values import decode, encode
@@ -213,7 +211,7 @@ class Trials:
         """Run each version of some statements among the globals that a cell left, some replaced by `inputs`."""
         self.observer.guard.steps.notes_lines = False
         scope, results = self.observer.after[unit].names, []
-        changeable = {name for name, value in scope.items() if _is_changeable(value)}
+        changeable = {name for name, value in scope.items() if is_changeable(value)}
         for statements in versions:
             copies = {name: scope[name].copy() for name in changeable - self.observer.preset_names}
             given = {name: decode(value) for name, value in inputs.items()}
@@ -224,10 +222,3 @@ class Trials:
                 seen = self.observer.answers([] if failure else names, close=True)
                 results.append({**seen, "failure": failure, **self.effort()})
         return results
-
-
-def _is_changeable(value: Any) -> bool:
-    """An edit may change it in place, so each gets a copy."""
-    kind = type(value)
-    is_table = kind.__name__ in ("DataFrame", "Series") and kind.__module__.startswith("pandas")
-    return is_table or kind in (np.ndarray, list, dict, set)

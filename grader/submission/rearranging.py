@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from grader.core.observations import Place
-from grader.observer.syntax import DEFINITIONS, IMPORTS, STANDALONE, bound_names, in_scope, only_defines, read_names
+from grader.observer.syntax import DEFINITIONS, STANDALONE, bound_names, in_scope, read_names
 from grader.submission.reader import FENCED, Submission
 from grader.submission.units import Unit, cell_number
 
@@ -88,6 +88,9 @@ def shadows(submission: Submission, kept: Collection[str]) -> Iterator[tuple[str
     taken = set(dir(builtins)).union(*(bound_names(each) for _, each in placed if isinstance(each, STANDALONE)))
     proper = {node.func for _, node in nodes if isinstance(node, ast.Call)}
     proper |= {n.value for _, n in nodes if isinstance(n, ast.Attribute) and getattr(n.value, "id", "") in modules}
+    stored = {node.id for _, node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    if stored.isdisjoint({node.id for node in proper if isinstance(node, ast.Name)} & taken):
+        return
     top = [(unit, each) for unit, each in placed_statements(submission) if not isinstance(each, DEFINITIONS)]
     bodies = [[(unit, each) for each in node.body] for unit, node in nodes if isinstance(node, ast.FunctionDef)]
     for scope in top, *bodies:
@@ -99,17 +102,6 @@ def shadows(submission: Submission, kept: Collection[str]) -> Iterator[tuple[str
         for name, (unit, first) in {node.id: (unit, node) for unit, node in stores[::-1] if node.id in used}.items():
             variable: dict[Node, str] = {n: f"{name}_" for _, n in names if n.id == name and n not in proper}
             yield name, Place(unit.origin, first.lineno), _replaced(submission, variable)
-
-
-def behind(functions: Collection[str], placed: list[Placed]) -> set[str]:
-    """Those names, and the globals that these statements set and that a call of theirs may read; but no import."""
-    setters = {name: each for _, each in placed for name in bound_names(each)}
-    names, pending = set[str](), [*functions]
-    while pending:
-        if (statement := setters.pop(name := pending.pop(), None)) and not isinstance(statement, IMPORTS):
-            names.add(name)
-            pending += read_names(statement) if only_defines(statement) else []
-    return names
 
 
 def setting_again(submission: Submission, names: Collection[str], users: Collection[str]) -> list[Placed]:
