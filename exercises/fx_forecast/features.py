@@ -164,4 +164,4 @@ def _explain(answer: Answer, y_is_right: bool) -> Right:
         raise Mismatch("rows-lost", **here)
     if "variations" in answer.wrong:
         return Right(follows="variations")
-    raise Mismatch("kinds-mixed" if target is None else "rows-lost", **here)
+    raise Mismatch("rows-lost", **here) if target else Mismatch("kinds-mixed", path=("y",))

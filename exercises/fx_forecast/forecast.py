@@ -1,5 +1,6 @@
 """Reads the model with its predictions, the errors, and the two plots."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -7,11 +8,12 @@ import numpy as np
 from grader.reading import Answer, Estimator, Figure, Mark, Mismatch, Panel, Right, compare, fitted, same
 
 from . import leaks
-from .tables import digest, once_per_answer, same_columns, vector
+from .tables import digest, once_per_answer, same_columns, times, vector
 
 PREDICTIONS = "pred_train", "pred_test"
 ERRORS = "mae_train", "mae_test", "rmse_train", "rmse_test"
 FURTHEST = 4  # that a plot can be from the right one
+PER_CENT = 100
 SUSPICIOUS = 0.9  # of the error of always predicting 0
 
 
@@ -106,6 +108,15 @@ def _plot(answer: Answer, rows: str, want: dict[str, np.ndarray]) -> tuple[Figur
 
 
 def plots(answer: Answer, want: dict[str, np.ndarray]) -> Right:
+    try:
+        return _plots(answer, want)
+    except Mismatch:
+        with suppress(Mismatch):
+            return _plots(answer, {name: times(each, PER_CENT) for name, each in want.items()})
+        raise
+
+
+def _plots(answer: Answer, want: dict[str, np.ndarray]) -> Right:
     found, faults = [], []
     for rows in "train", "test":
         try:

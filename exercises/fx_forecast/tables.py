@@ -94,6 +94,11 @@ def digest(values: np.ndarray) -> np.ndarray:
     return np.column_stack([np.full(len(columns), len(values)), np.linalg.norm(columns, axis=1), columns @ weights])
 
 
+def times(digested: np.ndarray, factor: float) -> np.ndarray:
+    """The digest of the same values times a positive factor."""
+    return np.column_stack([digested[:, 0], factor * digested[:, 1:]])
+
+
 def unitless_digest(values: np.ndarray) -> np.ndarray:
     return digest(unitless(values[:, varying(values)]) if len(values) else values)
 

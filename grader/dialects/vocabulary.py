@@ -32,7 +32,8 @@ DRAWN_ON = r"\b(each|every|cada|ogni|over|from|given)\b[^,`]*`{}`"  # a name who
 KEEPING = _words(STORING, "stor|sav|set|record|hold|guard|salv|memori|conserv|almacen|armazen")
 ATTRIBUTE = _words("att?ribut", r"fields?\b|campos?\b|camp[oi]\b")
 ORDERED = re.compile(  # a sentence that tells the student to make something
-    rf"(?:^|[.:;,*] +|\n)(?:then |now )?(?:{STORING}|compute|calculate|set|put|make|create|build|find|plot|draw"
+    rf"(?:^|[.:;,*?!] +|\n| (?=(?:and|y|e) (?:{STORING})))(?:and |y |e )?(?:then |now )?"
+    rf"(?:{STORING}|compute|calculate|set|put|make|create|build|find|plot|draw"
     r"|calcul[ae]|crea|construye|dibuja|representa|calcola|costruisci|disegna|traccia)\b",
     re.I,
 )
@@ -72,10 +73,14 @@ ANY_ORDER = _words(
     r"en cualquier orden|in (un )?(qualsiasi|qualunque) ordine",
 )
 ORDERING = _words(
-    r"order(ed|ing)\b|(?<!each )(?<!an )(?<!per )(?<!every )order\b|most\b|large|highe|sequence",
+    r"order(ed|ing)\b|(?<!each )(?<!an )(?<!per )(?<!every )order\b|sequence",
     r"chronolog|cronol|earliest|latest|oldest|from (low|small|high|big)|as they (appear|occur|come)|de menor|de mayor",
-    r"sort|ascend|descend|alphabet|lexico|increas|decreas|first|last|rank|position|index|indices|top\b",
-    r"smallest|lowest|orden|alfab|creciente|primer|[uú]ltim|ordin|crescent|prim[oai]\b|posici|posizion|reihenfolge",
+    r"sort|ascend|descend|alphabet|lexico|increas|decreas|first|last|rank|position|index|indices",
+    r"orden|alfab|creciente|primer|[uú]ltim|ordin|crescent|prim[oai]\b|posici|posizion|reihenfolge",
+)
+SUPERLATIVE = _words(r"most\b|large|highe|top\b|smallest|lowest")
+PRECISION = _words(
+    r"round|decimal|digits|signific|precis|exact|accurate to|toleran|within|redonde|cifr[ae]|arrotond|esatt"
 )
 NUMBERED = _words(
     r"(re)?number(s|ed|ing)? (the|them|of the|each)|numbered|numbering|(re)?label|numer[ae]|etiquet|etichett"
@@ -188,6 +193,11 @@ ANY_MEAN = _words(
     r"(any|arbitrary|cualquier|qualsiasi) (\w+ (and|or|y|e) )?(means?|media)\b",
     rf"{NOT_TAKEN_AS}(cent(re|er|ra)|zero[- ]mean|standardi|e?standari)",
 )
+CENTRING = _words(
+    r"(cent(re|er)s?|de-?means?) (the|it|them|each|its|`)|subtracts? (\S+ ){1,3}means?\b",
+    r"centra (l[oa]s?|i|le|cada|ogni|`)|(resta|sottra\w+) (\S+ ){1,3}medi[ae]",
+)
+EVENLY_SPACED = _words(r"(equal|even|uniform|regular)(ly)?[- ](spac|grid|step)|equi-?(dist|e?spa)|consecutiv")
 ANY_SCALE = _words(
     r"(any|arbitrary|different|cualquier|qualsiasi) (\w+ (and|or|y|e) )?(scales?|variances?|e?scala)\b",
     rf"{NOT_TAKEN_AS}(scaled|unit (variance|norm)|standardi|e?standari)",

@@ -339,6 +339,8 @@ def _result(source: Source, node: ast.Call) -> Iterator[Edit]:
         yield from source.put("index", 2, node, *(f"{each}[{text}]" for each in source.names))
     if name in ("nunique", "count"):  # of what is there, where all count
         yield from source.put("name", 2, node, *source.sizes)
+    if name == "split" and isinstance(node.func, ast.Attribute) and source.text(node.func.value) not in MODULES:
+        yield from source.put("step", 2, node.func.value, f"{source.term(node.func.value)}.lower()")
     if name == "copy":
         yield from source.put("integers", 2, node, f"({text} * 1.0)")
     if name == "len" and node.args:

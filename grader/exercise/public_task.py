@@ -57,6 +57,7 @@ class PublicTask(Struct, kw_only=True):
     free_labels: bool = False
     free_columns: bool = False
     free_layout: bool = False
+    free_rounding: bool = False
     keeps_index: bool = False
     between: tuple[str, str] | None = None
     given_lines: list[str] = []

@@ -77,6 +77,7 @@ class Task:
     free_labels: bool = False  # clusters may be numbered in any way
     free_columns: bool = False  # no columns are picked from a table, so further ones do no harm
     free_layout: bool = False  # the question does not say what holds its values, nor which way a table lies
+    free_rounding: bool = False  # the question does not say how exact its numbers must be
     keeps_index: bool = False  # a table's rows must bear the solution's labels
     between: tuple[str, str] | None = None  # the given cells around a written answer
     given_lines: list[str] = field(default_factory=list)  # that the starter came with, and so are right

@@ -93,6 +93,13 @@ def corrections_of(evidence: Evidence, reference: Reference, task: Task, nudged:
     ]
 
 
+def with_its_inputs(evidence: Evidence, reference: Reference, task: Task, own: list[Correction]) -> list[Correction]:
+    """The solution's values of the variables that the task rests on, put in where its `own` corrections end."""
+    last = own[-1]
+    inputs = (evidence.key.tasks[id] for id in task.needs if evidence.key.tasks[id].variables)
+    return [replace(last, source=each.source) for one in inputs for each in corrections_of(evidence, reference, one)]
+
+
 def _conventions_before(evidence: Evidence, task: Task) -> list[Variation]:
     """The answer that is put in must go with the student's right variables, which may be in per cent, say."""
     right = {id: each for id in task.needs if (each := evidence.verdicts.get(id)) and each.status == "passed"}

@@ -15,6 +15,8 @@ from grader.observer.syntax import bound_names
 from grader.submission import rearranging
 from grader.submission.reader import Submission
 
+FEWEST_DECIMALS = 2
+
 
 def of_failures(findings: list[Finding], submission: Submission) -> Iterator[Guess]:
     for each in findings:
@@ -31,6 +33,17 @@ def of_failures(findings: list[Finding], submission: Submission) -> Iterator[Gue
 def of_shadows(tasks: Sequence[Task], submission: Submission) -> Iterator[Guess]:
     for name, place, form in rearranging.shadows(submission, {name for each in tasks for name in each.variables}):
         yield Guess([(form, told("shadowed", place, submission, name=name))])
+
+
+def of_rounding(tasks: Sequence[Task], submission: Submission, result: Result) -> Iterator[Guess]:
+    """A teacher's test has the last word on how exact a number must be."""
+    failed = result.with_status("failed")
+    lost = {each.id for each in failed if not any(one.code.startswith("fails-") for one in each.findings)}
+    names = [name for each in tasks if each.free_rounding and each.id in lost for name in each.names]
+    if found := names and rearranging.unrounded(submission, names, FEWEST_DECIMALS):
+        name, place, form = found
+        spared = frozenset(each.id for each in failed) - lost
+        yield Guess([(form, told("rounded-answer", place, submission, name=name))], cost=Cost.NOTHING, spares=spared)
 
 
 def of_stale_copies(tasks: Sequence[Task], submission: Submission, result: Result | None = None) -> Iterator[Guess]:

@@ -12,7 +12,7 @@ from grader.core.model import FULL_MARKS, MAY_BE_RIGHT, ONE_OF_MANY, POINTS_LOST
 from grader.edits.guards import with_guards
 from grader.exercise.model import Exercise
 from grader.exercise.task import Task
-from grader.grading.corrections import Correction, corrected, corrections_of, mended
+from grader.grading.corrections import Correction, corrected, corrections_of, mended, with_its_inputs
 from grader.grading.hidden_faults import charge_helpers
 from grader.judging.evidence import Evidence
 from grader.judging.failures import may_be_misspelt
@@ -178,6 +178,14 @@ def _follow_through(
         # A function that runs again keeps the defaults on which the student's later calls rely.
         corrections += [] if root.called and mark.status == "error" and submission != unmended else more
         grading = regrade(corrected(submission, corrections), resting)
+        if root.variables and any(each.id in resting for each in grading.result.with_status("error")):
+            # The answer that was put in may not go with the student's earlier values, which have other rows, say.
+            whole = [*corrections, *with_its_inputs(evidence, exercise.reference, root, more)]
+            grading, corrections = min(
+                (grading, corrections),
+                (regrade(corrected(submission, whole), resting), whole),
+                key=lambda each: len(each[0].result.with_status("error")),
+            )
         result, evidence, mends = grading.result, grading.evidence, mends | grading.mends
         for again in (each for each in result.tasks if any(task.id == each.id for task in later)):
             marks[again.id] = _reconsidered(marks[again.id], again, mark, again.id in resting)

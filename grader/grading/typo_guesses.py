@@ -13,7 +13,7 @@ from grader.core.model import POINTS_LOST, Finding, Result, TaskResult
 from grader.exercise.model import Exercise
 from grader.grading.experiments import of_experiments
 from grader.grading.guess import Guess, told
-from grader.grading.mishap_guesses import of_failures, of_shadows, of_stale_copies
+from grader.grading.mishap_guesses import of_failures, of_rounding, of_shadows, of_stale_copies
 from grader.judging.failures import MEANT
 from grader.judging.verdict import place_of, put_at
 from grader.submission import spelling, typos
@@ -43,6 +43,7 @@ class Guesser:
             yield Guess([(form, told("wrong-import", place, submission, name=name, usual=spelling.IMPORTS[name]))])
         yield from of_failures(distinct, submission)
         yield from of_experiments(self.exercise.tasks, submission, lost)
+        yield from of_rounding(self.exercise.tasks, submission, result)
         yield from of_shadows(self.exercise.tasks, submission)
         suspect = self._suspect_words(lost, findings, submission)
         for word, right, place in (

@@ -142,6 +142,8 @@ class Failures:
         """What went wrong without stopping any task, or that bears on them all."""
         findings = list(self._out_of_order())
         stray = [(unit, each) for unit, each in self._all() if not any(each is told for told in self.told)]
+        # A name that an earlier failure left unset is no news.
+        stray = [(unit, each) for unit, each in stray if not (each.name and self._left_unset(each.name, unit))]
         skipped = [(unit, each) for unit, each in stray if each.limit == "total-time"][1:]
         for unit, failure in [each for each in stray if each not in skipped][:5]:
             if failure.kind != "NotImplementedError":
@@ -153,6 +155,9 @@ class Failures:
         for finding in findings:
             finding.credit = None
         return findings
+
+    def _left_unset(self, name: str, unit: int) -> bool:
+        return bool((found := self.behind([name])) and found[0] < unit)
 
     def _out_of_order(self) -> list[Finding]:
         """A cell that needs a name from a later cell, or that once ran with a name which no cell sets any more."""

@@ -6,7 +6,15 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from grader.core.observations import Place
-from grader.observer.syntax import DEFINITIONS, STANDALONE, bound_names, in_scope, read_names
+from grader.observer.syntax import (
+    DEFINITIONS,
+    STANDALONE,
+    bound_names,
+    called_name,
+    changed_names,
+    in_scope,
+    read_names,
+)
 from grader.submission.reader import FENCED, Submission
 from grader.submission.units import Unit, cell_number
 
@@ -102,6 +110,22 @@ def shadows(submission: Submission, kept: Collection[str]) -> Iterator[tuple[str
         for name, (unit, first) in {node.id: (unit, node) for unit, node in stores[::-1] if node.id in used}.items():
             variable: dict[Node, str] = {n: f"{name}_" for _, n in names if n.id == name and n not in proper}
             yield name, Place(unit.origin, first.lineno), _replaced(submission, variable)
+
+
+def unrounded(submission: Submission, names: Collection[str], places: int) -> tuple[str, Place, Submission] | None:
+    """The first rounding of one of these names, to that many decimals or more; and the submission without any."""
+    changes: dict[Node, str] = {}
+    firsts = []
+    for unit, statement in placed_statements(submission):
+        own = sorted(changed_names(statement) & {*names})
+        for call in (node for node in in_scope(statement) if own and isinstance(node, ast.Call)):
+            method = isinstance(call.func, ast.Attribute) and ast.unparse(call.func.value) not in ("np", "numpy")
+            match [*[getattr(call.func, "value", None)] * method, *call.args, *(each.value for each in call.keywords)]:
+                case [ast.expr() as value, ast.Constant(value=int() as kept)] if called_name(call) == "round":
+                    if kept >= places and not any(call in ast.walk(each) for each in changes):
+                        changes[call] = f"({ast.unparse(value)})"
+                        firsts.append((own[0], Place(unit.origin, call.lineno)))
+    return (*firsts[0], _replaced(submission, changes)) if firsts else None
 
 
 def setting_again(submission: Submission, names: Collection[str], users: Collection[str]) -> list[Placed]:

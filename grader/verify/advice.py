@@ -19,7 +19,7 @@ TROUBLES = {
     "unnamed": "The question names no function, class or variable that its answer sets. Name one, in `backticks`",
     "unread-figure": "Only lines, points, bars and images are compared, and a histogram whose bins the question gives",
 }
-FORGIVEN = {"divides": "n or n - 1", "other-s": "either side of a tie"}
+FORGIVEN = {"divides": "n or n - 1", "other": "either side of a tie", "ranks": "the first or last of equals"}
 
 
 def _count(number: int, thing: str) -> str:

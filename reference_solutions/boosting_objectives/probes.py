@@ -203,6 +203,7 @@ def predict_margin(rng: Generator) -> Iterator[tuple]:
     yield [_tree(rng, 0, 0, 2), _tree(rng, 2, 1, 2, lopsided=True)], _corners(rng, 2)[:1], 0.5, 1.0
     yield [_tree(rng, 2, 0, 2)], np.sign(_corners(rng, 2)).astype(int), 2.0, 0.25  # integers
     yield [_tree(rng, depth, depth % 3, 3) for depth in (3, 0, 2, 1)], _corners(rng, 3), 0.0, 0.1
+    yield [{**_tree(rng, 1, 0, 1), "left": {"value": 0.0}}], _corners(rng, 1), 0, 0.3  # an integer base, a leaf of 0
 
 
 def validation_losses(rng: Generator) -> Iterator[tuple]:

@@ -95,6 +95,13 @@ MODEL = [
         "The model expects the scale that it was trained on.",
     ),
     mistake(
+        "incomplete-rows-kept",
+        {FIT: "fit(scaler.transform(X_train.shift()), y_train)"},
+        "The rows that the model is fitted on still have gaps.",
+        "The first few rows of the features are incomplete. Drop them from `X` and `y`, or right after the split.",
+        raises=r"ValueError: Input .* contains NaN",
+    ),
+    mistake(
         "fit-without-intercept",
         {"LinearRegression()": "LinearRegression(fit_intercept=False)"},
         "The model has no intercept.",

@@ -175,3 +175,9 @@ def test_a_task_cell_does_not_inherit_the_mark_scheme_above_it(tmp_path):
     nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "hw.ipynb")
     why, style = read_solution_notebook(tmp_path / "hw.ipynb").questions
     assert ("speed" in why.scheme, style.scheme, style.prose) == (True, "tidy", "Comment your code.")
+
+
+@pytest.mark.parametrize("words", ["Add them up and store that in `total`.", "What is their sum? Store it in `total`."])
+def test_an_answer_that_the_words_ask_for_is_withheld_though_no_heading_has_points(tmp_path, words):
+    notebook = read(tmp_path, f"# %%\nsizes = [5, 10]\n# %% [markdown]\n## Sum\n{words}\n# %%\ntotal = sum(sizes)\n")
+    assert ("[5, 10]" in starter(notebook), "sum(sizes)" in starter(notebook)) == (True, False)

@@ -115,3 +115,15 @@ BOTH_WALK = {
 def test_a_mistake_in_a_shared_helper_costs_once_and_hides_no_other(edits, lost, grader_for, tmp_path):
     text = answers.edited(answers.solution(EXERCISE.name), edits, before=WALK)
     assert set(answers.lost(grader_for(EXERCISE.name).grade(answers.save(tmp_path, text)))) == lost
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        {"return base + eta * totals": "out = np.full(len(X), base)\n    out[:] = out + eta * totals\n    return out"},
+        {'while tree.get("left")': 'while not tree.get("value")'},
+    ],
+)
+def test_an_integer_base_and_a_leaf_of_0_are_charged_where_they_go_wrong(edits, grader_for, tmp_path):
+    text = answers.edited(answers.solution(EXERCISE.name), edits)
+    assert list(answers.lost(grader_for(EXERCISE.name).grade(answers.save(tmp_path, text)))) == ["predict_margin"]

@@ -92,6 +92,7 @@ BY_DATE = "X_train, X_test, y_train, y_test = X[train], X[test], y[train], y[tes
 SHUFFLE = "from sklearn.model_selection import train_test_split\nX_train, X_test, y_train, y_test = train_test_split"
 
 RIGHT = [
+    ("solution", {"index, actual,": "index, 100 * actual,", "index, predicted,": "index, 100 * predicted,"}),
     ("frames", {}),
     ("arrays", {}),
     ("arrays", {"np.diff(levels, axis=0)": "np.diff(levels, axis=0) / levels[:-1] * 100"}),
@@ -149,6 +150,7 @@ WRONG = [
     ("solution", {BY_DATE: f"{SHUFFLE}(X, y, shuffle=False)"}, {"split": "other-cut"}),
     ("solution", {"rates.diff()": "rates.diff(-1).dropna()"}, {"variations": "variation-looks-ahead"}),
     ("solution", {"y = variations[TARGET]": "y = variations[TARGET].shift(-1).fillna(0)"}, {"features": None}),
+    ("solution", {"3).dropna()": "3)"}, {"model": "incomplete-rows-kept"}),
     ("solution", {"rates.diff()": "rates.diff(2)"}, {"variations": None}),
     (
         "solution",
@@ -208,6 +210,12 @@ def test_what_follows_a_cell_that_raises_goes_on_in_the_students_own_convention(
     edits = {"rates.diff()": "100 * rates.pct_change()", "model.predict(X_test_scaled)": "model.forecast_all(1 / 0)"}
     result = grader.grade_submission(answer("solution", edits))
     assert [each.id for each in result.tasks if each.status not in FULL_MARKS] == ["model"]
+
+
+def test_a_name_that_a_failed_cell_left_unset_is_not_told_of(grader):
+    edits = {"variations[TARGET].loc[X.index]": "variations[TARGET].dropna()", "y[train], y[test]": "y[:cut], y[cut:]"}
+    result = grader.grade_submission(answer("solution", {**edits, "train, test = ": "cut = 600\ntrain, test = "}))
+    assert "undefined-name" not in [each.code for each in result.findings]
 
 
 @pytest.mark.parametrize("junk", ["np.ones(700)", "pd.Series([1.0, 2.0, 3.0])"])

@@ -7,7 +7,7 @@ from itertools import islice
 
 from grader.dialects import vocabulary
 from grader.dialects.prose import mentions
-from grader.exercise.derived import edges, leniency, limits
+from grader.exercise.derived import edges, leniency, limits, passed_code
 from grader.exercise.derived.calls import Callee, Example
 from grader.exercise.derived.drawing import Drawer
 from grader.exercise.derived.shapes import Arguments, has_repeats, labels_in
@@ -49,6 +49,7 @@ def at_edges(callee: Callee, drawer: Drawer, arguments: list[Arguments], at: int
     choices = {name for name, value in call.items() if type(value) is str} - habits.spelt  # such as a method's name
     may_be_empty = set() if vocabulary.NEVER_EMPTY.search(prose) else {*call} - (choices & habits.fixed)
     moved, stretched = (bool(each.search(prose)) for each in (vocabulary.ANY_MEAN, vocabulary.ANY_SCALE))
+    moved = moved or bool(vocabulary.CENTRING.search(prose) and "mean(" in ast.unparse(callee.node))
     any_index = vocabulary.ANY_INDEX.search(prose) or vocabulary.KEEPS_INDEX.search(prose)
     so_far = "\n\n".join(each.prose for each in [*callee.earlier, callee.asked])  # a name keeps its meaning
     styles = {
@@ -59,12 +60,17 @@ def at_edges(callee: Callee, drawer: Drawer, arguments: list[Arguments], at: int
         "unstandardised": edges.unstandardised(call, moved, stretched),
         "integers": edges.of_integers(call, leniency.named_beside(vocabulary.MAY_BE_INTEGERS, so_far, call)),
         "emptied": edges.with_an_empty_item(call, leniency.named_beside(vocabulary.ITEM_MAY_BE_EMPTY, so_far, call)),
+        "widened": edges.widened(call, _freely_spaced(callee, drawer)),
         "reindexed": edges.reindexed(call) if any_index else [],
         "lengthened": edges.lengthened(call) if vanishes else [],
         "degenerate": edges.degenerate(call, may_be_empty) if at_an_edge else [],
         "zeroed": edges.zeroed(call) if at_an_edge else [],
     }
     return {style: islice(calls, EDGE_PROBES) for style, calls in styles.items()}
+
+
+def _freely_spaced(callee: Callee, drawer: Drawer) -> set[str]:
+    return set() if vocabulary.EVENLY_SPACED.search(callee.asked.prose) else drawer.habits.spaced
 
 
 def where_it_compares(run: SolutionRun, callee: Callee, drawer: Drawer, arguments: list[Arguments], at: int) -> ByStyle:
@@ -105,6 +111,7 @@ def as_the_question_allows(callee: Callee, drawer: Drawer, arguments: list[Argum
         "enlarged": edges.enlarged(call, habits.factors - habits.fixed, guards),
         "repeated": edges.repeated(call, [*leniency.allowed_repeats(prose, [*call]), *repeating]),
         "negated": edges.negated(call, leniency.allowed_negative(prose, [*call])),
+        "forced": passed_code.with_every_parameter_used(call),
         "other rows": edges.with_other_rows(call, arguments[:at]),
         "falsy": edges.zeroed(call) if at and any(isinstance(n, ast.Is | ast.IsNot) for n in nodes) else [],
     }
@@ -124,6 +131,7 @@ def lopsided(callee: Callee, drawer: Drawer, arguments: list[Arguments], at: int
     return {
         "lopsided": [*islice(kept(edges.of_one_sign(call)), 4), *islice(edges.lacking_a_class(call), 4 * several)],
         "mirrored": islice(kept(edges.mirrored(call)), 2),
+        "respaced": edges.respaced(call, _freely_spaced(callee, drawer)),
         "blurred": edges.blurred(call),
         "unrounded": edges.unrounded(call),
     }

@@ -3,68 +3,31 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from typing import Any
 
 from grader.core.errors import ExerciseError
 from grader.core.observations import Failure
 from grader.dialects import vocabulary
 from grader.dialects.prose import mentions
-from grader.edits.guards import with_guards
 from grader.exercise.alignment import agree
-from grader.exercise.derived import figures, leniency
+from grader.exercise.derived import figures
 from grader.exercise.derived.calls import Callee
 from grader.exercise.derived.candidates import Candidate, affordable_calls, candidates_for, thinned
+from grader.exercise.derived.draft import Draft
+from grader.exercise.derived.forgiving import forgive, forgive_sides
 from grader.exercise.derived.inner_calls import doubt_odd_calls
 from grader.exercise.derived.mutants import chosen
-from grader.exercise.derived.parts import FIGURE, REST, Asked, Piece
-from grader.exercise.derived.record import Derivation, DerivedPart, Forgiven, Survivor
+from grader.exercise.derived.parts import FIGURE, REST, Asked
+from grader.exercise.derived.record import Derivation, DerivedPart, Survivor
 from grader.exercise.derived.shapes import leaves, size_of
-from grader.exercise.derived.solution_run import LIMITS, RECORDED, STEPS, SolutionRun, Workshop
-from grader.exercise.derived.soundness import agrees, is_readable, sound, without_random_steps, without_stalled
+from grader.exercise.derived.solution_run import LIMITS, RECORDED, SolutionRun, Workshop
+from grader.exercise.derived.soundness import is_readable, sound, without_random_steps, without_stalled
 from grader.exercise.estimators import estimators_in
-from grader.exercise.task import Task
 from grader.observer.syntax import read_names
 from grader.observer.values import encode
-from grader.runner.protocol import Case
 
 SPARE_PROBES = 8
 BORDERLINE_PROBES = 4
-
-
-@dataclass
-class Draft:
-    """A part while it is being worked out."""
-
-    part: DerivedPart
-    asked: Asked
-    callee: Callee | None = None
-    candidates: list[Candidate] = field(default_factory=list)
-    affordable: int = 0  # candidates, by what a call costs
-    value: Any = None  # its variables by name, or its figure's marks
-    other_figures: list[Any] = field(default_factory=list)  # the marks under each forgiven difference
-
-    @property
-    def task(self) -> Task:
-        """As much of one as comparing needs."""
-        kind: Any = self.part.kind
-        return Task("", kind, self.part.names, 0, attributes=self.part.attributes, free_signs=self.part.free_signs)
-
-    def value_in(self, run: SolutionRun) -> Any:
-        if self.part.part == FIGURE:
-            return figures.marks_of(self.asked, run.figures(self.part.question))
-        return {name: run.values(self.part.question).get(name) for name in self.part.names}
-
-    def differing(self, run: SolutionRun) -> list[Candidate]:
-        outcomes = run.outcomes(self.part.names[0], [each.args for each in self.candidates]) if self.callee else []
-        return [c for c, outcome in zip(self.candidates, outcomes, strict=True) if not agrees(outcome, c, self.task)]
-
-    def drop(self, unfair: list[Candidate]) -> None:
-        """Unless none would be left."""
-        self.candidates = [each for each in self.candidates if each not in unfair] or self.candidates
-
-    def differs(self, run: SolutionRun) -> bool:
-        return bool(self.differing(run)) if self.callee else not agree(self.value_in(run), self.value, self.task)
 
 
 def derive(shop: Workshop) -> Derivation:
@@ -76,7 +39,7 @@ def derive(shop: Workshop) -> Derivation:
             tests = [test for each in shop.asked for test in each.question.tests]
             unsteady = [test.cell for test in tests if other.test(test).failure]
         judged = [draft for draft in drafts if not draft.part.trouble]
-        _forgive(shop, judged)
+        forgive(shop, judged)
         _doubt_odd_calls(run, judged)
         for draft in judged:
             _finish(run, draft, judged)
@@ -208,100 +171,10 @@ def _doubt_odd_calls(run: SolutionRun, drafts: list[Draft]) -> None:
             functions[callee.name] = draft.candidates
 
 
-def _with_texts(pieces: list[Piece], texts: list[str]) -> list[Piece]:
-    return [replace(piece, text=text) for piece, text in zip(pieces, texts, strict=True)]
-
-
-def _forgive(shop: Workshop, drafts: list[Draft]) -> None:
-    """Run the solution with each open choice made the other way, and see what that changes."""
-    texts = [piece.text for piece in shop.pieces]
-    if any(map(leniency.DECOMPOSITIONS.search, texts)):
-        with shop.run(before=leniency.TURNED_EIGENVECTORS) as run:
-            for draft in drafts:
-                draft.part.free_signs = draft.differs(run)
-                draft.drop(draft.differing(run))  # in more than signs
-    if any(map(leniency.LEAST_SQUARES.search, texts)):
-        with shop.run(before=leniency.STRICT_SOLVERS) as run:
-            for draft in drafts:
-                unsolvable = draft.differing(run)
-                if not any(each.style == "real" for each in unsolvable):
-                    draft.drop(unsolvable)
-    if (stable := [*map(leniency.with_stable_sorts, texts)]) != texts:  # or the processor would decide a tie
-        with shop.run(_with_texts(shop.pieces, stable)) as run:
-            for draft in drafts:
-                draft.drop(draft.differing(run))
-    if guard := leniency.guard_of(texts):
-        with shop.run(_with_texts(shop.pieces, with_guards(texts, guard * 1000 if guard < 1e-8 else 1e-12))) as run:
-            for draft in (draft for draft in drafts if not leniency.fixes_guard(draft.asked.prose)):
-                for candidate in draft.differing(run):
-                    candidate.only_finite = candidate.style == "saturated"
-    for settled in False, True:
-        _try_other_winners(shop, drafts, settled)
-    for draft in (draft for draft in drafts if not leniency.settles(vocabulary.DIVISOR, draft.asked.prose)):
-        _forgive_divisors(shop, draft, drafts)
-
-
-def _try_other_winners(shop: Workshop, drafts: list[Draft], settled: bool) -> None:
-    """A probe that a tie decides is kept for certain if the question settles ties, and dropped if it does not."""
-
-    def edited(piece: Piece) -> str:
-        if piece.question is None:
-            return piece.text
-        if leniency.settles(vocabulary.TIE, shop.asked[piece.question].prose) == settled:
-            return leniency.other_winners(piece.text)
-        return piece.text if settled else leniency.other_sorts(piece.text)
-
-    if (texts := [*map(edited, shop.pieces)]) != [piece.text for piece in shop.pieces]:
-        with shop.run(_with_texts(shop.pieces, texts), leniency.LAST_OF_EQUALS) as run:
-            for draft in drafts:
-                tied = draft.differing(run)
-                for each in tied:
-                    each.by_a_tie = settled
-                if not settled:
-                    draft.drop(tied)
-
-
-def _forgive_divisors(shop: Workshop, draft: Draft, drafts: list[Draft]) -> None:
-    own = [p for p in shop.pieces if (p.question, p.part) == (draft.part.question, draft.part.part)]
-    for ddof in 0, 1:
-        edits = [leniency.other_divisors(piece.text, ddof) for piece in own]
-        merged = {old: new for each in edits for old, new in each.items()}
-        if not merged or any("\n".join(piece.text for piece in own).count(old) != 1 for old in merged):
-            continue
-        texts = {id(p): p.text.replace(*next(iter(e.items()))) for p, e in zip(own, edits, strict=True) if e}
-        with shop.run(_with_texts(shop.pieces, [texts.get(id(p), p.text) for p in shop.pieces])) as run:
-            if not run.failures() and draft.differs(run):
-                draft.part.forgiven.append(Forgiven(("divides-by-n", "divides-by-n-less-1")[ddof], merged))
-                for figure in (each for each in drafts if each.part.part == FIGURE and each.differs(run)):
-                    figure.other_figures.append(figure.value_in(run))
-
-
-def _forgive_sides(run: SolutionRun, draft: Draft, callee: Callee) -> None:
-    """A tie is probed if the question says which side it is on, or else if one comparison alone decides it."""
-    if leniency.settles(vocabulary.SIDE, draft.asked.prose):
-        return
-    draft.candidates = [each for each in draft.candidates if each.style != "borderline"]
-    if not (tied := [each for each in draft.candidates if each.style == "tied"]):
-        return
-    [piece] = [p for p in run.shop.pieces if (p.question, p.part) == (draft.part.question, draft.part.part)][-1:]
-    cases: list[Case] = [(0, each.args) for each in draft.candidates]
-    sides = []
-    for edits in leniency.other_sides(piece.text):
-        patch = piece.unit.origin, piece.text.replace(*next(iter(edits.items())))
-        [outcomes] = run.runner.patch(callee.name, [patch], cases, [], STEPS)
-        differing = [c for c, o in zip(draft.candidates, outcomes, strict=False) if not agrees(o, c, draft.task)]
-        if differing and len(outcomes) == len(cases) and all(each.style != "fresh" for each in differing):
-            sides.append(edits)
-    if len(sides) == 1:
-        draft.part.forgiven.append(Forgiven("other-side-of-tie", sides[0]))
-    else:
-        draft.candidates = [each for each in draft.candidates if each not in tied]
-
-
 def _finish(run: SolutionRun, draft: Draft, drafts: list[Draft]) -> None:
     part = draft.part
     if draft.callee:
-        _forgive_sides(run, draft, draft.callee)
+        forgive_sides(run, draft, draft.callee)
         kept, part.mutants, alive = chosen(run, draft.task, draft.callee, draft.candidates, draft.affordable)
         part.probes = [(encode(each.args), each.only_finite) for each in kept if not each.doubtful]
         part.doubtful_probes = [encode(each.args) for each in kept if each.doubtful]

@@ -13,6 +13,7 @@ from grader.observer.invoke import TAG
 LARGE, SMALL = 900, 0.005
 SCALES, MEANS = (2.5, 0.4, 1.7, 0.7), (3.0, -1.5, 0.8)
 LONG_SEQUENCE = 1500
+SHIFTS = -0.3, 0.2, 0.35  # of a grid's step
 CROWDING = 0.3, 0.12  # what is left of the distances between rows
 
 
@@ -146,6 +147,27 @@ def blurred(arguments: Arguments) -> Iterator[Arguments]:
             for key, each in arrays.items():
                 samples = _with(samples, key, (each + 0.9 * (middle - each.mean())).round(4))
             yield {**arguments, name: samples if isinstance(value, dict) else [*samples.values()]}
+
+
+def _grids(arguments: Arguments, names: Container[str]) -> Iterator[tuple[str, np.ndarray]]:
+    for name, value in arguments.items():
+        if name in names and len(shape_of(value)) == 1 and is_numbers(np.asarray(value).tolist()):
+            steps = np.diff(value)
+            if len(steps) > 1 and steps[0] and np.allclose(steps, steps[0]):
+                yield name, np.array(value)
+
+
+def widened(arguments: Arguments, names: Container[str]) -> Iterator[Arguments]:
+    """Steps of 1 hide every division by a step."""
+    of_ones = ((name, grid) for name, grid in _grids(arguments, names) if grid[1] - grid[0] == 1)
+    return (_with(arguments, name, 3 * grid - 2 * grid[0]) for name, grid in of_ones)
+
+
+def respaced(arguments: Arguments, names: Container[str]) -> Iterator[Arguments]:
+    """An even grid, with its inner points moved."""
+    for name, grid in _grids(arguments, names):
+        shifts = np.r_[0, np.resize(SHIFTS, len(grid) - 2), 0] * (grid[1] - grid[0])
+        yield _with(arguments, name, (grid + shifts).round(9))
 
 
 def with_other_rows(arguments: Arguments, earlier: list[Arguments]) -> Iterator[Arguments]:

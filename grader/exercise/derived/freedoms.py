@@ -13,13 +13,17 @@ from grader.dialects.vocabulary import (
     ORDERING,
     RANDOM_NUMBERS,
     SEEDED,
+    SUPERLATIVE,
     TIE,
 )
 from grader.exercise.derived.parts import REST, Asked
 from grader.exercise.derived.record import DerivedPart
 from grader.observer.syntax import called_name, changed_names
+from grader.observer.values import decode
 
 RANDOM_MODELS = re.compile(r"Forest|ExtraTrees|Bagging|MLP|SGD|KMeans|Mixture|TSNE|KFold|train_test_split")
+BEST = re.compile(r"\.(nlargest|nsmallest|most_common)\(\w")
+RANKED, CUT = re.compile(r"sort|value_counts"), re.compile(r"\[(:\w+|-\w+:)\]|\.(head|tail)\(")
 COLLECTORS = {
     "unique",
     "set",
@@ -70,17 +74,26 @@ def frees_order(asked: Asked, part: DerivedPart) -> bool:
     prose = asked.question.prose
     if not all(RANDOM_NUMBERS.search(s) or frees_labels(s) for s in filter(ANY_ORDER.search, sentences_of(prose))):
         return True
-    results = _results(asked, part)
-    return (
-        bool(results) and all(_is_collected(each, part.part == REST) for each in results) and not ORDERING.search(prose)
-    )
+    if ORDERING.search(prose) or not (results := _results(asked, part)):
+        return False
+    if SUPERLATIVE.search(prose):  # a function's callers may rely on the best coming first
+        return part.part == REST and all(map(_takes_the_best, results))
+    return all(_is_collected(each, part.part == REST) for each in results)
+
+
+def _takes_the_best(node: ast.expr | None) -> bool:
+    """It keeps one end of a ranking."""
+    text = ast.unparse(node) if node else ""
+    return bool(BEST.search(text) or (RANKED.search(text) and CUT.search(text)))
 
 
 def _results(asked: Asked, part: DerivedPart) -> list[ast.expr | None]:
     if part.part != REST:
         nodes = ast.walk(asked.definitions[part.part][1]) if part.kind == "function" else []
         return [node.value for node in nodes if isinstance(node, ast.Return)]
-    return [each.value if isinstance(each, ast.Assign) else None for each in _setting(asked)]
+    single = {name for name, value in decode(part.expected).items() if isinstance(value, int | float | str)}
+    several = (each for each in _setting(asked) if changed_names(each) & {*asked.variables} - single)
+    return [each.value if isinstance(each, ast.Assign) else None for each in several]
 
 
 def _is_collected(node: ast.expr | None, filtered: bool) -> bool:

@@ -29,6 +29,7 @@ class Habits:
     signed: set[str] = field(default_factory=set)  # they are compared with 0 or less, so it expects such values
     chances: set[str] = field(default_factory=set)  # probabilities, which a right answer can refuse past 1
     factors: set[str] = field(default_factory=set)  # they multiply something
+    spaced: set[str] = field(default_factory=set)  # each step from one entry to the next is worked out
     counts: set[str] = field(default_factory=set)  # loops run over them
     seen: dict[str, list[Any]] = field(default_factory=dict)  # the scalars that they were given, or are compared with
 
@@ -48,6 +49,7 @@ def habits_of(definition: ast.stmt, prose: str, calls: list[Arguments]) -> Habit
     habits.dividing = {_name_of(n) for node in nodes for part in _dividing(node) for n in ast.walk(part)}
     habits.spelt = {_name_of(part) for node in nodes for part in _run_through(node)}
     habits.counts = {_name_of(part) for node in nodes for part in _counting(node)}
+    habits.spaced = {_name_of(part) for node in nodes for part in _differenced(node)}
     for arguments in calls:
         for name, value in arguments.items():
             if isinstance(value, int | float | str) and value not in habits.seen.setdefault(name, []):
@@ -105,6 +107,15 @@ def _counting(node: ast.AST) -> list[ast.expr]:
             ]
         case ast.Compare(left=ast.Name() as left, comparators=[ast.Name() | ast.Constant() as right]):
             return [left, right]
+    return []
+
+
+def _differenced(node: ast.AST) -> list[ast.expr]:
+    match node:
+        case ast.Call(func=callee, args=[values, *_]) if _name_of(callee) == "diff":
+            return [values]
+        case ast.BinOp(ast.Subscript(values, at), ast.Sub(), ast.Subscript(other)):
+            return [values] * (_name_of(values) == _name_of(other) and not isinstance(at, ast.Constant | ast.UnaryOp))
     return []
 
 

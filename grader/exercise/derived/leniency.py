@@ -19,6 +19,7 @@ from grader.dialects.vocabulary import (
     TIE,
 )
 from grader.edits.guards import guards_in
+from grader.observer.syntax import called_name
 
 SENTENCE = re.compile(r"(?<=[.;!?])\s+|\n\n")
 FLIPPED: dict[type, str] = {ast.Lt: "<=", ast.LtE: "<", ast.Gt: ">=", ast.GtE: ">"}
@@ -65,22 +66,6 @@ def _be_strict():
         from sklearn.linear_model import LinearRegression
         strict(LinearRegression, "fit", lambda it, X, *rest, **options: np.c_[np.ones((len(X), +it.fit_intercept)), X])
 _be_strict()
-"""
-LAST_OF_EQUALS = """
-def _other_record(pick, items):
-    best = pick(items := list(items))
-    if not (isinstance(best, tuple) and len(best) > 1 and isinstance(best[0], float)):
-        return best
-    tied = [each for each in items if abs(each[0] - best[0]) <= 1e-11 * abs(best[0])]
-    return (max if pick is min else min)(tied or [best], key=lambda each: each[1:])
-
-def _nudged(values, sign, axis):
-    import numpy as np
-    if type(values).__name__ in ("Series", "DataFrame") or np.asarray(values).dtype.kind not in "biuf":
-        return values
-    values = np.asarray(values, float)
-    ramp = np.arange(values.size).reshape(values.shape) if axis is None else np.indices(values.shape)[axis]
-    return values + sign * 1e-11 * ramp * (np.abs(values[np.isfinite(values)]).max(initial=0) or 1)
 """
 
 
@@ -139,10 +124,6 @@ def guard_of(texts: list[str]) -> float | None:
     return next((guard.value for guard in guards if isinstance(guard.value, float)), None)
 
 
-def _called(node: ast.AST) -> str:
-    return (getattr(node.func, "attr", None) or getattr(node.func, "id", "")) if isinstance(node, ast.Call) else ""
-
-
 def _edits(text: str, changes: list[tuple[ast.expr, str]]) -> dict[str, str]:
     """As a variation's edits: each old text is the run of lines that makes it occur once."""
     lines = text.encode().split(b"\n")
@@ -163,7 +144,7 @@ def other_divisors(text: str, ddof: int) -> dict[str, str]:
     """Every spread divided by n - `ddof`, which may be what the solution does already."""
     changes: list[tuple[ast.expr, str]] = []
     for node in ast.walk(ast.parse(text)):
-        if isinstance(node, ast.Call) and _called(node) in ("std", "var", "nanstd", "nanvar", "cov"):
+        if isinstance(node, ast.Call) and called_name(node) in ("std", "var", "nanstd", "nanvar", "cov"):
             rest = [each for each in node.keywords if each.arg not in ("ddof", "bias")]
             call = ast.Call(node.func, node.args, [*rest, ast.keyword("ddof", ast.Constant(ddof))])
             changes.append((node, ast.unparse(call)))
@@ -177,76 +158,3 @@ def other_sides(text: str) -> Iterator[dict[str, str]]:
             left, right = (f"({ast.unparse(side)})" for side in (node.left, node.comparators[0]))
             if edits := _edits(text, [(node, f"{left} {FLIPPED[type(node.ops[0])]} {right}")]):
                 yield edits
-
-
-class _LastOfEquals(ast.NodeTransformer):
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        self.generic_visit(node)
-        name, function = _called(node), node.func
-        if name in ("argmax", "argmin", "argsort"):
-            library = not isinstance(function, ast.Attribute) or ast.unparse(function.value) in ("np", "numpy")
-            axes = [each.value for each in node.keywords if each.arg == "axis"] or node.args[library:]
-            axis = ast.unparse(axes[0]) if axes else "-1" if name == "argsort" else "None"
-            sign = 1 if name == "argmax" else -1
-            if library and node.args:
-                node.args[0] = _expression(f"_nudged({ast.unparse(node.args[0])}, {sign}, {axis})")
-            elif isinstance(function, ast.Attribute):
-                function.value = _expression(f"_nudged({ast.unparse(function.value)}, {sign}, {axis})")
-        elif name in ("max", "min", "sorted") and len(node.args) == 1 and any(k.arg == "key" for k in node.keywords):
-            node.args[0] = _expression(f"list({ast.unparse(node.args[0])})[::-1]")
-        elif isinstance(function, ast.Name) and name in ("max", "min") and len(node.args) == 1 and not node.keywords:
-            return _expression(f"_other_record({name}, {ast.unparse(node.args[0])})")
-        elif name == "most_common" and isinstance(function, ast.Attribute):
-            function.value = _expression(
-                f"(lambda c: type(c)(dict([*c.items()][::-1])))({ast.unparse(function.value)})"
-            )
-        return node
-
-    def visit_If(self, node: ast.If) -> ast.AST:
-        """The best so far."""
-        self.generic_visit(node)
-        inside = (each for part in [*node.body, *node.orelse] for each in ast.walk(part))
-        stored = {each.id for each in inside if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
-        for test in (each for each in ast.walk(node.test) if isinstance(each, ast.Compare)):
-            sides = [each for each in ast.walk(test) if isinstance(each, ast.Name)]
-            if type(test.ops[0]) in FLIPPED and stored & {each.id for each in sides}:
-                other = _expression(f"a {FLIPPED[type(test.ops[0])]} b")
-                assert isinstance(other, ast.Compare)
-                test.ops[0] = other.ops[0]
-        return node
-
-
-def _expression(source: str) -> ast.expr:
-    return ast.parse(source, mode="eval").body
-
-
-def other_winners(text: str) -> str:
-    """The code, with the last of equals winning wherever the first did. As it was, if it picks no winner."""
-    edited = ast.unparse(_LastOfEquals().visit(ast.parse(text)))
-    return text if edited == ast.unparse(ast.parse(text)) else edited
-
-
-def _is_unstable(node: ast.Call) -> bool:
-    return _called(node) == "argsort" and not any(each.arg in ("kind", "stable") for each in node.keywords)
-
-
-def with_stable_sorts(text: str) -> str:
-    module = ast.parse(text)
-    sorts = [node for node in ast.walk(module) if isinstance(node, ast.Call) and _is_unstable(node)]
-    for node in sorts:
-        node.keywords.append(ast.keyword("kind", ast.Constant("stable")))
-    return ast.unparse(module) if sorts else text
-
-
-class _LastOfUnstableSorts(_LastOfEquals):
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        return super().visit_Call(node) if _is_unstable(node) else self.generic_visit(node)
-
-    def visit_If(self, node: ast.If) -> ast.AST:
-        return self.generic_visit(node)
-
-
-def other_sorts(text: str) -> str:
-    """Where a vote follows a ranking, the question's rule for ties is the vote's: NumPy's sort keeps no order."""
-    edited = ast.unparse(_LastOfUnstableSorts().visit(ast.parse(text)))
-    return text if edited in (ast.unparse(ast.parse(text)), other_winners(text)) else edited

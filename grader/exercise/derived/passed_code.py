@@ -1,9 +1,10 @@
 """Functions and classes among a call's arguments, in a form that a student's kernel can make again."""
 
 import ast
+from collections.abc import Iterator
 from typing import Any
 
-from grader.exercise.derived.shapes import leaves
+from grader.exercise.derived.shapes import Arguments, leaves
 from grader.exercise.derived.solution_run import Workshop
 from grader.observer.invoke import TAG
 from grader.observer.recording.arguments import body_of
@@ -35,6 +36,23 @@ def portable(value: Any, shop: Workshop) -> Any:
     if value["source"] in tasks:
         return {TAG: "name", "source": value["source"]}
     return _as_source(value, shop)
+
+
+def with_every_parameter_used(arguments: Arguments) -> Iterator[Arguments]:
+    """A formula such as `f(t, y) = -y` hides what is passed for `t`, so it gets a factor in that."""
+    for name, value in arguments.items():
+        if not (isinstance(value, dict) and value.get(TAG) == "expression"):
+            continue
+        named = (each for each in ast.parse(value["setup"]).body if getattr(each, "name", "") == value["source"])
+        node = next(named, None) or ast.parse(value["source"], mode="eval").body
+        if isinstance(node, ast.Lambda | ast.FunctionDef) and not node.args.defaults:
+            parameters = [each.arg for each in node.args.args]
+            read = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+            unused, listed = [each for each in parameters if each not in read], ", ".join(parameters)
+            if len(unused) == 1 < len(parameters):
+                factor = f"(1 + __import__('math').sin(7 * {unused[0]}) / 2)"
+                source = f"lambda {listed}: ({value['source']})({listed}) * {factor}"
+                yield {**arguments, name: {**value, "source": source}}
 
 
 def _body(node: ast.AST) -> str | None:

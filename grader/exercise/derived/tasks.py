@@ -10,7 +10,7 @@ from typing import Any
 from grader.core.teacher_test import TeacherTest
 from grader.dialects.model import Question, SolutionNotebook
 from grader.dialects.prose import plain_title, sentences_of, slug
-from grader.dialects.vocabulary import KEEPS_INDEX, LAYOUT
+from grader.dialects.vocabulary import KEEPS_INDEX, LAYOUT, PRECISION
 from grader.edits.source import DRAW, bare
 from grader.exercise.derived import leniency
 from grader.exercise.derived.freedoms import allows_many_results, frees_columns, frees_labels, frees_order
@@ -97,13 +97,14 @@ def _task(id: str, points: float, part: DerivedPart, asked: Asked, tests: list[T
     task.free_order = task.kind != "figure" and frees_order(asked, part)
     task.free_columns = task.kind == "variables" and frees_columns(asked)
     task.free_layout = task.kind == "variables" and not LAYOUT.search(asked.question.prose)
+    task.free_rounding = task.kind == "variables" and not PRECISION.search(asked.question.prose)
     task.keeps_index = bool(KEEPS_INDEX.search(asked.question.prose))
     task.given_lines = _given_lines(asked.question)
     task.free_names = task.kind == "variables" and asked.free_names
     task.free_draws = task.kind != "figure" and bool(unspoken_draws(asked, part))
     task.variations = [Variation("convention", each.code, each.edits, noted=True) for each in part.forgiven]
     for variation in task.variations:
-        variation.group = variation.code[:7]
+        variation.group = variation.code.partition("-")[0]
     if not leniency.fixes_guard(asked.prose):
         task.guard = leniency.guard_of([cell.code for cell in asked.question.answers]) or guard
     if task.called:

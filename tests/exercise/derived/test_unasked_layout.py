@@ -86,6 +86,30 @@ QUESTIONS = [
         "Z = PCA(2, whiten=True).fit_transform(X)",
     ),
     (
+        "Store the three largest prices in `best`, and their mean in `level`.",
+        "best = sorted(df.price)[::-1][:3]\nlevel = np.mean(best)",
+        "best = np.sort(df.price)[-3:]\nlevel = round(best.mean(), 2)",
+        "best = np.sort(df.price)[:3]\nlevel = round(best.mean(), 2)",
+    ),
+    (
+        "Store the two most common cities in `common`.",
+        "common = [*df.city.head(5).value_counts().add(pd.Series({'L': 1}), fill_value=0).nlargest(2).index]",
+        'common = ["R", "O"]',
+        'common = ["R", "X"]',
+    ),
+    (
+        "Store the mean price in `rough`, to three decimals.",
+        "rough = round(df.price.mean(), 3)",
+        "rough = df.price.mean().round(3)",
+        "rough = df.price.mean().round(2)",
+    ),
+    (
+        "Store in `needed` how many sales it takes to pass 50.",
+        "needed = np.argmax(df.price.to_numpy().cumsum() > 50) + 1",
+        "needed = (df.price.cumsum() <= 50).sum() + 1",
+        "needed = len(df)",
+    ),
+    (
         "Plot the ROC curve.",
         'plt.plot([0, 0, 0.5, 0.5, 1], [0, 0.5, 0.5, 1, 1])\nplt.plot([0,1], [0,1], "--")',
         "plt.plot([0, 0, 0, 0.5, 0.5, 1], [0, 0.25, 0.5, 0.5, 1, 1])",
