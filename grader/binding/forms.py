@@ -1,5 +1,6 @@
 """The shapes and containers in which a function is given its arguments."""
 
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,7 @@ def forms_for(task: Task, seen: list[list[str]]) -> list[Form]:
 
 
 def in_form(args: tuple[Any, ...], form: Form) -> list[Any]:
-    return [_in_form(arg, each) for arg, each in zip(args, form, strict=False)]  # a probe may leave defaults out
+    return [*map(_in_form, args, chain(form, repeat("other")))]  # a probe may leave defaults out, or end with a seed
 
 
 def _as_array(arg: Any) -> Any:

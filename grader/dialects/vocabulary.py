@@ -75,7 +75,8 @@ ANY_ORDER = _words(
 ORDERING = _words(
     r"order(ed|ing)\b|(?<!each )(?<!an )(?<!per )(?<!every )order\b|sequence",
     r"chronolog|cronol|earliest|latest|oldest|from (low|small|high|big)|as they (appear|occur|come)|de menor|de mayor",
-    r"sort|ascend|descend|alphabet|lexico|increas|decreas|first|last|rank|position|index|indices",
+    r"sort|ascend|descend|alphabet|lexico|increas|decreas|last|rank|position|index|indices",
+    r"(?<!below )(?<!cell )(?<!this )first(?!,)",
     r"orden|alfab|creciente|primer|[uú]ltim|ordin|crescent|prim[oai]\b|posici|posizion|reihenfolge",
 )
 SUPERLATIVE = _words(r"most\b|large|highe|top\b|smallest|lowest")
@@ -93,6 +94,12 @@ CLUSTERS = _words(r"cluster|group|component|communit|grup+[oi]")
 LAYOUT = _words(
     r"index|[ií]ndic|series?\b|list|array|tupl|vec?t+or|matri[xzc]|shape|(rows|filas?|righe|riga)\b",
     r"(as|in|per|one|on|each|a) (the )?(row|column)|colu?o?[mn]n(s|as|e)\b",
+)
+COLUMNS = _words(r"columns\b|columnas|colonne")
+CALENDAR_FORM = _words(
+    r"(month|day)\S{0,2} (numbers?|names?)|(numbers?|names?) of (the|each) (month|(week)?day)",
+    r"[01] ?(to|-|–) ?(6|7|12)\b",
+    r"januar|mon(day)?\b|enero|lunes|gennaio|luned|(n[uú]mero|nombre|nome) del (mes|d[ií]a|giorno)",
 )
 SEEDED = _words(r"seed|random[_ ]state|semilla|seme\b")
 KEEPS_INDEX = _words(
@@ -163,7 +170,7 @@ ASSUMED = _words(
 )
 DIVISOR = _words(
     r"ddof|bessel|(un)?biased|population|maximum[- ]likelihood|StandardScaler|np\.(std|var|cov)\b",
-    r"sample (standard|std|variance|covariance)|[nm] ?[-−] ?1\b|denominat|denominador|nenner|divisor",
+    r"sample (standard|st?d\b|s\.d|variance|covariance)|[nm] ?[-−] ?1\b|denominat|denominador|nenner|divisor",
     r"divi[dsz]\w+ (\w+ )?(by|por|entre|per|par) (\W?[nmd](?![a-z])|(the|el|il) (n[uú]mero|number|count|class))",
     r"(\\frac\{1\}\{|1 ?/ ?)[nmd]\b|poblaci[oó]n|muestral|(in)?sesgad|campionari|popolazion|stichproben",
 )

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from grader.core.compare import Mismatch, compare, is_table, numbers, same
+from grader.exercise.calendar_labels import with_labels_of
 from grader.exercise.estimators import compared_parts
 from grader.exercise.task import Task
 from grader.observer.values import Estimator
@@ -25,6 +26,7 @@ def aligned(got: Any, want: Any, task: Task, path: tuple[Any, ...] = ()) -> tupl
     if isinstance(want, Estimator):
         got, want = compared_parts(got, want, task.attributes)
     elif is_table(want):
+        got = with_labels_of(got, want) if task.free_calendar and is_table(got) else got
         if task.keeps_index and (is_table(got) or isinstance(got, np.ndarray)) and got.shape[:1] == want.shape[:1]:
             index = [*getattr(got, "index", range(len(got)))]
             if {*index} != {*want.index}:

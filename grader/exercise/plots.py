@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -66,7 +67,19 @@ def _on_their_axis(answer: Answer, marks: list[Drawn]) -> Iterator[list[Drawn]]:
 
 
 def _with_edges(figure: Figure) -> Figure:
-    return replace(figure, panels=[replace(panel, marks=panel.marks + panel.edges) for panel in figure.panels])
+    panels = [replace(panel, marks=[*panel.marks, *panel.edges, *_numbered_bars(panel)]) for panel in figure.panels]
+    return replace(figure, panels=panels)
+
+
+def _numbered_bars(panel: Panel) -> list[Mark]:
+    """Bars whose names are numbers show their lengths against those numbers."""
+    with suppress(ValueError):
+        if points := [(float(name), length) for name, [length] in panel.bars.items()]:
+            x, y = np.array(points).T
+            return [
+                Mark(x, y, False, each.place) for each in panel.marks if _alike(each.y, y) and not _alike(each.x, x)
+            ]
+    return []
 
 
 def corners(mark: Mark) -> np.ndarray:
@@ -228,6 +241,8 @@ def _among(x: np.ndarray, y: np.ndarray, all_x: np.ndarray, all_y: np.ndarray) -
     if not len(points) or not len(pool):
         return False
     slack = RTOL * np.ptp(points, axis=0) + 1e-7 * np.abs(points).max(axis=0) + 1e-12
+    # Like any value, those of a plot may be rounded to four decimals.
+    slack += 5e-5 * np.any([(each == each.round(4)).all(axis=0) for each in (points, pool)], axis=0)
     pool = pool[np.argsort(pool[:, 0])]
     starts, ends = (np.searchsorted(pool[:, 0], points[:, 0] + side * slack[0]) for side in (-1, 1))
     return all(

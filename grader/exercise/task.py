@@ -78,11 +78,13 @@ class Task:
     free_columns: bool = False  # no columns are picked from a table, so further ones do no harm
     free_layout: bool = False  # the question does not say what holds its values, nor which way a table lies
     free_rounding: bool = False  # the question does not say how exact its numbers must be
+    free_calendar: bool = False  # months and weekdays may go by their names or their numbers
     keeps_index: bool = False  # a table's rows must bear the solution's labels
     between: tuple[str, str] | None = None  # the given cells around a written answer
     given_lines: list[str] = field(default_factory=list)  # that the starter came with, and so are right
     free_names: bool = False  # the question does not say what to call its variables
     free_draws: bool = False  # it draws from a seed, in a way that the question does not spell out
+    unseeded: bool = False  # only its probes seed it, so no more than its results' distribution is asked for
     many_results: bool = False  # the question allows others than the solution's
     in_doubt: bool = False  # the teacher has `doubtful` or `borderline` probes for it
     guard: float | None = None  # a student's guarding epsilon is forgiven if the answer is right with this one

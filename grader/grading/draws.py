@@ -7,6 +7,7 @@ import re
 from copy import deepcopy
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -30,9 +31,11 @@ from grader.repair.search import search_for
 from grader.repair.trials import AMPLE_STEPS
 
 SEED = re.compile(r"seed|random_state|semilla|seme")
+SEEDING = re.compile(r"seed|default_rng|RandomState|random_state")
 SEEDS = 200
 # Two samples of that size from one distribution lie further apart about once in a hundred million times.
 KOLMOGOROV_SMIRNOV = 0.31
+BIAS = 0.02  # of a result, or of 1 for a probability: as much as (k + 1) / (n + 1) differs from k / n on a probe
 PROBES_SAMPLED = 2
 SEEDS_COMPARED = 6  # to see which results they change
 LARGEST_SAMPLED = 400  # items of a probe's arguments and result
@@ -41,15 +44,30 @@ LARGEST_SAMPLED = 400  # items of a probe's arguments and result
 def with_other_draws_forgiven(evidence: Evidence, task: Task, verdict: Verdict) -> Verdict:
     if not task.free_draws or verdict.status != "failed" or verdict.root:
         return verdict
-    if verdict.findings[0].cause and not _may_be_alike_by_chance(evidence, task, verdict):
-        return verdict
-    mend = search_for(evidence, task, verdict).mend_of(0) if verdict.lead else None
-    if mend and (not _may_only_change_the_draws(mend.repair) or _differs_over_seeds(evidence, task, verdict)):
+    if _is_wrong_unseeded(evidence, task, verdict) if task.unseeded else _is_wrong(evidence, task, verdict):
         return verdict
     if failed := _in_what_no_seed_changes(evidence, task):
         return failed
     status: Status = "passed" if task.tests else "ungraded"  # the teacher's tests then have the last word
-    return Verdict(status, [Finding(code=DRAWN_OTHERWISE)], values=verdict.values)
+    provisional = task.unseeded and not evidence.key.reference
+    return Verdict(status, [Finding(code=DRAWN_OTHERWISE)], values=verdict.values, provisional=provisional)
+
+
+def _is_wrong(evidence: Evidence, task: Task, verdict: Verdict) -> bool:
+    if verdict.findings[0].cause and not _may_be_alike_by_chance(evidence, task, verdict):
+        return True
+    mend = search_for(evidence, task, verdict).mend_of(0) if verdict.lead else None
+    return bool(mend and (not _may_only_change_the_draws(mend.repair) or _differs_over_seeds(evidence, task, verdict)))
+
+
+def _is_wrong_unseeded(evidence: Evidence, task: Task, verdict: Verdict) -> bool:
+    """Its results are distributed otherwise, and a small edit shows that it is no other method. It may seed itself."""
+    if not verdict.lead:
+        return verdict.findings[0].cause
+    if not _differs_over_seeds(evidence, task, verdict):
+        return False
+    mend = search_for(evidence, task, verdict).mend_of(0)
+    return bool(mend and not SEEDING.search(mend.repair.line))
 
 
 def _may_be_alike_by_chance(evidence: Evidence, task: Task, verdict: Verdict) -> bool:
@@ -115,13 +133,14 @@ def _differs_over_seeds(evidence: Evidence, task: Task, verdict: Verdict) -> boo
             return False
         cases: list[Any] = [(at, in_form(each.args, attempt.form)) for at, each in enumerate(seeded)]
         own = [each.value for each in evidence.runner.probe(attempt.function.name, cases, {}, AMPLE_STEPS)]
-        if _lie_apart(own, _over_seeds(evidence.key, task, probes[case], range(SEEDS, 2 * SEEDS))):
+        if _lie_apart(own, _over_seeds(evidence.key, task, probes[case], range(SEEDS, 2 * SEEDS)), task.unseeded):
             return True
     return False
 
 
 def _with_seed(task: Task, probe: Probe, seed: int) -> Probe:
-    return Probe(tuple(_reseeded(arg, name, seed) for name, arg in zip(task.parameters, probe.args, strict=False)))
+    names = chain(task.parameters, repeat(""))
+    return Probe(tuple(_reseeded(arg, name, seed) for name, arg in zip(names, probe.args, strict=False)))
 
 
 def _reseeded(value: Any, name: Any, seed: int) -> Any:
@@ -144,13 +163,14 @@ def _summary(result: Any) -> list[float]:
     return [values.mean(), values.std(), values.min(), values.max()] if values.size else []
 
 
-def _lie_apart(own: list[Any], right: list[Any]) -> bool:
+def _lie_apart(own: list[Any], right: list[Any], roughly: bool) -> bool:
     """By the two-sample test on any of their summaries. Values that differ by rounding alone count as equal."""
     summaries = [[*map(_summary, each)] for each in (own, right)]
     if len(own) < len(right) or len({len(each) for side in summaries for each in side}) > 1:
         return False
     for one, other in zip(*(np.sort(np.array(side).T) for side in summaries), strict=True):
         slack = 1e-7 + 1e-5 * np.abs(other).max()
+        slack += roughly * BIAS * (1 if 0 <= other[0] <= other[-1] <= 1 else np.abs(other).max())
         for lower, upper in (one, other), (other, one):
             ahead = np.arange(1, len(lower) + 1) - np.searchsorted(upper, lower + slack)
             if ahead.max() > KOLMOGOROV_SMIRNOV * len(lower):

@@ -10,11 +10,17 @@ from grader.exercise.reference import Reference
 from grader.exercise.task import Task
 from grader.grading.corrections import corrected, corrections_of
 from grader.judging.evidence import Evidence
+from grader.judging.failures import may_be_misspelt
 from grader.judging.symptoms import CREDIT_FOR_A_SLIP
 from grader.judging.verdict import put_at
 from grader.submission.reader import Submission
 
-HELPERS_TRIED = 3
+HELPERS_TRIED = 5
+
+
+def _is_wrong(mark: TaskResult) -> bool:
+    raised = any(each.code == "raised" for each in mark.findings) and not may_be_misspelt(mark.findings)
+    return not mark.root and (mark.status == "failed" or (mark.status == "error" and raised))
 
 
 def charge_helpers(
@@ -31,14 +37,17 @@ def charge_helpers(
         return [each for each in result.tasks if each.id in users and each.status in FULL_MARKS]
 
     tasks = evidence.key.tasks
-    failed = [id for id, mark in marks.items() if mark.status == "failed" and not mark.root and id not in mended]
+    failed = [id for id, mark in marks.items() if _is_wrong(mark) and id not in mended]
     alone = [id for id in failed if all(marks[each].status == "passed" for each in tasks[id].needs)]
     helpers = dict.fromkeys(each for id in alone for each in reversed(tasks[id].needs) if tasks[each].called)
-    for helper in islice(map(tasks.__getitem__, helpers), HELPERS_TRIED):
-        users = [id for id in failed if helper.id in tasks[id].needs and marks[id].status == "failed"]
-        if not users or not (function := evidence.functions.get(helper.names[0])):
+    nearest = {*islice(helpers, HELPERS_TRIED)}
+    for helper in (each for id, each in tasks.items() if id in nearest):  # a later one may only pass the fault on
+        users = [id for id, mark in marks.items() if _is_wrong(mark) and id != helper.id]
+        if not any(id in alone and helper.id in tasks[id].needs for id in users):
             continue
-        righted = right_with(helper, users)
+        if not (function := evidence.functions.get(helper.names[0])):
+            continue
+        righted = sorted(right_with(helper, users), key=lambda each: each.id not in alone)
         if not any(each.id in alone for each in righted):
             continue
         if not any(each.id in alone for each in right_with(helper, users, nudged=True)):

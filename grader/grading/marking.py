@@ -36,8 +36,12 @@ def judge(evidence: Evidence, task: Task, partial_credit: bool = True) -> Verdic
     try:
         with np.errstate(all="ignore"):  # students' values overflow
             kind, settled = kind_of(task), partial(_settled, evidence, task, partial_credit)
-            verdict = with_doubts_settled(evidence, task, settled(kind.judge(evidence, task)))
-            verdict = with_other_draws_forgiven(evidence, task, verdict)
+            verdict = kind.judge(evidence, task)
+            if task.unseeded and verdict.status == "failed":  # most that differ are right, and need no search
+                verdict = settled(with_other_draws_forgiven(evidence, task, verdict))
+            else:
+                verdict = with_doubts_settled(evidence, task, settled(verdict))
+                verdict = with_other_draws_forgiven(evidence, task, verdict)
             out_of_time = any(finding.code == "limit-total-time" for finding in verdict.findings)
             hopeless = out_of_time or _holds_none(evidence, task, verdict) or may_be_misspelt(verdict.findings)
             if verdict.status not in (*FULL_MARKS, "ungraded") and not task.manual and not hopeless:

@@ -11,7 +11,7 @@ from grader.exercise.task import Task
 from grader.grading.guess import Cost, Guess, told
 from grader.judging.failures import is_the_machines
 from grader.judging.verdict import place_of
-from grader.observer.syntax import bound_names
+from grader.observer.syntax import bound_names, in_scope
 from grader.submission import rearranging
 from grader.submission.reader import Submission
 
@@ -33,6 +33,24 @@ def of_failures(findings: list[Finding], submission: Submission) -> Iterator[Gue
 def of_shadows(tasks: Sequence[Task], submission: Submission) -> Iterator[Guess]:
     for name, place, form in rearranging.shadows(submission, {name for each in tasks for name in each.variables}):
         yield Guess([(form, told("shadowed", place, submission, name=name))])
+
+
+def of_overwritten_values(submission: Submission) -> Iterator[Guess]:
+    for unit, first in (left := rearranging.placeholders_left(submission))[:1]:
+        finding = told("placeholder-left", Place(unit.origin, first.lineno), submission, name=min(bound_names(first)))
+        yield Guess([(rearranging.without(submission, [each for _, each in left]), finding)])
+    for name, other, place, form in rearranging.second_names(submission):
+        yield Guess([(form, told("second-name", place, submission, name=name, other=other))])
+
+
+def of_lists(tasks: Sequence[Task], submission: Submission, result: Result) -> Iterator[Guess]:
+    """A right answer may be a list, but later code may need an array."""
+    raising = {each.id for each in result.tasks if any(one.params.get("kind") == "TypeError" for one in each.findings)}
+    needed = {id for each in tasks if each.id in raising for id in each.needs}
+    right = needed & {each.id for each in result.with_status("passed")}
+    names = [name for each in tasks if each.id in right for name in each.variables]
+    for name, place, form in rearranging.lists_as_arrays(submission, names):
+        yield Guess([(form, told("list-used-as-array", place, submission, name=name))], spares=frozenset(right))
 
 
 def of_rounding(tasks: Sequence[Task], submission: Submission, result: Result) -> Iterator[Guess]:
@@ -58,5 +76,9 @@ def of_stale_copies(tasks: Sequence[Task], submission: Submission, result: Resul
         originals = {ast.dump(each) for each in submission.statements if each not in statements}
         unit, first = min(again, key=lambda each: ast.dump(each[1]) in originals)
         name = min(bound_names(first) & {*task.variables})
-        finding = told("set-again", Place(unit.origin, first.lineno), submission, name=name)
-        yield Guess([(rearranging.without(submission, statements), finding)])
+        line = max(n.lineno for n in in_scope(first) if isinstance(n, ast.stmt) and name in bound_names(n))
+        finding = told("set-again", Place(unit.origin, line), submission, name=name)
+        kept = rearranging.with_values_kept(submission, [unit for unit, _ in again], task.variables)
+        right = frozenset(id for id, status in statuses.items() if status == "passed")
+        for form in kept, rearranging.without(submission, statements):
+            yield Guess([(form, finding)], spares=right)

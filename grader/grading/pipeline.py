@@ -15,6 +15,7 @@ from grader.exercise.model import Exercise
 from grader.exercise.task import Task
 from grader.grading.cell_starts import cell_starts
 from grader.grading.figures import plots_of
+from grader.grading.hidden_faults import charge_helpers
 from grader.grading.marking import judge, mark, our_fault
 from grader.grading.second_chances import Grading, follow_strange_values, mends_in, needs_second_chances, reconsider
 from grader.grading.trial_run import try_solution
@@ -113,7 +114,14 @@ class Grader(ExitStack):
                 return result
             crashed = [id for id, each in evidence.verdicts.items() if each.status == "error"]
             first = Grading(result, evidence, mends_in(evidence, crashed) if self.exercise.reference else {})
-        return follow_strange_values(self.exercise, first, regrade)
+            unexplained = [id for id, each in evidence.verdicts.items() if not each.mistakes and each.lead]
+            explained = evidence.verdicts.keys() - unexplained | mends_in(evidence, unexplained).keys()
+        result = follow_strange_values(self.exercise, first, regrade)
+        if self.exercise.reference:
+            marks = {each.id: each for each in result.tasks}
+            charge_helpers(marks, evidence, self.exercise.reference, explained, lambda again: regrade(again, ()).result)
+            result.tasks = [*marks.values()]
+        return result
 
     def status_of(self, submission: Submission, task: str) -> TaskResult:
         """One task's result without the search for mends, so that its score may be too low."""

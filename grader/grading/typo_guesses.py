@@ -13,7 +13,14 @@ from grader.core.model import POINTS_LOST, Finding, Result, TaskResult
 from grader.exercise.model import Exercise
 from grader.grading.experiments import of_experiments
 from grader.grading.guess import Guess, told
-from grader.grading.mishap_guesses import of_failures, of_rounding, of_shadows, of_stale_copies
+from grader.grading.mishap_guesses import (
+    of_failures,
+    of_lists,
+    of_overwritten_values,
+    of_rounding,
+    of_shadows,
+    of_stale_copies,
+)
 from grader.judging.failures import MEANT
 from grader.judging.verdict import place_of, put_at
 from grader.submission import spelling, typos
@@ -53,6 +60,8 @@ class Guesser:
             yield Guess([(typos.respelt(submission, word, right), finding)])
         yield from self._of_refused_keywords(distinct, submission)
         yield from (_of_a_missing_name(each, submission) for each in distinct if MEANT in each.params)
+        yield from of_overwritten_values(submission)
+        yield from of_lists(self.exercise.tasks, submission, result)
         yield from of_stale_copies(self.exercise.tasks, submission, result)
 
     def _of_refused_keywords(self, findings: list[Finding], submission: Submission) -> Iterator[Guess]:

@@ -18,7 +18,15 @@ from grader.submission.reader import Submission
 
 TYPOS_MENDED = 10
 OF_TYPOS = ("syntax-error", "misspelt", "misspelt-word", "not-imported", "self-missing", "reserved-name")
-OF_MISHAPS = ("wrong-import", "shadowed", "set-again", "cells-out-of-order")
+OF_MISHAPS = (
+    "wrong-import",
+    "shadowed",
+    "set-again",
+    "placeholder-left",
+    "second-name",
+    "list-used-as-array",
+    "cells-out-of-order",
+)
 
 Grade = Callable[[Submission], Result]
 

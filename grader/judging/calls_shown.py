@@ -5,11 +5,16 @@ from typing import Any
 
 from grader.exercise.task import Task
 from grader.judging.verdict import shown
-from grader.observer.invoke import TAG, is_a_rest, is_session
+from grader.observer.invoke import TAG, is_a_rest, is_session, seed_of
 
 
 def call_shown(task: Task, args: Sequence[Any], as_far_as: object = None) -> str:
     """A session with an object stops at the step labelled `as_far_as`."""
+    seeding = "" if (seed := seed_of(args)) is None else f"np.random.seed({seed})\n"
+    return seeding + _call(task, args, as_far_as)
+
+
+def _call(task: Task, args: Sequence[Any], as_far_as: object) -> str:
     if not (args and is_session(args[0])):
         return f"{task.names[0]}(\n" + "".join(f"    {each},\n" for each in _arguments(task, args)) + ")"
     lines: list[str] = []

@@ -72,6 +72,10 @@ class Evidence:
     def blocked(self, task: Task, failure: Failure) -> Verdict | None:
         """The failure is an earlier task's: its name is not there, or its function raised."""
         names = [failure.name or "", *(function for _, _, function in reversed(failure.frames))]
+        if "ellipsis" in failure.message:  # the starter's `...` was used as a value
+            blank = self.not_passed([name for id in task.needs for name in self.key.tasks[id].variables])
+            for earlier in (each for each in blank if self.verdict(each).status == "missing"):
+                return self.resting_on(earlier, "needs-task", "error")
         for earlier in self.not_passed(names):
             if earlier is not task and (failure.name in earlier.names or self.verdict(earlier).status != "failed"):
                 return self.unknown_with(earlier) or self.resting_on(earlier, "needs-task", "error")

@@ -43,6 +43,8 @@ def judge_function(evidence: Evidence, task: Task) -> Verdict:
         return Verdict("passed", [Finding(code=right.note)] if right.note else [])
     if shared := _sharing_a_mistake(evidence, matcher, attempts):
         return shared
+    if mixed := _right_but_for_mixed_shapes(evidence, matcher, attempts):
+        return mixed
     touched = {name for attempt in attempts for outcome in attempt.outcomes for name in outcome.touched}
     helpers = wrong_helpers(evidence, task, touched)
     stubs = [each for each in evidence.not_passed(sorted(touched)) if evidence.verdict(each).status == "missing"]
@@ -82,6 +84,25 @@ def _sharing_a_mistake(evidence: Evidence, matcher: Matcher, attempts: list[Atte
             if any(matcher.fit(attempt.readings, variants) for attempt in attempts):
                 return replace(evidence.resting_on(earlier, "follows", "follow_through"), shared_statement=shared[0])
     return None
+
+
+def _right_but_for_mixed_shapes(evidence: Evidence, matcher: Matcher, attempts: list[Attempt]) -> Verdict | None:
+    """The notebook passes a column beside a flat array. The first function that this spoils pays."""
+    task = matcher.task
+    vectors = (pair for pair in zip(task.parameters, attempts[0].form, strict=True) if pair[0] in task.vectors)
+    ways = {"flat" if form.endswith("flat") else "column": name for name, form in vectors}
+    if len(ways) < 2:
+        return None
+    alike = _attempts(evidence, task, replace(attempts[0].function, forms=[]))
+    if not matcher.right(alike[-1].readings):
+        return None
+    for id, verdict in evidence.verdicts.items():
+        if any(each.code == "shapes-mixed" for each in verdict.findings):
+            follows = evidence.resting_on(evidence.key.tasks[id], "follows", "follow_through")
+            return replace(follows, shared_statement=attempts[0].function.place)
+    verdict = _diagnose(evidence, matcher, attempts)
+    verdict.findings.append(Finding(code="shapes-mixed", params=ways))
+    return verdict
 
 
 def _is_stub(evidence: Evidence, function: Function) -> bool:

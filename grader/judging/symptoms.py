@@ -12,7 +12,7 @@ from grader.core.observations import Failure
 from grader.exercise.key import Variant
 from grader.exercise.matching import Matcher, Readings
 from grader.exercise.task import Probe, Task
-from grader.observer.values import encode
+from grader.observer.values import Estimator, encode
 
 CREDIT_FOR_A_SLIP = 0.5
 CREDIT_FOR_A_PART = 0.3
@@ -42,8 +42,9 @@ def symptom(matcher: Matcher, readings: Readings, variant: Variant, differences:
 
 def all_alike(values: list[Any]) -> bool:
     texts = {json.dumps(encode(value)) for value in values}
-    # Objects that are not plain data only look alike.
-    return len(values) > 2 and len(texts) == 1 and values[0] is not None and '"opaque"' not in texts.pop()
+    # Objects that are not plain data only look alike, and a model that is built is no typed-in result.
+    plain = values and values[0] is not None and not isinstance(values[0], Estimator)
+    return len(values) > 2 and len(texts) == 1 and bool(plain) and '"opaque"' not in texts.pop()
 
 
 def earned(matcher: Matcher, readings: Readings, variant: Variant, differences: list[Mismatch | None]) -> float:

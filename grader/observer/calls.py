@@ -15,7 +15,7 @@ import numpy as np
 from .values import decode
 
 CALLS_KEPT = 300  # of each function, in one cell or probe
-CALLS_READ_FOR_FORM = 20
+CALLS_READ_FOR_FORM = 20  # in each cell
 
 
 @dataclass
@@ -109,7 +109,9 @@ class Calls:
             self.touched.add(name)
             if self.probing:
                 if name in self.stand_ins and self.stand_ins.keys().isdisjoint(self.running):
-                    return self.stand_in(name, _positional(function, args, kwargs), partial(run, *args, **kwargs))
+                    # A wrong function may also change its arrays in place.
+                    copies = [each.copy() if isinstance(each, np.ndarray) else each for each in args]
+                    return self.stand_in(name, _positional(function, args, kwargs), partial(run, *copies, **kwargs))
                 return run(*args, **kwargs)
             positional = _positional(function, args, kwargs)
             self.note_use(definition, positional)
@@ -154,4 +156,6 @@ class Calls:
         seen = {"calls": self.records, "touched": sorted(self.touched)}
         self.records, self.touched = [], set()
         self.counts.clear()
+        for definition in self.definitions.values():
+            definition.times_called = 0
         return seen

@@ -1,7 +1,8 @@
 """Calls a function on a probe, or takes a class through one. The solution and a student's code are called alike."""
 
 import collections
-from collections.abc import Callable, Iterator
+import random
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from functools import partial
 from itertools import islice
@@ -20,6 +21,9 @@ CONTAINERS = (list, dict)
 
 def invoke(target: Callable[..., Any], args: list[Any], find: Callable[[str], Any]) -> Any:
     """`find` gives the global of a name, for an argument that is one of the notebook's own functions or objects."""
+    if (seed := seed_of(args)) is not None:
+        np.random.seed(seed)
+        random.seed(seed)
     if isinstance(target, type) and len(args) == 1 and is_session(args[0]):
         return _drive(target, args[0]["steps"], find)
     if args and is_a_rest(rest := args[-1]):
@@ -53,6 +57,17 @@ def is_session(value: Any) -> bool:
 def is_a_rest(value: Any) -> bool:
     """It holds the `further` arguments of a call, and its `keywords`."""
     return _is_tagged(value, "rest")
+
+
+def with_seed(args: Sequence[Any], seed: int) -> list[Any]:
+    """A probe that seeds the global generators before its call."""
+    if args and (is_session(args[-1]) or is_a_rest(args[-1])):
+        return [*args[:-1], {**args[-1], "seed": seed}]
+    return [*args, {TAG: "rest", "further": [], "keywords": {}, "seed": seed}]
+
+
+def seed_of(args: Sequence[Any]) -> int | None:
+    return args[-1].get("seed") if args and (is_session(args[-1]) or is_a_rest(args[-1])) else None
 
 
 def _drawn(value: Any) -> Any:

@@ -13,12 +13,14 @@ from grader.observer.syntax import (
     called_name,
     changed_names,
     in_scope,
+    mutated_names,
     read_names,
 )
 from grader.submission.reader import FENCED, Submission
 from grader.submission.units import Unit, cell_number
 
 NO_CONTEXT = "__import__('contextlib').nullcontext()"
+OURS = "<mend>"
 
 Node = ast.stmt | ast.expr
 Placed = tuple[Unit, ast.stmt]
@@ -137,4 +139,53 @@ def setting_again(submission: Submission, names: Collection[str], users: Collect
     if not last or not first or not any(read_names(each) & {*names} for _, each in placed):
         return []
     between = ((unit, each) for unit, each in placed if order[id(last)] < order[id(unit)] < order[id(first)])
-    return [(unit, each) for unit, each in between if isinstance(each, ast.Assign) and bound_names(each) & {*names}]
+    return [(unit, each) for unit, each in between if not isinstance(each, STANDALONE) and bound_names(each) & {*names}]
+
+
+def with_values_kept(submission: Submission, cells: list[Unit], names: Collection[str]) -> Submission:
+    """These names are as they were before, once each of those cells has run."""
+    keep = Unit(OURS, 1, f"_kept = {{name: value for name, value in globals().items() if name in {sorted(names)}}}")
+    restore = Unit(OURS, 1, "globals().update(_kept)")
+    groups = ([keep, unit, restore] if any(unit is each for each in cells) else [unit] for unit in submission.units)
+    return replace(submission, units=[unit for group in groups for unit in group])
+
+
+def placeholders_left(submission: Submission) -> list[Placed]:
+    """Each `name = ...` that stands below a real value of that name."""
+    found, real = list[Placed](), set[str]()
+    for unit, each in placed_statements(submission):
+        if not (isinstance(each, ast.Assign) and getattr(each.value, "value", None) is Ellipsis):
+            real |= bound_names(each)
+        elif bound_names(each) & real:
+            found.append((unit, each))
+    return found
+
+
+def second_names(submission: Submission) -> Iterator[tuple[str, str, Place, Submission]]:
+    """Each `one = other` after which `one` is changed in place, and `other` is read; and it with a copy."""
+    placed = placed_statements(submission)
+    for at, (unit, statement) in enumerate(placed):
+        match statement:
+            case ast.Assign(targets=[ast.Name(id=one)], value=ast.Name(id=other) as value):
+                later = [each for _, each in placed[at + 1 :]]
+                changes = (index for index, each in enumerate(later) if one in mutated_names(each))
+                if any(other in read_names(each) for each in later[next(changes, len(later)) + 1 :]):
+                    form = _replaced(submission, {value: f"__import__('copy').copy({other})"})
+                    yield one, other, Place(unit.origin, statement.lineno), form
+
+
+def lists_as_arrays(submission: Submission, names: Collection[str]) -> Iterator[tuple[str, Place, Submission]]:
+    """Each of these names that is written as a list, with an array made of it at the end of that cell."""
+    for name in names:
+        setters = [(unit, each) for unit, each in placed_statements(submission) if name in bound_names(each)]
+        for unit, statement in setters[-1:]:
+            value = statement.value if isinstance(statement, ast.Assign) else None
+            if (
+                isinstance(value, ast.List | ast.ListComp)
+                or isinstance(value, ast.Call)
+                and "list" in called_name(value)
+            ):
+                at = next(at for at, each in enumerate(submission.units) if each is unit) + 1
+                made = Unit(OURS, 1, f"{name} = __import__('numpy').array({name})")
+                form = replace(submission, units=[*submission.units[:at], made, *submission.units[at:]])
+                yield name, Place(unit.origin, statement.lineno), form

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from grader.exercise.derived.model import NotebookExercise
-from grader.exercise.derived.tasks import Placed, unspoken_draws
+from grader.exercise.derived.tasks import Placed
 from grader.exercise.model import Exercise
 from grader.exercise.task import Task
 
@@ -85,10 +85,12 @@ def _on_task(placed: Placed) -> Iterator[str]:
         yield f"{TROUBLES['never-called'].format(name=names)}. Until then, {meanwhile}."
     elif part.kind == "figure" and placed.asked.definitions:
         yield "It is judged by what the notebook's own calls draw. Call the function in two ways to try its arguments."
-    if placed.task.free_draws:
-        judge = "your tests" if placed.task.tests else "a person, as `ungraded`"
+    judge = "your tests" if placed.task.tests else "a person, as `ungraded`"
+    if placed.task.unseeded:
+        yield f"It is random. An answer that draws in another way than yours is left to {judge}."
+    elif placed.task.free_draws:
         yield (
-            f"It draws with `{'`, `'.join(unspoken_draws(placed.asked, part))}`. Name that in the question. Until"
+            f"It draws with `{'`, `'.join(placed.unspoken_draws)}`. Name that in the question. Until"
             f" then, an answer with other numbers that no small edit mends is left to {judge}."
         )
     if placed.task.many_results:

@@ -163,6 +163,7 @@ FEATURES = [
         "Count the rows before and after each step. Only the incomplete ones may go, and the cut day.",
         credit=0.7,
     ),
+    mistake("rows-differ", {".loc[X.index]": ""}),
     mistake("gaps-filled", {".dropna()": ".fillna(0)", ".loc[X.index]": ".fillna(0)"}, credit=0.7),
 ]
 

@@ -7,6 +7,11 @@ from tests.answers import LINEAR, TREES, edited, line_of, lost, notebook, save, 
 LEAF = "return np.sum(residuals) / (len(residuals) + lam)"
 GAINS = "gains = {t: gain(residuals[grades < t], residuals[grades >= t], 0) for t in (grades[:-1] + grades[1:]) / 2}"
 LOOP = "gains = {}\nfor t in 5.5, 7.5, 9.5:\n    gains[t] = gain(residuals[grades < t], residuals[grades >= t], 0)"
+RESIDUALS = "residuals = grades - 0.5"
+ARRAY_LEAVES = {
+    "list(residuals)": "residuals",
+    '[*left["residuals"], *right["residuals"]]': 'left["residuals"] + right["residuals"]',
+}
 HELPER = "def mean_of(values, lam):\n    return np.sum(values) / (len(values) + lam)\n"
 
 
@@ -29,6 +34,10 @@ def grade(grader_for, tmp_path):
         (TREES, {"# %% gains\n" + GAINS: "", "# %% similarity": f"# %%\n{GAINS}\n# %%"}, "cells-out-of-order", "gains"),
         (LINEAR, {"matplotlib.pyplot as": "matplotlib as"}, "wrong-import", "import matplotlib as"),
         (LINEAR, {"# %% sklearn": "# %%\nX = 2 * np.random.rand(100, 1)\n# %%"}, "set-again", "X = 2"),
+        (LINEAR, {"# %% sklearn": "# %%\nfor _ in 1, 2:\n    y = X_b @ theta\n# %%"}, "set-again", "y = X_b"),
+        (LINEAR, {"# %% prediction\n": "theta = ...\n# %%\n"}, "placeholder-left", "theta = ..."),
+        (TREES, {RESIDUALS: "residuals = grades\nresiduals -= 0.5"}, "second-name", "residuals = grades"),
+        (TREES, {RESIDUALS: "residuals = [each - 0.5 for each in grades]"}, "list-used-as-array", "residuals = ["),
         (LINEAR, {"max_iter=50": "n_iter=50"}, "raised", "sgd_reg ="),
     ],
 )
@@ -78,3 +87,30 @@ def test_a_number_that_calls_share_is_a_mistake(grade):
         {"def predict(": "total = 0\ndef predict(", "    total = sum(": "    global total\n    total += sum("}
     )
     assert [task(result, id).score for id in lost(result)] == [task(result, "predict").max_score / 2]
+
+
+def test_a_name_that_is_reused_for_one_answer_leaves_that_answer_right(grade):
+    edits = {"y_predict = X_new_b @": "X_b = X_new_b\ny_predict = X_b @"}
+    result = grade(edits, LINEAR)
+    assert [(id, task(result, id).findings[0].code) for id in lost(result)] == [("batch_run", "set-again")]
+
+
+def test_a_flat_target_beside_a_column_costs_once(grade):
+    result = grade({"# %% cost": "# %%\ny = y.ravel() + 0\n# %% cost"}, LINEAR)
+    assert len(lost(result)) == 1
+
+
+def test_a_blank_variable_is_named_where_it_stops_a_task(grade):
+    result = grade({RESIDUALS: "residuals = ..."})
+    assert [(each.code, each.params) for each in task(result, "gains").findings] == [
+        ("needs-task", {"task": "residuals"})
+    ]
+
+
+def test_a_function_that_sorts_its_argument_in_place_costs_once(grade):
+    assert list(lost(grade({"    values = np.unique(x)": "    x.sort()\n    values = np.unique(x)"}))) == ["best_split"]
+
+
+def test_a_function_that_is_right_only_on_its_own_probes_pays_for_its_callers(grade):
+    result = grade(ARRAY_LEAVES)
+    assert [(id, task(result, id).findings[0].code) for id in lost(result)] == [("build_tree", "wrong-in-use")]

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -22,6 +23,7 @@ from grader.exercise.derived.record import Derivation, DerivedPart, Survivor
 from grader.exercise.derived.shapes import leaves, size_of
 from grader.exercise.derived.solution_run import LIMITS, RECORDED, SolutionRun, Workshop
 from grader.exercise.derived.soundness import is_readable, sound, without_random_steps, without_stalled
+from grader.exercise.derived.unseeded import seeded
 from grader.exercise.estimators import estimators_in
 from grader.observer.syntax import read_names
 from grader.observer.values import encode
@@ -124,13 +126,23 @@ def _called(
         candidates = thinned(candidates, draft.affordable)
         if callee.is_class:
             part.left_out = dict.fromkeys(without_random_steps(run, draft.task, candidates), "random")
-        candidates, part.trouble = sound(run, draft.task, callee, candidates)
+        steady, part.trouble = sound(run, draft.task, callee, candidates)
+        if part.trouble == "random" and (steady := seeded(run, draft.task, callee, candidates)):
+            part.trouble, part.unseeded = "", True
+        part.attributes = sorted({*attributes, *_varying_settings(steady)})
         if part.trouble == "unreadable" and all(each["returns"] == "nothing" for each in callee.records):
             part.trouble = "no-result"
-        draft.candidates = without_stalled(candidates, callee)
+        draft.candidates = without_stalled(steady, callee)
     else:
         part.trouble = "arguments" if callee.refused or callee.records else "never-called"
     return draft
+
+
+def _varying_settings(candidates: list[Candidate]) -> set[str]:
+    """Those of the estimators that a function returns which differ with its arguments."""
+    estimators = (each for candidate in candidates for each in estimators_in(candidate.value))
+    settings = {(e.kind, name, v) for e in estimators for name, v in e.params.items() if type(v) in (int, float, str)}
+    return {name for (_, name), count in Counter(each[:2] for each in settings).items() if count > 1}
 
 
 def _variables(asked: Asked, number: int, attributes: list[str], run: SolutionRun, other: SolutionRun) -> Draft:

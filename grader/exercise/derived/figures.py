@@ -98,7 +98,7 @@ def demands(asked: Asked, figures: list[Figure], marks: list[dict[str, Any]]) ->
         "apart": apart and all("panel" in each for each in marks),
         "in_order": bool(SIDES.search(asked.question.prose)),
         "bars": [panel.bars for panel in panels],
-        "percent_y": all(each.get("bars") and 0 <= each["y"].min() <= each["y"].max() <= 1 for each in marks),
+        "percent_y": all(0 <= each["y"].min() <= each["y"].max() <= 1 for each in marks),
         "free_x": _x_only_counts(asked, marks),
         "percent_x": bool(IN_PERCENT.search(_on_drawing(asked))),
         "either_way": _are_categories(marks) and not AGAINST.search(_on_drawing(asked)),

@@ -73,7 +73,7 @@ def _try_other_winners(shop: Workshop, drafts: list[Draft], settled: bool) -> No
 
 
 def _accept(shop: Workshop, draft: Draft, drafts: list[Draft], code: str, edits: dict[str, str]) -> None:
-    """Another way to write the part's own lines, if it makes a difference."""
+    """Another way to write the part's own lines, if it makes a difference that none of the teacher's tests minds."""
     own = _pieces_of(shop, draft)
     if not edits or any("\n".join(piece.text for piece in own).count(old) != 1 for old in edits):
         return
@@ -81,7 +81,8 @@ def _accept(shop: Workshop, draft: Draft, drafts: list[Draft], code: str, edits:
         id(piece): piece.text.replace(old, new) for piece in own for old, new in edits.items() if old in piece.text
     }
     with shop.run(_with_texts(shop.pieces, [texts.get(id(p), p.text) for p in shop.pieces])) as run:
-        if not run.failures() and draft.differs(run):
+        tests = draft.asked.question.tests
+        if not run.failures() and draft.differs(run) and not any(run.test(each).failure for each in tests):
             draft.part.forgiven.append(Forgiven(code, edits))
             for figure in (each for each in drafts if each.part.part == FIGURE and each.differs(run)):
                 figure.other_figures.append(figure.value_in(run))

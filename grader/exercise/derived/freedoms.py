@@ -8,6 +8,7 @@ from grader.dialects.vocabulary import (
     ANY_LABELS,
     ANY_ORDER,
     CLUSTERS,
+    COLUMNS,
     MANY_RESULTS,
     NUMBERED,
     ORDERING,
@@ -37,7 +38,20 @@ COLLECTORS = {
 }
 CONVERTERS = {"list", "tuple", "tolist", "to_list", "array", "sorted", "reset_index"}
 SUMMARIES = {"len", "sum", "mean", "median", "max", "min", "std", "nunique", "int", "float"}
-ROW_PICKERS = {"query", "dropna", "sort_values", "head", "tail", "nlargest", "nsmallest", "copy", "merge", "assign"}
+CLEANING = re.compile(r"\.(dropna|drop_duplicates)\(")
+ROW_PICKERS = {
+    "drop_duplicates",
+    "query",
+    "dropna",
+    "sort_values",
+    "head",
+    "tail",
+    "nlargest",
+    "nsmallest",
+    "copy",
+    "merge",
+    "assign",
+}
 
 
 def allows_many_results(earlier: list[Asked], asked: Asked, part: DerivedPart) -> bool:
@@ -74,6 +88,8 @@ def frees_order(asked: Asked, part: DerivedPart) -> bool:
     prose = asked.question.prose
     if not all(RANDOM_NUMBERS.search(s) or frees_labels(s) for s in filter(ANY_ORDER.search, sentences_of(prose))):
         return True
+    if _only_cleans_a_table(asked, part):
+        return not ORDERING.search(prose)
     if ORDERING.search(prose) or not (results := _results(asked, part)):
         return False
     if SUPERLATIVE.search(prose):  # a function's callers may rely on the best coming first
@@ -92,7 +108,9 @@ def _results(asked: Asked, part: DerivedPart) -> list[ast.expr | None]:
         nodes = ast.walk(asked.definitions[part.part][1]) if part.kind == "function" else []
         return [node.value for node in nodes if isinstance(node, ast.Return)]
     single = {name for name, value in decode(part.expected).items() if isinstance(value, int | float | str)}
-    several = (each for each in _setting(asked) if changed_names(each) & {*asked.variables} - single)
+    several = (
+        each for each in _setting(asked) if changed_names(each) & {*asked.variables} - single and not _adds(each)
+    )
     return [each.value if isinstance(each, ast.Assign) else None for each in several]
 
 
@@ -110,8 +128,28 @@ def _setting(asked: Asked) -> list[ast.stmt]:
     return [each for each in asked.question.withheld_statements if changed_names(each) & {*asked.variables}]
 
 
-def frees_columns(asked: Asked) -> bool:
+def _adds(statement: ast.stmt) -> bool:
+    """It sets one column, by its name."""
+    match statement:
+        case ast.Assign(targets=[ast.Subscript(value=ast.Name(), slice=ast.Constant(value=str()))]):
+            return True
+    return False
+
+
+def _only_cleans_a_table(asked: Asked, part: DerivedPart) -> bool:
+    """A function that drops some rows and sets some columns."""
+    body = getattr(asked.definitions[part.part][1], "body", []) if part.kind == "function" else []
+    steps = [each for each in body if not isinstance(getattr(each, "value", None), ast.Constant)]
+    kept = (isinstance(each, ast.Assign | ast.Return) and each.value and _picks_rows(each.value) for each in steps)
+    text = "\n".join(map(ast.unparse, steps))
+    plain = all(_adds(each) or picks for each, picks in zip(steps, kept, strict=True))
+    return plain and bool(CLEANING.search(text)) and not RANKED.search(text) and not BEST.search(text)
+
+
+def frees_columns(asked: Asked, part: DerivedPart) -> bool:
     """The solution only adds columns to a table, picks its rows or sums it up."""
+    if part.kind != "variables":
+        return _only_cleans_a_table(asked, part) and not COLUMNS.search(asked.question.prose)
     return all(isinstance(each, ast.Assign) and _keeps_every_column(each) for each in _setting(asked))
 
 

@@ -35,6 +35,7 @@ class DerivedPart(Struct, kw_only=True):
     expected: Any = None  # of variables and figures
     forgiven: list[Forgiven] = []
     trouble: str = ""  # why its values cannot be compared with the solution's
+    unseeded: bool = False  # it draws from the global generators, which each probe seeds
     guessed: bool = False  # the notebook never calls it, so its probes come from a call that was made up
     left_out: dict[str, str] = {}  # variables that are not compared, and the trouble with each
     mutants: int = 0

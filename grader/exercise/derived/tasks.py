@@ -3,14 +3,14 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 from grader.core.teacher_test import TeacherTest
 from grader.dialects.model import Question, SolutionNotebook
 from grader.dialects.prose import plain_title, sentences_of, slug
-from grader.dialects.vocabulary import KEEPS_INDEX, LAYOUT, PRECISION
+from grader.dialects.vocabulary import CALENDAR_FORM, KEEPS_INDEX, LAYOUT, PRECISION
 from grader.edits.source import DRAW, bare
 from grader.exercise.derived import leniency
 from grader.exercise.derived.freedoms import allows_many_results, frees_columns, frees_labels, frees_order
@@ -34,6 +34,7 @@ class Placed:
     title: str
     asked: Asked
     part: DerivedPart
+    unspoken_draws: list[str] = field(default_factory=list)
 
 
 def placed_tasks(notebook: SolutionNotebook, asked: list[Asked], derivation: Derivation) -> list[Placed]:
@@ -46,10 +47,11 @@ def placed_tasks(notebook: SolutionNotebook, asked: list[Asked], derivation: Der
             stem, count = new.task.id, 1
             while any(new.task.id == other.task.id for other in placed):
                 new.task.id = f"{stem}_{(count := count + 1)}"
+            compared = new.task.kind not in JUDGED_APART
+            new.unspoken_draws = _unspoken_draws(asked[: number + 1], new.part)
+            new.task.free_draws = compared and (new.part.unseeded or bool(new.unspoken_draws))
             new.task.free_labels = any(frees_labels(s) for one in asked[: number + 1] for s in sentences_of(one.prose))
-            new.task.many_results = new.task.kind not in JUDGED_APART and allows_many_results(
-                asked[:number], each, new.part
-            )
+            new.task.many_results = compared and allows_many_results(asked[:number], each, new.part)
             new.task.variations = [replace(variation, task=new.task.id) for variation in new.task.variations]
             placed.append(new)
     return placed
@@ -95,13 +97,14 @@ def _task(id: str, points: float, part: DerivedPart, asked: Asked, tests: list[T
     kind: Any = part.kind
     task = replace(task, kind=kind, attributes=part.attributes, free_signs=part.free_signs, parameters=part.parameters)
     task.free_order = task.kind != "figure" and frees_order(asked, part)
-    task.free_columns = task.kind == "variables" and frees_columns(asked)
+    task.free_columns = frees_columns(asked, part)
+    task.free_calendar = not CALENDAR_FORM.search(asked.question.prose)
     task.free_layout = task.kind == "variables" and not LAYOUT.search(asked.question.prose)
     task.free_rounding = task.kind == "variables" and not PRECISION.search(asked.question.prose)
     task.keeps_index = bool(KEEPS_INDEX.search(asked.question.prose))
     task.given_lines = _given_lines(asked.question)
     task.free_names = task.kind == "variables" and asked.free_names
-    task.free_draws = task.kind != "figure" and bool(unspoken_draws(asked, part))
+    task.unseeded = part.unseeded
     task.variations = [Variation("convention", each.code, each.edits, noted=True) for each in part.forgiven]
     for variation in task.variations:
         variation.group = variation.code.partition("-")[0]
@@ -126,13 +129,22 @@ def _given_lines(question: Question) -> list[str]:
     return sorted({bare(line) for cell, at, line in lines if at not in cell.withheld and line in (cell.starter or "")})
 
 
-def unspoken_draws(asked: Asked, part: DerivedPart) -> list[str]:
-    """The ways in which its lines draw random numbers, that the question does not name."""
-    own = [each for each in asked.question.withheld_statements if getattr(each, "name", REST) == part.part]
+def _unspoken_draws(so_far: list[Asked], part: DerivedPart) -> list[str]:
+    """The ways in which it draws that no question names. For variables, also those of the functions they call."""
+    own = [each for each in so_far[-1].question.withheld_statements if getattr(each, "name", REST) == part.part]
+    ways = _unspoken_in(own, so_far[-1])
+    wanted = set[str]().union(*map(read_names, own * (part.part == REST)))
+    for asked in reversed(so_far):
+        called = [node for name, (_, node) in asked.definitions.items() if name in wanted]
+        ways, wanted = ways | _unspoken_in(called, asked), wanted.union(*map(read_names, called))
+    return sorted(ways)
+
+
+def _unspoken_in(own: list[ast.stmt], asked: Asked) -> set[str]:
     written = {line for cell in asked.question.answers for line in cell.withheld}
     calls = [node for each in own for node in ast.walk(each) if isinstance(node, ast.Call)]
     ways = {way for node in calls if node.lineno in written for way in DRAW.findall(f"{ast.unparse(node.func)}(")}
-    return sorted(way for way in ways if not re.search(rf"[.`]{way}\b|\b{way}\(", asked.prose))
+    return {way for way in ways if not re.search(rf"[.`]{way}\b|\b{way}\(", asked.prose)}
 
 
 def _probes(encoded: list[tuple[Any, bool]], rng: object) -> list[Probe]:

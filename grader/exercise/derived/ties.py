@@ -44,6 +44,8 @@ class _LastOfEquals(ast.NodeTransformer):
             node.args[0] = _expression(f"list({ast.unparse(node.args[0])})[::-1]")
         elif isinstance(function, ast.Name) and name in ("max", "min") and len(node.args) == 1 and not node.keywords:
             return _expression(f"_other_record({name}, {ast.unparse(node.args[0])})")
+        elif name in RANKINGS and isinstance(function, ast.Attribute) and "inplace" not in ast.unparse(node):
+            function.value = _expression(f"_upside_down({ast.unparse(function.value)})")
         elif name == "most_common" and isinstance(function, ast.Attribute):
             function.value = _expression(
                 f"(lambda c: type(c)(dict([*c.items()][::-1])))({ast.unparse(function.value)})"
@@ -101,12 +103,6 @@ def other_sorts(text: str) -> str:
 
 
 class _LastOfAnyRanking(_LastOfEquals):
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        if not isinstance(node.func, ast.Attribute) or node.func.attr not in RANKINGS or "inplace" in ast.unparse(node):
-            return super().visit_Call(node)
-        node.func.value = _expression(f"_upside_down({ast.unparse(self.visit(node.func.value))})")
-        return node
-
     def visit_If(self, node: ast.If) -> ast.AST:
         return self.generic_visit(node)
 
