@@ -48,6 +48,7 @@ def test_download_to_sheet(tmp_path, out, page, system):
         expect(page.locator("#count")).to_have_text("4 of 4 marked")
 
         page.get_by_role("link", name="Mistakes").click()
+        page.wait_for_url("**/mistakes")
         page.get_by_label("Credit").fill("80")
         page.get_by_label("Reason").fill("The statement was unclear.")
         page.keyboard.press("Enter")

@@ -8,10 +8,6 @@ LEAF = "return np.sum(residuals) / (len(residuals) + lam)"
 GAINS = "gains = {t: gain(residuals[grades < t], residuals[grades >= t], 0) for t in (grades[:-1] + grades[1:]) / 2}"
 LOOP = "gains = {}\nfor t in 5.5, 7.5, 9.5:\n    gains[t] = gain(residuals[grades < t], residuals[grades >= t], 0)"
 RESIDUALS = "residuals = grades - 0.5"
-ARRAY_LEAVES = {
-    "list(residuals)": "residuals",
-    '[*left["residuals"], *right["residuals"]]': 'left["residuals"] + right["residuals"]',
-}
 HELPER = "def mean_of(values, lam):\n    return np.sum(values) / (len(values) + lam)\n"
 
 
@@ -112,5 +108,6 @@ def test_a_function_that_sorts_its_argument_in_place_costs_once(grade):
 
 
 def test_a_function_that_is_right_only_on_its_own_probes_pays_for_its_callers(grade):
-    result = grade(ARRAY_LEAVES)
+    splits = {'"threshold": threshold,': '"residuals": list(residuals), "threshold": threshold,'}
+    result = grade({**splits, 'while "threshold" in tree': 'while "residuals" not in tree'})
     assert [(id, task(result, id).findings[0].code) for id in lost(result)] == [("build_tree", "wrong-in-use")]

@@ -10,16 +10,20 @@ from grader.exercise.derived.soundness import sound
 from grader.exercise.task import Task
 from grader.observer.invoke import with_seed
 
-MOST_REPEATS = 60  # of a simulation; an answer that draws otherwise is run on hundreds of seeds
+MANY = 30  # a count that is so large in some call is taken for a simulation's repeats
+REPEATS = 60  # enough for a steady estimate; an answer that draws otherwise is run on hundreds of seeds
 MOST_STEPS = 1500
 
 
 def seeded(run: SolutionRun, task: Task, callee: Callee, candidates: list[Candidate]) -> list[Candidate]:
     """Those that are then steady and quick, if there is one that a right answer must expect."""
-    counts, shortened = callee.habits().counts, []
+    habits, shortened = callee.habits(), []
+    repeats = {
+        name for name in habits.counts for each in habits.seen.get(name, []) if type(each) is int and each >= MANY
+    }
     for seed, each in enumerate(candidates):
         named = zip(chain(callee.parameters, repeat("")), each.args, strict=False)
-        args = [min(arg, MOST_REPEATS) if name in counts and type(arg) is int else arg for name, arg in named]
+        args = [REPEATS - seed % 7 if name in repeats else arg for name, arg in named]
         shortened.append(replace(each, args=with_seed(args, seed)))
     quick = [each for each in sound(run, task, callee, shortened)[0] if each.steps <= MOST_STEPS]
     return quick if any(not each.doubtful for each in quick) else []

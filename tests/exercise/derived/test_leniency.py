@@ -5,7 +5,8 @@ import pytest
 from grader.dialects.prose import as_read
 from grader.dialects.vocabulary import DIVISOR, TIE
 from grader.edits.guards import with_guards
-from grader.exercise.derived.leniency import allowed_negative, fixes_guard, other_sorts, settles, speaks_of_an_edge
+from grader.exercise.derived.leniency import allowed_negative, fixes_guard, settles, speaks_of_an_edge
+from grader.exercise.derived.ties import other_sorts
 
 
 @pytest.mark.parametrize(
