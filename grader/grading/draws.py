@@ -32,6 +32,7 @@ from grader.repair.trials import AMPLE_STEPS
 
 SEED = re.compile(r"seed|random_state|semilla|seme")
 SEEDING = re.compile(r"seed|default_rng|RandomState|random_state")
+NEVER_BY_CHANCE = "returns-nothing", "changes-argument"
 SEEDS = 200
 # Two samples of that size from one distribution lie further apart about once in a hundred million times.
 KOLMOGOROV_SMIRNOV = 0.31
@@ -62,7 +63,7 @@ def _is_wrong(evidence: Evidence, task: Task, verdict: Verdict) -> bool:
 
 def _is_wrong_unseeded(evidence: Evidence, task: Task, verdict: Verdict) -> bool:
     """Its results are distributed otherwise, and a small edit shows that it is no other method. It may seed itself."""
-    if not verdict.lead:
+    if not verdict.lead or verdict.findings[0].code in NEVER_BY_CHANCE:
         return verdict.findings[0].cause
     if not _differs_over_seeds(evidence, task, verdict):
         return False

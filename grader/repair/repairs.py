@@ -20,6 +20,8 @@ from grader.submission.slices import TopLevel
 LONGEST_STATEMENT = 6000
 LIKELY_LINES = 2
 ARGUMENTS = re.compile(r"(?<=\w)\([^()]*\)")  # a call's arguments, whose arithmetic is not the line's own
+IMPORTED = re.compile(r"__import__\('([\w.]+)'[^()]*\)")
+USUAL_NAMES = {"numpy": "np", "pandas": "pd"}
 MOVES = ("indent", "sequence")
 
 
@@ -40,7 +42,9 @@ class Repair:
 
     @property
     def new_lines(self) -> str:
-        return self.edit.new_lines(self.statement.source)
+        """As a teacher reads them. An edit imports a library itself, since the student may not have."""
+        lines = self.edit.new_lines(self.statement.source)
+        return IMPORTED.sub(lambda found: USUAL_NAMES.get(found[1], found[1]), lines)
 
     @property
     def patch(self) -> Patch:

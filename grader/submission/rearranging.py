@@ -1,4 +1,4 @@
-"""A submission with a cell moved or run, a statement left out, or a variable renamed. Every line keeps its number."""
+"""A submission with one mishap of its notebook undone, as by moving a cell. Every line keeps its number."""
 
 import ast
 import builtins

@@ -127,3 +127,9 @@ def test_a_mistake_in_a_shared_helper_costs_once_and_hides_no_other(edits, lost,
 def test_an_integer_base_and_a_leaf_of_0_are_charged_where_they_go_wrong(edits, grader_for, tmp_path):
     text = answers.edited(answers.solution(EXERCISE.name), edits)
     assert list(answers.lost(grader_for(EXERCISE.name).grade(answers.save(tmp_path, text)))) == ["predict_margin"]
+
+
+def test_a_teacher_sees_a_mend_with_the_librarys_usual_name(grader_for, tmp_path):
+    text = answers.edited(answers.solution(EXERCISE.name), {"np.exp(": "math.exp("}, before="import math")
+    [finding, *_] = answers.task(grader_for(EXERCISE.name).grade(answers.save(tmp_path, text)), "sigmoid").findings
+    assert "np.exp(" in finding.repair

@@ -60,6 +60,11 @@ def test_a_mistake_gets_its_line(blamed_line, old, new, line):
     assert blamed_line({old: new}).startswith(line)
 
 
+def test_no_result_is_no_other_draw(grade):
+    mark = grade({"return count / reps": "print(count / reps)"})[1][1]
+    assert (mark.status, "returns-nothing" in [each.code for each in mark.findings]) == ("failed", True)
+
+
 def test_the_call_that_is_shown_can_be_repeated(grade):
     findings = grade({"replace=True": "replace=False"})[1][0].findings
     assert [each.call.partition("(")[0] for each in findings if each.call] == ["np.random.seed"]
