@@ -79,6 +79,7 @@ ORDERING = _words(
     r"(?<!below )(?<!cell )(?<!this )first(?!,)",
     r"orden|alfab|creciente|primer|[uú]ltim|ordin|crescent|prim[oai]\b|posici|posizion|reihenfolge",
 )
+SORTED = _words(r"sort|ascending|chronolog|cronol|(oldest|earliest) (first|to)|alphabetical|ordenad|ordinat")
 SUPERLATIVE = _words(r"most\b|large|highe|top\b|smallest|lowest")
 PRECISION = _words(
     r"round|decimal|digits|signific|precis|exact|accurate to|toleran|within|redonde|cifr[ae]|arrotond|esatt"

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from grader.core.compare import Mismatch, compare, is_table, numbers, same
-from grader.exercise.calendar_labels import with_labels_of
+from grader.exercise.calendar_labels import with_dates_as_in, with_labels_of
 from grader.exercise.estimators import compared_parts
 from grader.exercise.task import Task
 from grader.observer.values import Estimator
@@ -32,10 +32,10 @@ def aligned(got: Any, want: Any, task: Task, path: tuple[Any, ...] = ()) -> tupl
             if {*index} != {*want.index}:
                 raise Mismatch("index-differs", credit=0.5, got=index, want=[*want.index], path=path)
         if task.free_columns and is_table(got, "DataFrame") and {*getattr(want, "columns", [None])} <= {*got.columns}:
-            got = got[list(want.columns)]
+            got = with_dates_as_in(got[list(want.columns)], want)
         if task.free_order and (paired := _rows_paired(got, want)):
             (got, want), task = paired, replace(task, free_order=False)
-        got, want = _tables(got, want)
+        got, want = _tables(got, want, task.sorted_rows)
     if isinstance(want, Mapping):
         got = dict(got.items()) if is_table(got, "Series") else got
         if not isinstance(got, Mapping):
@@ -143,13 +143,12 @@ def _holds_complex(value: Any) -> bool:
     return any(isinstance(each, np.ndarray) and each.dtype.kind == "c" for each in items)
 
 
-def _tables(got: Any, want: Any) -> tuple[Any, Any]:
+def _tables(got: Any, want: Any, sorted_rows: bool) -> tuple[Any, Any]:
     labelled = want.index.is_unique and want.index.inferred_type == "string"
     if is_table(want, "Series") and isinstance(got, Mapping):
         return got, dict(want.items())
     if is_table(got) and got.index.is_unique and set(got.index) == set(want.index):
-        # Rows in the order of their labels were not put in that order on purpose.
-        if want.index.is_monotonic_increasing and list(want.index) != list(range(len(want))):
+        if not sorted_rows and want.index.is_monotonic_increasing and list(want.index) != list(range(len(want))):
             got = got.loc[want.index]
         if labelled and list(got.index) != list(want.index):
             return list(got.index), list(want.index)

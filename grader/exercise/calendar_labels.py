@@ -1,4 +1,4 @@
-"""Months and weekdays label a table as well by their names as by their numbers."""
+"""A table may hold months and weekdays by name or by number, and dates as they were read or as dates."""
 
 from typing import Any
 
@@ -33,6 +33,19 @@ def with_labels_of(table: Any, right: Any) -> Any:
         alike = len(own) == len(wanted) == len({*numbers}) and {*numbers} == {*right_numbers}
         if alike and {*own}.isdisjoint(wanted):
             table = table.take([*map(numbers.index, right_numbers)], axis=axis).set_axis(wanted, axis=axis)
+    return table
+
+
+def with_dates_as_in(table: Any, right: Any) -> Any:
+    """A column that the solution leaves as text or as seconds may have been turned into the same dates."""
+    import pandas as pd
+
+    for name in table.select_dtypes("datetime").columns.difference(right.select_dtypes("datetime").columns):
+        unit = "s" if right[name].dtype.kind in "iuf" else None
+        as_read = dict(zip(pd.to_datetime(right[name], unit=unit, errors="coerce"), right[name], strict=True))
+        if table[name].isin([*as_read]).all():
+            table = table.copy()
+            table[name] = [as_read[each] for each in table[name]]
     return table
 
 

@@ -59,6 +59,7 @@ class PublicTask(Struct, kw_only=True):
     free_layout: bool = False
     free_rounding: bool = False
     free_calendar: bool = False
+    sorted_rows: bool = False
     keeps_index: bool = False
     between: tuple[str, str] | None = None
     given_lines: list[str] = []

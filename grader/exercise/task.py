@@ -79,6 +79,7 @@ class Task:
     free_layout: bool = False  # the question does not say what holds its values, nor which way a table lies
     free_rounding: bool = False  # the question does not say how exact its numbers must be
     free_calendar: bool = False  # months and weekdays may go by their names or their numbers
+    sorted_rows: bool = False  # so rows in the order of their labels stand so on purpose
     keeps_index: bool = False  # a table's rows must bear the solution's labels
     between: tuple[str, str] | None = None  # the given cells around a written answer
     given_lines: list[str] = field(default_factory=list)  # that the starter came with, and so are right

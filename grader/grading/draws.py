@@ -4,16 +4,14 @@ Other numbers are then a mistake only if one small edit mends them, and does mor
 """
 
 import re
+from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, repeat
 from typing import Any
 
-import numpy as np
-
 from grader.binding.forms import in_form
-from grader.core.compare import Mismatch, numbers
 from grader.core.model import DRAWN_OTHERWISE, Finding, Status
 from grader.edits.source import DRAW
 from grader.exercise.alignment import agree
@@ -21,6 +19,7 @@ from grader.exercise.derived.shapes import size_of, with_generator_seeded
 from grader.exercise.key import Key, PublicKey
 from grader.exercise.matching import Matcher
 from grader.exercise.task import Probe, Task
+from grader.grading.samples import Samples
 from grader.judging.evidence import Evidence
 from grader.judging.verdict import Verdict
 from grader.kinds import kind_of
@@ -31,12 +30,9 @@ from grader.repair.search import search_for
 from grader.repair.trials import AMPLE_STEPS
 
 SEED = re.compile(r"seed|random_state|semilla|seme")
-SEEDING = re.compile(r"seed|default_rng|RandomState|random_state")
+SEEDING = re.compile(r"(seed|default_rng|RandomState)\([^)]|random_state")
 NEVER_BY_CHANCE = "returns-nothing", "changes-argument"
 SEEDS = 200
-# Two samples of that size from one distribution lie further apart about once in a hundred million times.
-KOLMOGOROV_SMIRNOV = 0.31
-BIAS = 0.02  # of a result, or of 1 for a probability: as much as (k + 1) / (n + 1) differs from k / n on a probe
 PROBES_SAMPLED = 2
 SEEDS_COMPARED = 6  # to see which results they change
 LARGEST_SAMPLED = 400  # items of a probe's arguments and result
@@ -57,18 +53,32 @@ def with_other_draws_forgiven(evidence: Evidence, task: Task, verdict: Verdict) 
 def _is_wrong(evidence: Evidence, task: Task, verdict: Verdict) -> bool:
     if verdict.findings[0].cause and not _may_be_alike_by_chance(evidence, task, verdict):
         return True
-    mend = search_for(evidence, task, verdict).mend_of(0) if verdict.lead else None
-    return bool(mend and (not _may_only_change_the_draws(mend.repair) or _differs_over_seeds(evidence, task, verdict)))
+    if not (mend := search_for(evidence, task, verdict).mend_of(0) if verdict.lead else None):
+        return False
+    differs = (each.lie_apart for each in _samples(evidence, task, verdict))
+    return not _may_only_change_the_draws(mend.repair) or any(differs)
 
 
 def _is_wrong_unseeded(evidence: Evidence, task: Task, verdict: Verdict) -> bool:
-    """Its results are distributed otherwise, and a small edit shows that it is no other method. It may seed itself."""
+    """Where results are only distributed otherwise, a small edit must show that it is no other method."""
     if not verdict.lead or verdict.findings[0].code in NEVER_BY_CHANCE:
         return verdict.findings[0].cause
-    if not _differs_over_seeds(evidence, task, verdict):
-        return False
-    mend = search_for(evidence, task, verdict).mend_of(0)
-    return bool(mend and not SEEDING.search(mend.repair.line))
+    search = search_for(evidence, task, verdict)
+    seeds_itself = any(SEEDING.search(each.source) for each in search.suspect.statements)
+    for each in _samples(evidence, task, verdict):
+        if each.break_what_never_varies or (not seeds_itself and (each.miss_the_estimate or each.never_vary)):
+            return True
+        if (each.lie_apart or each.vary_in_less) and (mend := search.mend_of(0)):
+            return not SEEDING.search(mend.repair.line)
+    return False
+
+
+def rests_on_other_draws(evidence: Evidence, task: Task, verdict: Verdict) -> bool:
+    """It is then judged once the solution's function has been put in."""
+    earlier = (
+        evidence.verdicts[id] for id in task.needs if id in evidence.verdicts and evidence.key.tasks[id].unseeded
+    )
+    return verdict.status == "failed" and any(one.code == DRAWN_OTHERWISE for each in earlier for one in each.findings)
 
 
 def _may_be_alike_by_chance(evidence: Evidence, task: Task, verdict: Verdict) -> bool:
@@ -120,10 +130,10 @@ def _may_only_change_the_draws(repair: Repair) -> bool:
     return repair.edit.kind in MOVES or len(unsigned) == 1 and bool(DRAW.search(repair.line))
 
 
-def _differs_over_seeds(evidence: Evidence, task: Task, verdict: Verdict) -> bool:
+def _samples(evidence: Evidence, task: Task, verdict: Verdict) -> Iterator[Samples]:
     """On the failing probes with the largest results, which show the most."""
     if not task.called or not evidence.key.reference:
-        return False
+        return
     matcher, probes, attempt = Matcher(evidence.key, task), evidence.key.probes[task.id], verdict.lead
     failing = [case for case, each in enumerate(attempt.readings) if not matcher.agrees(each, [()], case)]
     sizes = {case: size_of(matcher.want((), case)) for case in failing}
@@ -131,12 +141,12 @@ def _differs_over_seeds(evidence: Evidence, task: Task, verdict: Verdict) -> boo
     for case in sorted(small, key=lambda case: -sizes[case])[:PROBES_SAMPLED]:
         seeded = [_with_seed(task, probes[case], seed) for seed in range(SEEDS)]
         if repr(seeded[0]) == repr(seeded[1]):  # it seeds itself
-            return False
+            return
         cases: list[Any] = [(at, in_form(each.args, attempt.form)) for at, each in enumerate(seeded)]
-        own = [each.value for each in evidence.runner.probe(attempt.function.name, cases, {}, AMPLE_STEPS)]
-        if _lie_apart(own, _over_seeds(evidence.key, task, probes[case], range(SEEDS, 2 * SEEDS)), task.unseeded):
-            return True
-    return False
+        own = evidence.runner.probe(attempt.function.name, cases, {}, AMPLE_STEPS)
+        if len(own) == SEEDS and not any(each.failure for each in own):
+            right = _over_seeds(evidence.key, task, probes[case], range(SEEDS, 2 * SEEDS))
+            yield Samples([each.value for each in own], right, roughly=task.unseeded)
 
 
 def _with_seed(task: Task, probe: Probe, seed: int) -> Probe:
@@ -152,28 +162,3 @@ def _reseeded(value: Any, name: Any, seed: int) -> Any:
     if isinstance(value, dict):
         return {key: _reseeded(item, key, seed) for key, item in value.items()}
     return seed if type(value) is int and SEED.search(str(name)) else value
-
-
-def _summary(result: Any) -> list[float]:
-    """Of each of its arrays, in ways that the order of the entries does not change."""
-    try:
-        values = numbers(result)
-    except Mismatch:
-        parts = result.values() if isinstance(result, dict) else result if isinstance(result, list) else []
-        return [number for each in parts for number in _summary(each)]
-    return [values.mean(), values.std(), values.min(), values.max()] if values.size else []
-
-
-def _lie_apart(own: list[Any], right: list[Any], roughly: bool) -> bool:
-    """By the two-sample test on any of their summaries. Values that differ by rounding alone count as equal."""
-    summaries = [[*map(_summary, each)] for each in (own, right)]
-    if len(own) < len(right) or len({len(each) for side in summaries for each in side}) > 1:
-        return False
-    for one, other in zip(*(np.sort(np.array(side).T) for side in summaries), strict=True):
-        slack = 1e-7 + 1e-5 * np.abs(other).max()
-        slack += roughly * BIAS * (1 if 0 <= other[0] <= other[-1] <= 1 else np.abs(other).max())
-        for lower, upper in (one, other), (other, one):
-            ahead = np.arange(1, len(lower) + 1) - np.searchsorted(upper, lower + slack)
-            if ahead.max() > KOLMOGOROV_SMIRNOV * len(lower):
-                return True
-    return False

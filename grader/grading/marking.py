@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from grader.core.free_form import with_its_form_forgiven
-from grader.core.model import FULL_MARKS, Finding, TaskResult, score_of
+from grader.core.model import DRAWN_OTHERWISE, FULL_MARKS, Finding, TaskResult, score_of
 from grader.exercise.task import Task
 from grader.grading.doubts import with_doubts_settled
-from grader.grading.draws import with_other_draws_forgiven
+from grader.grading.draws import rests_on_other_draws, with_other_draws_forgiven
 from grader.grading.open_questions import leave_to_a_person
 from grader.grading.teacher_tests import apply_tests
 from grader.grading.written_answers import answer_in_place
@@ -37,11 +37,9 @@ def judge(evidence: Evidence, task: Task, partial_credit: bool = True) -> Verdic
         with np.errstate(all="ignore"):  # students' values overflow
             kind, settled = kind_of(task), partial(_settled, evidence, task, partial_credit)
             verdict = kind.judge(evidence, task)
-            if task.unseeded and verdict.status == "failed":  # most that differ are right, and need no search
-                verdict = settled(with_other_draws_forgiven(evidence, task, verdict))
-            else:
-                verdict = with_doubts_settled(evidence, task, settled(verdict))
-                verdict = with_other_draws_forgiven(evidence, task, verdict)
+            if rests_on_other_draws(evidence, task, verdict):
+                return Verdict("ungraded", [Finding(code=DRAWN_OTHERWISE)], values=verdict.values)
+            verdict = _beyond_doubt(evidence, task, partial_credit, verdict)
             out_of_time = any(finding.code == "limit-total-time" for finding in verdict.findings)
             hopeless = out_of_time or _holds_none(evidence, task, verdict) or may_be_misspelt(verdict.findings)
             if verdict.status not in (*FULL_MARKS, "ungraded") and not task.manual and not hopeless:
@@ -58,6 +56,15 @@ def judge(evidence: Evidence, task: Task, partial_credit: bool = True) -> Verdic
         return evidence.unknown_with(evidence.key.tasks[unknown[0]]) or verdict
     if verdict.status == "missing" and (misplaced := evidence.failures.in_markdown(task.names)):
         verdict.findings = [misplaced]
+    return verdict
+
+
+def _beyond_doubt(evidence: Evidence, task: Task, partial_credit: bool, verdict: Verdict) -> Verdict:
+    """An answer that may only have drawn other numbers is mostly right, so its credit is sought last."""
+    verdict = _settled(evidence, task, partial_credit and not task.free_draws, verdict)
+    verdict = with_other_draws_forgiven(evidence, task, with_doubts_settled(evidence, task, verdict))
+    if task.free_draws and verdict.lead and partial_credit:
+        credit_slips(evidence, task, verdict)
     return verdict
 
 

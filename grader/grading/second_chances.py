@@ -194,7 +194,7 @@ def _follow_through(
 def _reconsidered(first: TaskResult, again: TaskResult, root: TaskResult, rests_on_it: bool) -> TaskResult:
     if again.status in FULL_MARKS:
         again.pictures = first.pictures if again.pictures else []  # a figure is shown as the student drew it
-        if root.status != "passed" and again.status == "passed":
+        if root.status not in ("passed", "ungraded") and again.status == "passed":
             again.status, again.root = "follow_through", root.root or root.id
             again.findings.insert(0, Finding(code="follows", params={"task": again.root}))
         return again

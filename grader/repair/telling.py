@@ -238,7 +238,8 @@ def _definition(suspect: Suspect) -> tuple[str, ast.FunctionDef] | None:
 
 def _without_a_mend(search: Search, seen: Finding) -> list[Finding]:
     suspect, texts = search.suspect, search.suspect.evidence.texts
-    if isinstance(suspect, SuspectFunction) and not suspect.met_a_limit and suspect.keeps_state:
+    steady = not (suspect.met_a_limit or suspect.task.unseeded)  # a generator of its own is state too
+    if isinstance(suspect, SuspectFunction) and steady and suspect.keeps_state:
         return [Finding(code="keeps-state", cause=True, params={"what": suspect.task.names[0]})]
     if seen.cause or seen.code == "fails-further-probe":
         return []

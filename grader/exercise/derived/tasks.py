@@ -10,10 +10,11 @@ from typing import Any
 from grader.core.teacher_test import TeacherTest
 from grader.dialects.model import Question, SolutionNotebook
 from grader.dialects.prose import plain_title, sentences_of, slug
-from grader.dialects.vocabulary import CALENDAR_FORM, KEEPS_INDEX, LAYOUT, PRECISION
-from grader.edits.source import DRAW, bare
+from grader.dialects.vocabulary import CALENDAR_FORM, KEEPS_INDEX, LAYOUT, PRECISION, SORTED
+from grader.edits.source import bare
 from grader.exercise.derived import leniency
 from grader.exercise.derived.freedoms import allows_many_results, frees_columns, frees_labels, frees_order
+from grader.exercise.derived.own_draws import draws_in_its_own_lines, unspoken_draws
 from grader.exercise.derived.parts import FIGURE, REST, Asked
 from grader.exercise.derived.record import Derivation, DerivedPart
 from grader.exercise.plots import same_plot
@@ -48,8 +49,9 @@ def placed_tasks(notebook: SolutionNotebook, asked: list[Asked], derivation: Der
             while any(new.task.id == other.task.id for other in placed):
                 new.task.id = f"{stem}_{(count := count + 1)}"
             compared = new.task.kind not in JUDGED_APART
-            new.unspoken_draws = _unspoken_draws(asked[: number + 1], new.part)
-            new.task.free_draws = compared and (new.part.unseeded or bool(new.unspoken_draws))
+            new.unspoken_draws = unspoken_draws(asked[: number + 1], new.part)
+            new.task.unseeded = new.part.unseeded and draws_in_its_own_lines(asked[: number + 1], new.part)
+            new.task.free_draws = compared and (bool(new.unspoken_draws) or new.task.unseeded)
             new.task.free_labels = any(frees_labels(s) for one in asked[: number + 1] for s in sentences_of(one.prose))
             new.task.many_results = compared and allows_many_results(asked[:number], each, new.part)
             new.task.variations = [replace(variation, task=new.task.id) for variation in new.task.variations]
@@ -104,7 +106,7 @@ def _task(id: str, points: float, part: DerivedPart, asked: Asked, tests: list[T
     task.keeps_index = bool(KEEPS_INDEX.search(asked.question.prose))
     task.given_lines = _given_lines(asked.question)
     task.free_names = task.kind == "variables" and asked.free_names
-    task.unseeded = part.unseeded
+    task.sorted_rows = bool(SORTED.search(asked.question.prose))
     task.variations = [Variation("convention", each.code, each.edits, noted=True) for each in part.forgiven]
     for variation in task.variations:
         variation.group = variation.code.partition("-")[0]
@@ -127,24 +129,6 @@ def _given_lines(question: Question) -> list[str]:
     """Those that the starter and the solution both have."""
     lines = ((cell, *each) for cell in question.answers for each in enumerate(cell.code.split("\n"), 1))
     return sorted({bare(line) for cell, at, line in lines if at not in cell.withheld and line in (cell.starter or "")})
-
-
-def _unspoken_draws(so_far: list[Asked], part: DerivedPart) -> list[str]:
-    """The ways in which it draws that no question names. For variables, also those of the functions they call."""
-    own = [each for each in so_far[-1].question.withheld_statements if getattr(each, "name", REST) == part.part]
-    ways = _unspoken_in(own, so_far[-1])
-    wanted = set[str]().union(*map(read_names, own * (part.part == REST)))
-    for asked in reversed(so_far):
-        called = [node for name, (_, node) in asked.definitions.items() if name in wanted]
-        ways, wanted = ways | _unspoken_in(called, asked), wanted.union(*map(read_names, called))
-    return sorted(ways)
-
-
-def _unspoken_in(own: list[ast.stmt], asked: Asked) -> set[str]:
-    written = {line for cell in asked.question.answers for line in cell.withheld}
-    calls = [node for each in own for node in ast.walk(each) if isinstance(node, ast.Call)]
-    ways = {way for node in calls if node.lineno in written for way in DRAW.findall(f"{ast.unparse(node.func)}(")}
-    return {way for way in ways if not re.search(rf"[.`]{way}\b|\b{way}\(", asked.prose)}
 
 
 def _probes(encoded: list[tuple[Any, bool]], rng: object) -> list[Probe]:

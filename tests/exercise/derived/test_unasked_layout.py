@@ -9,6 +9,7 @@ from sklearn.decomposition import PCA
 df = pd.DataFrame({"city": list("ROLORR"), "kind": list("abaaab"), "price": [12.5, 30, 8.2, 27.5, 14, 9.9]})
 towns = pd.DataFrame({"city": list("LOR"), "people": [10, 0.7, 2.8]})
 rain = pd.Series([3, 9, 4], pd.date_range("2023-01-01", periods=3))
+log = pd.DataFrame({"time": [1_500_000_000, 1_600_000_000]})
 X = np.random.default_rng(0).normal(size=(9, 3)) * [3, 2, 1]
 """
 # The question, the solution, a right answer and a wrong one.
@@ -108,6 +109,18 @@ QUESTIONS = [
         "needed = np.argmax(df.price.to_numpy().cumsum() > 50) + 1",
         "needed = (df.price.cumsum() <= 50).sum() + 1",
         "needed = len(df)",
+    ),
+    (
+        "Store the rain in `by_day`, oldest first.",
+        "by_day = rain.sort_index()",
+        "by_day = rain.copy()",
+        "by_day = rain[::-1]",
+    ),
+    (
+        "Add the `year` of each `time` in seconds to a copy of `log`, as `dated`.",
+        'dated = log.assign(year=pd.to_datetime(log.time, unit="s").dt.year)',
+        'dated = log.assign(time=pd.to_datetime(log.time, unit="s"), year=lambda it: it.time.dt.year)',
+        "dated = log.assign(time=pd.to_datetime(log.time), year=lambda it: it.time.dt.year)",
     ),
     (
         "Plot the ROC curve.",
