@@ -41,8 +41,8 @@ def with_dates_as_in(table: Any, right: Any) -> Any:
     import pandas as pd
 
     for name in table.select_dtypes("datetime").columns.difference(right.select_dtypes("datetime").columns):
-        unit = "s" if right[name].dtype.kind in "iuf" else None
-        as_read = dict(zip(pd.to_datetime(right[name], unit=unit, errors="coerce"), right[name], strict=True))
+        reading = {"unit": "s"} if right[name].dtype.kind in "iuf" else {"format": "mixed"}
+        as_read = dict(zip(pd.to_datetime(right[name], errors="coerce", **reading), right[name], strict=True))
         if table[name].isin([*as_read]).all():
             table = table.copy()
             table[name] = [as_read[each] for each in table[name]]
