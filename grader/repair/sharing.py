@@ -42,10 +42,17 @@ def _others(verdict: Verdict, at: int) -> list[Variation]:
 
 def _mending(suspect: Suspect, places: set[Place]) -> Iterator[Repair]:
     """The edits of these statements that take a mistake out of the answer, the likeliest first."""
+    if (untried := frozenset(places)) in suspect.tried_in_vain:  # every later wrong answer may share them
+        return
     repairs = sorted(
         (each for each in suspect.repairs if each.statement.place in places), key=lambda each: each.edit.tier
     )
+    found = False
     for _, group in groupby(repairs[: suspect.tries], lambda each: each.edit.tier):
         alike = list(group)
         for at in range(len(suspect.verdict.mistakes) or 1):
-            yield from suspect.mending(alike, _others(suspect.verdict, at))
+            for repair in suspect.mending(alike, _others(suspect.verdict, at)):
+                found = True
+                yield repair
+    if not found:
+        suspect.tried_in_vain.add(untried)

@@ -50,6 +50,7 @@ class Suspect(ABC):
 
     def __init__(self, evidence: Evidence, task: Task, verdict: Verdict) -> None:
         self.evidence, self.task, self.verdict = evidence, task, verdict
+        self.tried_in_vain = set[frozenset[Place]]()  # groups of statements, no edit of which mends it
         self.spent = Counter[str]()  # shared with the searches for a second edit
 
     def spend(self, runs: Iterable[Outcome | Rerun]) -> None:
